@@ -35,22 +35,22 @@ mod formats;
 mod gl;
 mod layout;
 mod limits;
-mod shader;
 mod states;
 mod support;
 mod translate;
 mod validate;
 mod walk;
+mod wgsl;
 
 pub use descriptor::*;
 pub use formats::{ColorFormat, ScalarKind, VertexFormat};
 pub use gl::{BufferRange, Device, DeviceDescriptor, DrawError, Encoder, RenderPipeline};
 pub use layout::*;
 pub use limits::{Features, Limits};
-pub use shader::{ShaderModule, WgslError};
 pub use states::*;
 pub use support::Unsupported;
 pub use validate::{ValidationError, validate};
+pub use wgsl::{ShaderModule, WgslError};
 
 use crate::ShaderError;
 

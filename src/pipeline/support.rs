@@ -31,6 +31,9 @@ pub enum Unsupported {
     /// The shader has no faithful translation to any version of GLSL ES.
     #[error("no translation to GLSL ES for {0}")]
     Untranslatable(String),
+    /// naga panicked, or this crate gave it a malformed module. Please report the shader.
+    #[error("internal fault: {0}")]
+    Internal(String),
 }
 
 pub(super) const BASE_VERTEX: &str = "GL_OES_draw_elements_base_vertex";

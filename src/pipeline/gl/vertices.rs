@@ -7,9 +7,9 @@ use glow::HasContext;
 use super::{BufferRange, DrawError, gl_int};
 use crate::pipeline::descriptor::present;
 use crate::pipeline::formats::{Encoding, Shape};
-use crate::pipeline::shader::interface::Ports;
 use crate::pipeline::support::BASE_VERTEX;
 use crate::pipeline::validate::require;
+use crate::pipeline::wgsl::interface::Ports;
 use crate::pipeline::{
     ScalarKind, Unsupported, VertexAttribute, VertexBufferLayout, VertexFormat, VertexStepMode,
 };

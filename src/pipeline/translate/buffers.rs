@@ -10,7 +10,7 @@ use naga::{
 };
 
 use super::calls::{Call, Helper, Site, spell};
-use super::{Unsupported, untranslatable};
+use super::{Unsupported, untranslatable, walk};
 
 /// For each uniform buffer that needs one, the same binding as an array of `vec4u`.
 pub type Words = HashMap<Handle<GlobalVariable>, Handle<GlobalVariable>>;
@@ -19,20 +19,18 @@ pub fn declare_words(module: &mut Module) -> Result<Words, Unsupported> {
     let mut words = Words::new();
     for handle in module.global_variables.range_from(0) {
         let mut global = module.global_variables[handle].clone();
-        match global.space {
-            AddressSpace::Storage { .. } if gl_layout(&module.types, global.ty, 4).is_none() => {
-                return Err(untranslatable("@align or @size that moves data in a storage buffer"));
-            }
-            AddressSpace::Uniform if gl_layout(&module.types, global.ty, 16).is_none() => {
-                let count = module.types[global.ty].inner.size(module.to_ctx()).div_ceil(16);
-                let size = ArraySize::Constant(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
-                let mut add =
-                    |inner| module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
-                let base = add(TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 });
-                global.ty = add(TypeInner::Array { base, size, stride: 16 });
-                words.insert(handle, module.global_variables.append(global, Span::UNDEFINED));
-            }
-            _ => {}
+        if let AddressSpace::Storage { .. } = global.space {
+            let moved = || untranslatable("@align or @size that moves data in a storage buffer");
+            gl_layout(&module.types, global.ty, 4).ok_or_else(moved)?;
+        } else if global.space == AddressSpace::Uniform
+            && gl_layout(&module.types, global.ty, 16).is_none()
+        {
+            let count = module.types[global.ty].inner.size(module.to_ctx()).div_ceil(16);
+            let size = ArraySize::Constant(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
+            let mut add = |inner| module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
+            let base = add(Scalar::U32.to_inner_vector(VectorSize::Quad));
+            global.ty = add(TypeInner::Array { base, size, stride: 16 });
+            words.insert(handle, module.global_variables.append(global, Span::UNDEFINED));
         }
     }
     Ok(words)
@@ -69,7 +67,8 @@ fn gl_layout(types: &UniqueArena<Type>, ty: Handle<Type>, floor: u32) -> Option<
             }
             Some((end.next_multiple_of(widest), widest))
         }
-        _ => Some((4, 4)),
+        TypeInner::Scalar(_) | TypeInner::Atomic(_) => Some((4, 4)),
+        walk::not_data!() => None,
     }
 }
 
@@ -81,7 +80,10 @@ fn element(types: &UniqueArena<Type>, whole: &TypeInner) -> Option<(TypeInner, u
             Some((TypeInner::Vector { size: rows, scalar }, vector_alignment(rows)))
         }
         TypeInner::Array { base, stride, .. } => Some((types[base].inner.clone(), stride)),
-        _ => None,
+        TypeInner::Scalar(_)
+        | TypeInner::Atomic(_)
+        | TypeInner::Struct { .. }
+        | walk::not_data!() => None,
     }
 }
 
@@ -89,16 +91,13 @@ fn element(types: &UniqueArena<Type>, whole: &TypeInner) -> Option<(TypeInner, u
 pub fn load(site: &Site<'_>, words: &Words) -> Option<Call> {
     let Expression::Load { mut pointer } = *site.expression() else { return None };
     let mut path = Vec::new();
-    let global = loop {
-        match site.expressions[pointer] {
-            Expression::GlobalVariable(global) => break global,
-            ref step @ (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) => {
-                path.push(step);
-                pointer = base;
-            }
-            _ => return None,
-        }
-    };
+    while let step @ (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) =
+        &site.expressions[pointer]
+    {
+        path.push(step);
+        pointer = *base;
+    }
+    let global = walk::global(&site.expressions[pointer])?;
     let words = *words.get(&global)?;
 
     let mut ty = site.types[site.globals[global].ty].inner.clone();
@@ -114,15 +113,13 @@ pub fn load(site: &Site<'_>, words: &Words) -> Option<Call> {
         }
         let stride;
         (ty, stride) = element(site.types, &ty)?;
-        match *step {
-            Expression::AccessIndex { index, .. } => offset += &format!(" + {index}u * {stride}u"),
-            Expression::Access { index, .. } => {
-                let name = format!("index{}", arguments.len());
-                parameters += &format!("{name}: {},", spell(site.type_of(index)));
-                offset += &format!(" + u32({name}) * {stride}u");
-                arguments.push(index);
-            }
-            _ => return None,
+        if let Expression::AccessIndex { index, .. } = *step {
+            offset += &format!(" + {index}u * {stride}u");
+        } else if let Expression::Access { index, .. } = *step {
+            let name = format!("index{}", arguments.len());
+            parameters += &format!("{name}: {},", spell(site.type_of(index)));
+            offset += &format!(" + u32({name}) * {stride}u");
+            arguments.push(index);
         }
     }
 

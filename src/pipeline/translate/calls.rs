@@ -68,11 +68,10 @@ pub fn spell(ty: &TypeInner) -> String {
         Some(naga::ScalarKind::Bool) => "bool",
         _ => "f32",
     };
-    match *ty {
-        TypeInner::Vector { size, .. } => format!("vec{}<{scalar}>", size as u8),
-        TypeInner::Matrix { columns, rows, .. } => format!("mat{}x{}f", columns as u8, rows as u8),
-        _ => scalar.to_owned(),
+    if let TypeInner::Matrix { columns, rows, .. } = *ty {
+        return format!("mat{}x{}f", columns as u8, rows as u8);
     }
+    ty.components().map_or(scalar.to_owned(), |size| format!("vec{size}<{scalar}>"))
 }
 
 /// The statements that take an expression's place.
@@ -127,24 +126,18 @@ pub fn substitute(
 fn splice(block: &mut Block, replacements: &mut Replacements, moved: &[Handle<Function>]) {
     let mut spliced = Vec::with_capacity(block.len());
     for (mut statement, _) in std::mem::take(block).span_into_iter() {
-        match &mut statement {
-            Statement::Emit(range) => {
-                for handle in range {
-                    if let Some((appended, call)) = replacements.remove(&handle) {
-                        spliced.extend([Statement::Emit(appended), call]);
-                    } else {
-                        spliced.push(Statement::Emit(Range::new_from_bounds(handle, handle)));
-                    }
+        if let Statement::Emit(range) = statement {
+            for handle in range {
+                match replacements.remove(&handle) {
+                    Some((appended, call)) => spliced.extend([Statement::Emit(appended), call]),
+                    None => spliced.push(Statement::Emit(Range::new_from_bounds(handle, handle))),
                 }
-                continue;
             }
-            Statement::Call { function, .. } => *function = moved[function.index()],
-            other => {
-                walk::blocks(other)
-                    .into_iter()
-                    .for_each(|inner| splice(inner, replacements, moved));
-            }
+            continue;
+        } else if let Statement::Call { function, .. } = &mut statement {
+            *function = moved[function.index()];
         }
+        walk::blocks(&mut statement).into_iter().for_each(|each| splice(each, replacements, moved));
         spliced.push(statement);
     }
     *block = Block::from_vec(spliced);
@@ -164,12 +157,13 @@ fn import(helper: &Helper, types: &mut UniqueArena<Type>) -> Result<Function, Un
     function.result.iter_mut().for_each(|result| adopt(&mut result.ty));
     function.local_variables.iter_mut().for_each(|(_, local)| adopt(&mut local.ty));
     for (_, expression) in function.expressions.iter_mut() {
-        match expression {
-            Expression::Compose { ty, .. }
-            | Expression::ZeroValue(ty)
-            | Expression::Bitcast { ty, .. } => adopt(ty),
-            Expression::GlobalVariable(global) => *global = helper.global.unwrap_or(*global),
-            _ => {}
+        if let Expression::Compose { ty, .. }
+        | Expression::ZeroValue(ty)
+        | Expression::Bitcast { ty, .. } = expression
+        {
+            adopt(ty);
+        } else if let Expression::GlobalVariable(global) = expression {
+            *global = helper.global.unwrap_or(*global);
         }
     }
     Ok(function)

@@ -7,8 +7,8 @@ use naga::{
 
 use super::wrapper::{Interface, Value, Wrapper, is_position};
 use super::{Capabilities, ProgramKey, Unsupported, untranslatable};
-use crate::pipeline::shader::interface;
 use crate::pipeline::support::BLEND_FUNC_EXTENDED;
+use crate::pipeline::wgsl::interface;
 
 const POSITION: Binding = Binding::BuiltIn(BuiltIn::Position { invariant: false });
 
@@ -76,8 +76,8 @@ impl Wrapper<'_> {
                 use SwizzleComponent::{W, X, Y, Z};
                 let four = self.vector(VectorSize::Quad);
                 let vector = self.read(binding, four);
-                match self.module.types[ty].inner {
-                    TypeInner::Vector { size, .. } => {
+                match self.module.types[ty].inner.vector_size_and_scalar() {
+                    Some((Some(size), _)) => {
                         Expression::Swizzle { size, vector, pattern: [Z, Y, X, W] }
                     }
                     _ => Expression::AccessIndex { base: vector, index: 2 },
@@ -126,7 +126,7 @@ impl Wrapper<'_> {
                 let words = self.read(binding, mask);
                 to_unsigned(self.member(words, 0))
             }
-            _ => return Ok(self.read(binding, ty)),
+            Binding::BuiltIn(_) | Binding::Location { .. } => return Ok(self.read(binding, ty)),
         };
         Ok(self.emit(expression))
     }
@@ -193,8 +193,8 @@ impl Wrapper<'_> {
         Ok(Some(input.interpolation.0 == Interpolation::Linear))
     }
 
-    /// ES interpolates only with perspective, which divides by w at the vertices and by 1/w at the
-    /// fragment. Multiplying by `position.w` in both stages cancels that.
+    /// ES has only perspective-correct interpolation. Multiplying by `position.w` in both stages
+    /// (w in one, 1/w in the other) undoes the correction.
     fn times_w(&mut self, value: Value, position: Value) -> Value {
         let right = self.member(position, 3);
         self.emit(Expression::Binary { op: BinaryOperator::Multiply, left: value, right })

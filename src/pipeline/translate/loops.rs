@@ -21,7 +21,7 @@ fn repair_block(block: &mut Block, expressions: &Arena<Expression>) -> Result<()
         if !reads_body(body, continuing, *break_if, expressions) {
             continue;
         }
-        if continues(body) {
+        if walk::has_jump(body, false) {
             return Err(untranslatable("`continue` where `continuing` reads a `let` of the body"));
         }
         body.append(continuing);
@@ -34,19 +34,18 @@ fn repair_block(block: &mut Block, expressions: &Arena<Expression>) -> Result<()
 }
 
 fn reads_body(
-    body: &Block,
+    body: &mut Block,
     continuing: &Block,
     break_if: Option<Handle<Expression>>,
     expressions: &Arena<Expression>,
 ) -> bool {
     let mut made = HashSet::new();
-    for statement in body {
-        match *statement {
-            Statement::Emit(ref range) => made.extend(range.clone()),
-            Statement::Call { result, .. } | Statement::Atomic { result, .. } => {
-                made.extend(result)
-            }
-            _ => {}
+    for statement in body.iter() {
+        if let Statement::Emit(range) = statement {
+            made.extend(range.clone());
+        } else if let Statement::Call { result, .. } | Statement::Atomic { result, .. } = statement
+        {
+            made.extend(*result);
         }
     }
     let reads = |handle| {
@@ -55,15 +54,6 @@ fn reads_body(
     };
     break_if.is_some_and(reads)
         || naga::proc::any_statement(continuing, &mut |statement| {
-            walk::mentions(statement).into_iter().any(reads)
+            walk::parts(&mut statement.clone()).0.into_iter().any(reads)
         })
-}
-
-/// Whether a `continue` in `block` belongs to the loop around it.
-fn continues(block: &mut Block) -> bool {
-    block.iter_mut().any(|statement| match statement {
-        Statement::Continue => true,
-        Statement::Loop { .. } => false,
-        other => walk::blocks(other).into_iter().any(continues),
-    })
 }

@@ -1,13 +1,6 @@
 //! WGSL to GLSL ES. naga writes the text; the passes here first change its IR wherever that text
-//! would mean something else than the WGSL.
-//!
-//! | Pass | Where WebGPU and naga's GLSL disagree |
-//! |---|---|
-//! | `loops` | `continuing` cannot see the loop body's values |
-//! | `textures` | GL joins a texture to one sampler, and a depth texture to comparison |
-//! | `buffers` | std140 puts some members at other offsets |
-//! | `polyfills` | Some operations are undefined, wrong or missing |
-//! | `entry` | Inputs and outputs: BGRA, interpolation, depth range, sample masks |
+//! would mean something else than the WGSL. [`translate_stage`] lists them in order.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod buffers;
 mod calls;
@@ -25,7 +18,7 @@ use naga::valid::{ValidationFlags, Validator};
 use naga::{Module, StorageAccess, TypeInner};
 
 use super::support::{Capabilities, Limit, SHADER_EXTENSIONS};
-use super::validate::{Shader, Specialised};
+use super::validate::{Shader, Specialised, require};
 use super::{Error, Unsupported, walk};
 pub use key::ProgramKey;
 pub use slots::Slots;
@@ -66,7 +59,7 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
     let mut slots = Slots::default();
     let mut stage = |shader: &Shader, ir| {
         let work = || translate_stage(ir, key, capabilities, &mut slots);
-        shader.module.isolate(work).map_err(Unsupported::Untranslatable)?
+        shader.module.isolate(work).map_err(Unsupported::Internal)?
     };
     let vertex = stage(&key.vertex, vertex)?;
     let fragment = match fragment {
@@ -77,35 +70,44 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
     Ok(Translation { vertex, fragment, slots })
 }
 
+/// The passes. Each comment says why its pass comes where it does.
 fn translate_stage(
     Specialised { ir: mut module, info }: Specialised,
     key: &ProgramKey,
     capabilities: &Capabilities,
     slots: &mut Slots,
 ) -> Result<String, Unsupported> {
+    // First, because naga panics on some of these types.
     check_types(&module, capabilities)?;
     textures::spell_out_offsets(&mut module);
+    // These two add the variables that the substituted calls read.
     let origins = textures::split(&mut module);
     let words = buffers::declare_words(&mut module)?;
+    // The last user of `info`, which stops describing the module here.
     calls::substitute(&mut module, &info, |site| {
         if let Some(call) = textures::read_depth(site)?.or_else(|| buffers::load(site, &words)) {
             return Ok(Some(call));
         }
         polyfills::choose(site, capabilities)
     })?;
+    // After the calls, whose results are values of a loop's body too.
     walk::functions(&mut module).try_for_each(loops::repair)?;
+    // After the helpers are in, and before `entry` adds types whose names must stay.
     anonymise(&mut module);
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
-
+    // After compaction, so that only what the driver gets is measured.
     if let Some(value) = capabilities.faults.max_nesting {
         Limit { name: "the driver's limit on nested branches", value }
             .admit(nesting::depth(&mut module))?;
     }
-
+    // Last, because GL's sample built-ins have types that naga's validator refuses.
     let interface = entry::wrap(&mut module, key, capabilities)?;
-    let info = Validator::new(ValidationFlags::empty(), naga::valid::Capabilities::all())
+    // Debug builds check the passes' work, but for the bindings that `entry` has left off.
+    let checks = ValidationFlags::all() - ValidationFlags::BINDINGS;
+    let checks = if cfg!(debug_assertions) { checks } else { ValidationFlags::empty() };
+    let info = Validator::new(checks, naga::valid::Capabilities::all())
         .validate(&module)
-        .map_err(untranslatable)?;
+        .map_err(|error| Unsupported::Internal(format!("{error:?}")))?;
     let has_sample_variables = interface.bind_samples(&mut module);
 
     let assigned = slots.assign(&module, &info, &origins, capabilities)?;
@@ -131,22 +133,19 @@ fn untranslatable(what: impl ToString) -> Unsupported {
 /// Types that naga would write, or panic on, though the context has nothing to match.
 fn check_types(module: &Module, capabilities: &Capabilities) -> Result<(), Unsupported> {
     use naga::StorageFormat::{R32Float, R32Sint, R32Uint};
-    module.types.iter().try_for_each(|(_, ty)| match ty.inner {
-        TypeInner::Image { class: naga::ImageClass::External, .. } => {
-            Err(untranslatable("texture_external"))
+    for (_, ty) in module.types.iter() {
+        require!(ty.inner.scalar() != Some(naga::Scalar::F16), untranslatable("f16"));
+        let TypeInner::Image { class, .. } = ty.inner else { continue };
+        require!(class != naga::ImageClass::External, untranslatable("texture_external"));
+        if let naga::ImageClass::Storage { format, access } = class {
+            let is_r32 = matches!(format, R32Uint | R32Sint | R32Float);
+            let fits = is_r32 || !access.contains(StorageAccess::LOAD | StorageAccess::STORE);
+            require!(fits, untranslatable("a read_write storage texture that is not r32"));
+        } else if class.is_multisampled() {
+            capabilities.require_es31("a multisampled texture")?;
         }
-        TypeInner::Image { class: naga::ImageClass::Storage { format, access }, .. }
-            if access.contains(StorageAccess::LOAD | StorageAccess::STORE)
-                && !matches!(format, R32Uint | R32Sint | R32Float) =>
-        {
-            Err(untranslatable("a read_write storage texture that is not r32"))
-        }
-        TypeInner::Image { class, .. } if class.is_multisampled() => {
-            capabilities.require_es31("a multisampled texture")
-        }
-        ref other if other.scalar() == Some(naga::Scalar::F16) => Err(untranslatable("f16")),
-        _ => Ok(()),
-    })
+    }
+    Ok(())
 }
 
 /// Replaces the user's names, which could meet a macro, one of naga's own names or WebGL's limit

@@ -16,11 +16,12 @@ pub fn depth(module: &mut Module) -> usize {
 fn block_depth(block: &mut Block, functions: &[usize]) -> (usize, bool) {
     let (mut deepest, mut exits) = (0, 0);
     for statement in block.iter_mut() {
-        let (mut depth, mut leaves) = match *statement {
-            Statement::Call { function, .. } => (functions[function.index()], false),
-            Statement::Return { .. } | Statement::Continue => (0, true),
-            _ => (0, false),
+        let mut depth = if let Statement::Call { function, .. } = *statement {
+            functions[function.index()]
+        } else {
+            0
         };
+        let mut leaves = matches!(statement, Statement::Return { .. } | Statement::Continue);
         let level = usize::from(!matches!(statement, Statement::Block(_)));
         for inner in walk::blocks(statement) {
             let (inner_depth, inner_leaves) = block_depth(inner, functions);

@@ -3,7 +3,7 @@
 //! In each body the arguments are `a` to `d`. `T` is the type of `a`, and `U`, `I` and `F` are
 //! `u32`, `i32` and `f32` with as many components.
 
-use naga::{BinaryOperator, Expression, Handle, MathFunction, Scalar, ScalarKind, TypeInner};
+use naga::{BinaryOperator, Expression, Handle, MathFunction, Scalar, ScalarKind};
 
 use super::calls::{Call, Site, spell};
 use super::{Capabilities, Unsupported, walk};
@@ -16,41 +16,42 @@ const BASE_CLAMP_TO_EDGE: &str = "
 
 pub fn choose(site: &Site<'_>, capabilities: &Capabilities) -> Result<Option<Call>, Unsupported> {
     let kind = |expression| site.type_of(expression).scalar_kind();
-    let body = match *site.expression() {
+    let expression = site.expression();
+    let mut body = None;
+    if let Expression::ImageSample { image, sampler, coordinate, clamp_to_edge, gather, .. } =
+        *expression
+    {
+        if gather.is_some() {
+            capabilities.require_es31("textureGather")?;
+        }
         // naga drops the clamp.
-        Expression::ImageSample { image, sampler, coordinate, clamp_to_edge: true, .. } => {
-            return Ok(Some(Call::new(
-                BASE_CLAMP_TO_EDGE.into(),
-                vec![image, sampler, coordinate],
-            )));
-        }
-        Expression::ImageSample { gather: Some(_), .. } => {
-            return capabilities.require_es31("textureGather").map(|()| None);
-        }
-        // naga's own substitute fails on negative numbers.
-        Expression::Math { fun: MathFunction::Frexp, .. } => {
-            return capabilities.require_es31("frexp").map(|()| None);
-        }
+        let call = || Call::new(BASE_CLAMP_TO_EDGE.into(), vec![image, sampler, coordinate]);
+        return Ok(clamp_to_edge.then(call));
+    } else if let Expression::Binary { op, left, right } = *expression {
         // WGSL has already refused a constant divisor of 0, or a constant shift of 32.
-        Expression::Binary { op, left, right } if !is_constant(site, right) => {
-            binary(op, kind(left))
-        }
-        Expression::As { expr, target } if kind(expr) == Some(ScalarKind::Float) => match target {
-            Scalar::I32 => Some("return I(clamp(a, F(-2147483648.0), F(2147483520.0)));".into()),
-            Scalar::U32 => Some("return U(clamp(a, F(0), F(4294967040.0)));".into()),
+        body = binary(op, kind(left)).filter(|_| !is_constant(site, right));
+    } else if let Expression::As { expr, target } = *expression {
+        body = match (kind(expr), target) {
+            (Some(ScalarKind::Float), Scalar::I32) => {
+                Some("return I(clamp(a, F(-2147483648.0), F(2147483520.0)));".into())
+            }
+            (Some(ScalarKind::Float), Scalar::U32) => {
+                Some("return U(clamp(a, F(0), F(4294967040.0)));".into())
+            }
             _ => None,
-        },
-        Expression::Math { fun, arg, .. } => match fun {
+        };
+    } else if let Expression::Math { fun, arg, .. } = *expression {
+        body = match (fun, kind(arg)) {
+            // naga's own substitute fails on negative numbers.
+            (MathFunction::Frexp, _) => capabilities.require_es31("frexp").map(|()| None)?,
             // naga goes through `int`.
-            MathFunction::Abs if kind(arg) == Some(ScalarKind::Uint) => Some("return a;".into()),
+            (MathFunction::Abs, Some(ScalarKind::Uint)) => Some("return a;".into()),
             // naga leaves out the outer parentheses.
-            MathFunction::Pack4xU8 => Some("return pack4xU8(a);".into()),
-            MathFunction::Pack4xU8Clamp => Some("return pack4xU8Clamp(a);".into()),
-            _ if capabilities.glsl < 310 => missing_from_es30(fun),
-            _ => None,
-        },
-        _ => None,
-    };
+            (MathFunction::Pack4xU8, _) => Some("return pack4xU8(a);".into()),
+            (MathFunction::Pack4xU8Clamp, _) => Some("return pack4xU8Clamp(a);".into()),
+            _ => missing_from_es30(fun).filter(|_| capabilities.glsl < 310),
+        };
+    }
     Ok(body.map(|body| call(site, &body)))
 }
 
@@ -64,31 +65,31 @@ pub fn gains_from_es31(module: &naga::Module) -> bool {
 }
 
 fn is_constant(site: &Site<'_>, expression: Handle<Expression>) -> bool {
-    match site.expressions[expression] {
-        Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_) => true,
-        Expression::Splat { value, .. } => is_constant(site, value),
-        Expression::Compose { ref components, .. } => {
-            components.iter().all(|part| matches!(site.expressions[*part], Expression::Literal(_)))
-        }
-        _ => false,
-    }
+    use Expression::{Compose, Constant, Literal, Splat, ZeroValue};
+    let expression = &site.expressions[expression];
+    matches!(expression, Literal(_) | Constant(_) | ZeroValue(_) | Splat { .. } | Compose { .. })
+        && walk::operands(expression).into_iter().all(|part| is_constant(site, part))
 }
 
+#[rustfmt::skip]
 fn binary(op: BinaryOperator, kind: Option<ScalarKind>) -> Option<String> {
+    use BinaryOperator::*;
     let undefined = match kind? {
         ScalarKind::Uint => "b == T(0)",
         ScalarKind::Sint => "(b == T(0)) | ((U(a) == U(0x80000000)) & (b == T(-1)))",
-        _ => return None,
+        ScalarKind::Float | ScalarKind::Bool | ScalarKind::AbstractInt | ScalarKind::AbstractFloat => return None,
     };
     Some(match op {
-        BinaryOperator::Divide => format!("return a / select(b, T(1), {undefined});"),
-        BinaryOperator::Modulo => format!("return a % select(b, T(1), {undefined});"),
-        BinaryOperator::ShiftLeft => "return a << (b & U(31));".into(),
-        BinaryOperator::ShiftRight => "return a >> (b & U(31));".into(),
-        _ => return None,
+        Divide => format!("return a / select(b, T(1), {undefined});"),
+        Modulo => format!("return a % select(b, T(1), {undefined});"),
+        ShiftLeft => "return a << (b & U(31));".into(),
+        ShiftRight => "return a >> (b & U(31));".into(),
+        Add | Subtract | Multiply | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
+        | And | ExclusiveOr | InclusiveOr | LogicalAnd | LogicalOr => return None,
     })
 }
 
+#[rustfmt::skip]
 fn missing_from_es30(function: MathFunction) -> Option<String> {
     use MathFunction::*;
     // Folds `step` over the bits of `source`: `low` counts up, and `high` down.
@@ -150,17 +151,21 @@ fn missing_from_es30(function: MathFunction) -> Option<String> {
         Unpack4xU8 => format!("return {};", unpack("vec4u", "a")),
         Dot4I8Packed => dot("vec4i"),
         Dot4U8Packed => dot("vec4u"),
-        _ => return None,
+        Abs | Min | Max | Clamp | Saturate | Cos | Cosh | Sin | Sinh | Tan | Tanh | Acos | Asin
+        | Atan | Atan2 | Asinh | Acosh | Atanh | Radians | Degrees | Ceil | Floor | Round | Fract
+        | Trunc | Modf | Frexp | Exp | Exp2 | Log | Log2 | Pow | Dot | Outer | Cross | Distance
+        | Length | Normalize | FaceForward | Reflect | Refract | Sign | Fma | Mix | Step | Sqrt
+        | SmoothStep | InverseSqrt | Inverse | Transpose | Determinant | QuantizeToF16
+        | Pack2x16snorm | Pack2x16unorm | Pack2x16float | Pack4xI8 | Pack4xU8 | Pack4xI8Clamp
+        | Pack4xU8Clamp | Unpack4x8unorm | Unpack2x16snorm | Unpack2x16unorm | Unpack2x16float => return None,
     })
 }
 
 fn call(site: &Site<'_>, body: &str) -> Call {
     let arguments = walk::operands(site.expression());
     let first = site.type_of(arguments[0]);
-    let like = |scalar| match *first {
-        TypeInner::Vector { size, .. } => spell(&TypeInner::Vector { size, scalar }),
-        _ => spell(&TypeInner::Scalar(scalar)),
-    };
+    let size = first.vector_size_and_scalar().and_then(|(size, _)| size);
+    let like = |of: Scalar| spell(&size.map_or(of.to_inner_scalar(), |n| of.to_inner_vector(n)));
     let [unsigned, signed, float] = [Scalar::U32, Scalar::I32, Scalar::F32].map(like);
     let parameters = arguments.iter().zip('a'..);
     let parameters: String =

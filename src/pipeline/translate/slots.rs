@@ -56,10 +56,8 @@ impl Slots {
         origins: &Origins,
         capabilities: &Capabilities,
     ) -> Result<Assigned, Unsupported> {
-        let stage_limits = match module.entry_points[0].stage {
-            naga::ShaderStage::Vertex => &capabilities.vertex,
-            _ => &capabilities.fragment,
-        };
+        let is_vertex = module.entry_points[0].stage == naga::ShaderStage::Vertex;
+        let stage_limits = if is_vertex { &capabilities.vertex } else { &capabilities.fragment };
         let (uses, globals) = (info.get_entry_point(0), &module.global_variables);
         let mut assigned = Vec::new();
         for (handle, global) in globals.iter().filter(|(handle, _)| !uses[*handle].is_empty()) {

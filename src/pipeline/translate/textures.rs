@@ -44,18 +44,15 @@ pub fn split(module: &mut Module) -> Origins {
     for sampling in [true, false] {
         for naga::Function { expressions, .. } in walk::functions(module) {
             for handle in expressions.range_from(0) {
-                let global = |expression| match expressions[expression] {
-                    Expression::GlobalVariable(global) => Some(global),
-                    _ => None,
-                };
-                let (image, sampler, compares) = match expressions[handle] {
-                    Expression::ImageSample { image, sampler, depth_ref, .. }
-                        if sampling && global(sampler).is_some() =>
+                let global = |expression| walk::global(&expressions[expression]);
+                let (image, sampler, compares) = match (&expressions[handle], sampling) {
+                    (&Expression::ImageSample { image, sampler, depth_ref, .. }, true)
+                        if global(sampler).is_some() =>
                     {
                         (image, global(sampler), Some(depth_ref.is_some()))
                     }
-                    Expression::ImageLoad { image, .. } if !sampling => (image, None, Some(false)),
-                    Expression::ImageQuery { image, .. } if !sampling => (image, None, None),
+                    (&Expression::ImageLoad { image, .. }, false) => (image, None, Some(false)),
+                    (&Expression::ImageQuery { image, .. }, false) => (image, None, None),
                     _ => continue,
                 };
                 let Some(texture) = global(image) else { continue };
@@ -97,9 +94,8 @@ pub fn split(module: &mut Module) -> Origins {
 pub fn spell_out_offsets(module: &mut Module) {
     let mut types = module.types.take();
     for naga::Function { expressions, .. } in walk::functions(module) {
-        let offsets = expressions.iter().filter_map(|(_, expression)| match *expression {
-            Expression::ImageSample { offset, .. } => offset,
-            _ => None,
+        let offsets = expressions.iter().filter_map(|(_, expression)| {
+            if let Expression::ImageSample { offset, .. } = *expression { offset } else { None }
         });
         let mut parts: Vec<_> = offsets.collect();
         while let Some(part) = parts.pop() {
@@ -119,28 +115,24 @@ pub fn spell_out_offsets(module: &mut Module) {
 pub fn read_depth(site: &mut Site<'_>) -> Result<Option<Call>, Unsupported> {
     let is_depth =
         |ty: &TypeInner| matches!(ty, TypeInner::Image { class, .. } if class.is_depth());
-    let mut read = match *site.expression() {
-        Expression::ImageSample { image, depth_ref: None, .. }
-        | Expression::ImageLoad { image, .. }
-            if is_depth(site.type_of(image)) =>
-        {
-            let was_split = matches!(site.expressions[image], Expression::GlobalVariable(global)
-                if !is_depth(&site.types[site.globals[global].ty].inner));
-            if !was_split {
-                return Err(untranslatable("reading depth through a function's parameter"));
-            }
-            site.expression().clone()
-        }
-        _ => return Ok(None),
+    let mut read = site.expression().clone();
+    let (Expression::ImageSample { image, depth_ref: None, .. }
+    | Expression::ImageLoad { image, .. }) = read
+    else {
+        return Ok(None);
     };
-    match &mut read {
-        Expression::ImageSample { gather: Some(_), .. } => return Ok(None),
+    if !is_depth(site.type_of(image)) {
+        return Ok(None);
+    }
+    walk::global(&site.expressions[image])
+        .filter(|global| !is_depth(&site.types[site.globals[*global].ty].inner))
+        .ok_or_else(|| untranslatable("reading depth through a function's parameter"))?;
+    if let Expression::ImageSample { gather: Some(_), .. } = read {
+        return Ok(None);
+    } else if let Expression::ImageSample { level: SampleLevel::Exact(level), .. } = &mut read {
         // A depth texture's level is an integer, and any other's a float.
-        Expression::ImageSample { level: SampleLevel::Exact(level), .. } => {
-            let float = Expression::As { expr: *level, target: naga::Scalar::F32 };
-            *level = site.expressions.append(float, Span::UNDEFINED);
-        }
-        _ => {}
+        let float = Expression::As { expr: *level, target: naga::Scalar::F32 };
+        *level = site.expressions.append(float, Span::UNDEFINED);
     }
     let texel = site.expressions.append(read, Span::UNDEFINED);
     Ok(Some(Call::new("fn f(texel: vec4f) -> f32 { return texel.r; }".into(), vec![texel])))

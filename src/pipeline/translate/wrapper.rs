@@ -6,7 +6,7 @@ use naga::{
 };
 
 use super::{Capabilities, ProgramKey};
-use crate::pipeline::shader::interface;
+use crate::pipeline::wgsl::interface;
 
 pub type Value = Handle<Expression>;
 

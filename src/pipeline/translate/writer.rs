@@ -45,10 +45,12 @@ pub fn write(
 
 /// Names the first version that naga can write the module for, if there is one.
 pub fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupported {
-    let what = match error {
-        glsl::Error::FmtError(_) => return untranslatable("a shader that grows past 16 MiB"),
-        glsl::Error::MissingFeatures(features, _) => format!("the shader's {features}"),
-        other => format!("the shader ({other})"),
+    let what = if let glsl::Error::MissingFeatures(features, _) = error {
+        format!("the shader's {features}")
+    } else if let glsl::Error::FmtError(_) = error {
+        return untranslatable("a shader that grows past 16 MiB");
+    } else {
+        format!("the shader ({error})")
     };
     let versions = [(310, "OpenGL ES 3.1"), (320, "OpenGL ES 3.2")];
     let works = |version| write(module, info, version, glsl::BindingMap::new()).is_ok();

@@ -4,7 +4,7 @@ use naga::BuiltIn;
 
 use super::vertex::check_inter_stage;
 use super::{Error, require};
-use crate::pipeline::shader::interface::{EntryPoint, Ports};
+use crate::pipeline::wgsl::interface::{EntryPoint, Ports};
 use crate::pipeline::{
     BlendFactor, BlendOperation, BlendState, ColorTargetState, ColorWrites, Features, Limits,
     RenderPipelineDescriptor, Stage,

@@ -1,7 +1,7 @@
 //! The pipeline layout: derived or given, valid in itself, and a match for the shaders.
 
 use super::{Error, require};
-use crate::pipeline::shader::interface::EntryPoint;
+use crate::pipeline::wgsl::interface::EntryPoint;
 use crate::pipeline::{
     BindGroupLayoutEntry, Binding, BindingType, BufferBindingType, ColorFormat, Features, Layout,
     Limits, SamplerBindingType, ShaderStages, Stage, StorageTextureAccess, TextureSampleType,

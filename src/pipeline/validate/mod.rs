@@ -35,7 +35,10 @@ pub fn validate(
 ) -> Result<Vec<Vec<BindGroupLayoutEntry>>, ValidationError> {
     let checked = check(descriptor, features, limits)?;
     for shader in std::iter::once(&checked.vertex).chain(&checked.fragment) {
-        shader.specialise()?;
+        // An internal fault says nothing about validity. Creating the pipeline reports it.
+        if let Err(super::Error::Invalid(error)) = shader.specialise() {
+            return Err(error);
+        }
     }
     Ok(checked.bind_groups)
 }

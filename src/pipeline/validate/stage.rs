@@ -8,8 +8,8 @@ use naga::compact::{KeepUnused, compact};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{Error, require};
-use crate::pipeline::shader::interface::EntryPoint;
-use crate::pipeline::{ProgrammableStage, ShaderModule, Stage};
+use crate::pipeline::wgsl::interface::EntryPoint;
+use crate::pipeline::{ProgrammableStage, ShaderModule, Stage, Unsupported};
 
 /// An entry point with values for its overrides. Equal shaders give equal GLSL.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -40,7 +40,7 @@ impl Shader {
     }
 
     /// Evaluates the override expressions that the entry point uses.
-    pub fn specialise(&self) -> Result<Specialised, Error> {
+    pub fn specialise(&self) -> Result<Specialised, crate::pipeline::Error> {
         let EntryPoint { stage, ref name, .. } = *self.entry();
         let constants = self.constants.iter();
         let constants = constants.map(|(key, bits)| (key.clone(), f64::from_bits(*bits))).collect();
@@ -59,11 +59,12 @@ impl Shader {
                 }
             }
         });
-        let failed = |reason| Error::OverrideExpression { stage, reason };
-        outcome.map_err(failed)?.map_err(|error| match error {
-            PipelineConstantError::MissingValue(key) => Error::MissingConstant { stage, key },
-            other => failed(other.to_string()),
-        })
+        Ok(outcome.map_err(Unsupported::Internal)?.map_err(|error| {
+            if let PipelineConstantError::MissingValue(key) = error {
+                return Error::MissingConstant { stage, key };
+            }
+            Error::OverrideExpression { stage, reason: error.to_string() }
+        })?)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Error, require};
 use crate::pipeline::descriptor::present;
-use crate::pipeline::shader::interface::{EntryPoint, Ports};
+use crate::pipeline::wgsl::interface::{EntryPoint, Ports};
 use crate::pipeline::{Limits, PrimitiveTopology, Stage, VertexAttribute, VertexBufferLayout};
 
 pub fn check_buffers(

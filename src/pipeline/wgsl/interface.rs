@@ -55,10 +55,11 @@ pub struct Varying {
 
 impl Varying {
     pub fn kind(&self) -> ScalarKind {
+        use naga::ScalarKind::*;
         match self.scalar.kind {
-            naga::ScalarKind::Sint => ScalarKind::Sint,
-            naga::ScalarKind::Uint => ScalarKind::Uint,
-            _ => ScalarKind::Float,
+            Sint | AbstractInt => ScalarKind::Sint,
+            Uint | Bool => ScalarKind::Uint,
+            Float | AbstractFloat => ScalarKind::Float,
         }
     }
 }
@@ -87,13 +88,10 @@ pub fn flatten<'a>(
     binding: &'a Option<naga::Binding>,
     ty: Handle<Type>,
 ) -> Vec<Port<'a>> {
-    match &module.types[ty].inner {
-        TypeInner::Struct { members, .. } => members
-            .iter()
-            .filter_map(|member| Some((member.binding.as_ref()?, member.ty)))
-            .collect(),
-        _ => binding.iter().map(|binding| (binding, ty)).collect(),
-    }
+    let TypeInner::Struct { members, .. } = &module.types[ty].inner else {
+        return binding.iter().map(|binding| (binding, ty)).collect();
+    };
+    members.iter().filter_map(|member| Some((member.binding.as_ref()?, member.ty))).collect()
 }
 
 pub fn inputs<'a>(module: &'a Module, function: &'a Function) -> Vec<Port<'a>> {
@@ -108,11 +106,8 @@ pub fn outputs<'a>(module: &'a Module, function: &'a Function) -> Vec<Port<'a>> 
 pub fn reflect(module: &Module, info: &ModuleInfo) -> Result<Vec<EntryPoint>, WgslError> {
     let mut entry_points = Vec::new();
     for (index, entry) in module.entry_points.iter().enumerate() {
-        let stage = match entry.stage {
-            naga::ShaderStage::Vertex => Stage::Vertex,
-            naga::ShaderStage::Fragment => Stage::Fragment,
-            _ => continue,
-        };
+        let mut stages = [Stage::Vertex, Stage::Fragment].into_iter();
+        let Some(stage) = stages.find(|stage| entry.stage == (*stage).into()) else { continue };
         let uses = info.get_entry_point(index);
         let binding =
             |global: Handle<_>| module.global_variables[global].binding.map(Binding::from);
@@ -149,10 +144,8 @@ fn ports(module: &Module, flat: Vec<Port<'_>>) -> Ports {
             naga::Binding::BuiltIn(built_in) => ports.built_ins.push(built_in),
             naga::Binding::Location { location, interpolation, sampling, blend_src, .. } => {
                 let interpolation = interpolation.unwrap_or(Interpolation::Flat);
-                let default_sampling = match interpolation {
-                    Interpolation::Flat => Sampling::First,
-                    _ => Sampling::Center,
-                };
+                let is_flat = interpolation == Interpolation::Flat;
+                let default_sampling = if is_flat { Sampling::First } else { Sampling::Center };
                 ports.varyings.extend(ty.vector_size_and_scalar().map(|(size, scalar)| Varying {
                     location,
                     scalar,

@@ -23,18 +23,9 @@ fn complete_block(block: &mut Block, zero: &mut impl FnMut() -> Handle<Expressio
         Statement::Loop { body, break_if: None, .. },
         Statement::Return { value: value @ None },
     ] = &mut block[..]
-        && !breaks(body)
+        && !walk::has_jump(body, true)
     {
         *value = Some(zero());
     }
     block.iter_mut().flat_map(walk::blocks).for_each(|inner| complete_block(inner, zero));
-}
-
-/// Whether a `break` in `block` belongs to the loop around it.
-fn breaks(block: &mut Block) -> bool {
-    block.iter_mut().any(|statement| match statement {
-        Statement::Break => true,
-        Statement::Loop { .. } | Statement::Switch { .. } => false,
-        other => walk::blocks(other).into_iter().any(breaks),
-    })
 }

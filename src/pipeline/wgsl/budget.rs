@@ -56,9 +56,8 @@ pub fn check(module: &Module) -> Result<(), WgslError> {
 }
 
 fn zero_values(arena: &naga::Arena<Expression>) -> impl Iterator<Item = naga::Handle<naga::Type>> {
-    arena.iter().filter_map(|(_, expression)| match *expression {
-        Expression::ZeroValue(ty) => Some(ty),
-        _ => None,
+    arena.iter().filter_map(|(_, expression)| {
+        if let Expression::ZeroValue(ty) = *expression { Some(ty) } else { None }
     })
 }
 
@@ -73,15 +72,10 @@ fn extents(module: &Module) -> Result<Vec<Extent>, WgslError> {
             extent.values =
                 extent.values.saturating_add(part.values.saturating_mul(count as usize));
         };
-        match ty.inner {
-            TypeInner::Array { base, size: ArraySize::Constant(count), .. } => {
-                include(base, count.get());
-            }
-            TypeInner::Array { base, .. } => include(base, 1),
-            TypeInner::Struct { ref members, .. } => {
-                members.iter().for_each(|member| include(member.ty, 1));
-            }
-            _ => {}
+        if let TypeInner::Array { base, size, .. } = ty.inner {
+            include(base, if let ArraySize::Constant(count) = size { count.get() } else { 1 });
+        } else if let TypeInner::Struct { ref members, .. } = ty.inner {
+            members.iter().for_each(|member| include(member.ty, 1));
         }
         within("type nesting", extent.depth, MAX_TYPE_DEPTH)?;
         within("members of a type", extent.members, MAX_TYPE_MEMBERS)?;

@@ -1,7 +1,8 @@
 //! `GPUShaderModule`: WGSL, parsed and validated once for all the pipelines that use it.
+#![deny(clippy::wildcard_enum_match_arm)]
 
 mod budget;
-mod endless;
+mod final_loop;
 pub(super) mod interface;
 mod scan;
 
@@ -29,6 +30,9 @@ pub enum WgslError {
         /// The most that is accepted.
         limit: usize,
     },
+    /// naga panicked, or got no thread to run on. The source may well be valid.
+    #[error("internal fault: {0}")]
+    Internal(String),
 }
 
 fn within(measure: &'static str, count: usize, limit: usize) -> Result<(), WgslError> {
@@ -53,7 +57,7 @@ impl ShaderModule {
     pub fn new(source: &str, features: Features) -> Result<Self, WgslError> {
         let is_deep = scan::check(source)?;
         let (ir, info) = isolate(is_deep, || parse(source, capabilities(features)))
-            .map_err(WgslError::Invalid)??;
+            .map_err(WgslError::Internal)??;
         let entry_points = interface::reflect(&ir, &info)?;
         let mut hasher = DefaultHasher::new();
         source.hash(&mut hasher);
@@ -95,7 +99,7 @@ fn parse(
     let mut ir = Frontend::new_with_options(Options { capabilities, ..Options::new() })
         .parse(source)
         .map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
-    endless::complete(&mut ir);
+    final_loop::complete(&mut ir);
     budget::check(&ir)?;
     let info = Validator::new(ValidationFlags::all(), capabilities)
         .validate(&ir)
