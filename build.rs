@@ -3,8 +3,18 @@
 use std::fmt::Write;
 use std::path::Path;
 
-#[path = "src/shaders/translate.rs"]
-mod translate;
+use src::shaders::translate;
+
+/// The crate's unit tests compile these files too.
+mod src {
+    pub mod shaders {
+        pub mod level_check;
+        #[macro_use]
+        pub mod wgsl;
+
+        pub mod translate;
+    }
+}
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=src/shaders");

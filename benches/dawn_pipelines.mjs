@@ -1,13 +1,8 @@
 // Dawn's half of benches/pipelines.rs, on its OpenGL ES backend.
-// Each input line is `WORKLOAD COUNT`, and is answered with the microseconds for one operation.
 import { readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
-const { create, globals } = await import(`${process.env.DAWN_DIR}/node_modules/webgpu/index.js`);
-Object.assign(globalThis, globals);
-const gpu = (globalThis.keepAlive = create(['backend=opengles']));
-const adapter = await gpu.requestAdapter({ featureLevel: 'compatibility' });
-if (!adapter) throw new Error('Dawn found no OpenGL ES 3.1 adapter');
-const device = await adapter.requestDevice(), { queue } = device;
+import { openGles } from '../tests/harness/dawn.mjs';
+
+const { device, queue, submit, serve } = await openGles();
 
 const wgsl = readFileSync(new URL('pipelines.wgsl', import.meta.url), 'utf8');
 let serial = 0;
@@ -50,11 +45,6 @@ const attachments = {
   depthStencilAttachment: { view: depth.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store', stencilLoadOp: 'clear', stencilStoreOp: 'store' },
 };
 
-function submit(record) {
-  const encoder = device.createCommandEncoder();
-  record(encoder);
-  queue.submit([encoder.finish()]);
-}
 const inPass = record => submit(encoder => {
   const pass = encoder.beginRenderPass(attachments);
   record(pass);
@@ -93,11 +83,10 @@ async function firstPixel() {
   return new Uint32Array(pixel.getMappedRange())[0];
 }
 
-console.log(adapter.info.device);
-for await (const line of createInterface({ input: process.stdin })) {
-  const [name, count] = line.split(' ');
+/** The microseconds for one operation of a workload. */
+async function time({ name, count }) {
   device.pushErrorScope('validation');
-  const work = workloads[name](Number(count));
+  const work = workloads[name](count);
   const start = performance.now();
   globalThis.kept = work();
   // Dawn may hold GL calls back until a submit.
@@ -107,6 +96,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
   if (['first', 'draw', 'bundle'].includes(name) && (await firstPixel()) !== 0xffffffff) throw new Error(`${name} drew the wrong picture`);
-  console.log((elapsed * 1000) / count);
+  return (elapsed * 1000) / count;
 }
-process.exit(0);
+
+await serve({ time });

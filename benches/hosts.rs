@@ -1,9 +1,5 @@
 //! Times the direct call, natively or in a browser, and the example layer. `ci/hosts times` runs it.
 
-#[cfg(not(target_family = "wasm"))]
-#[path = "../examples/layer/webgpu/mod.rs"]
-pub mod webgpu;
-
 use harness::host_times::time_direct;
 use stencilblit::Options;
 
@@ -27,6 +23,7 @@ fn browser() {
 #[test]
 fn native() {
     use harness::host_times::{Image, Transfer, time_host};
+    use layer::webgpu;
     use stencilblit::{Aspect, DepthStencilFormat, Layout};
 
     println!("\n{}", direct());

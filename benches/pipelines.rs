@@ -1,18 +1,14 @@
-//! Times pipeline creation and draws beside real Dawn, turn and turn about.
+//! Times pipeline creation and draws beside real Dawn, with the two taking turns.
 //!
 //! `DAWN_DIR` is a folder where `npm install webgpu` has run. Without it only our side is timed.
 //! Arguments choose rows by the short names in `ROWS`.
 
-#[path = "../tests/pipeline/canvas.rs"]
-#[allow(dead_code, reason = "the pipeline tests use the rest")]
-mod canvas;
-
-use std::io::{BufRead, BufReader, Lines, Write};
-use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use canvas::Canvas;
+use harness::dawn::{Dawn, NO_SHADER_CACHE};
+use harness::pipeline::canvas::{self, Canvas};
+use serde_json::json;
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
 use stencilblit::{CompareFunction, DepthStencilFormat, DepthStencilState, StencilOperation};
@@ -37,33 +33,6 @@ const ROWS: [(&str, Workload, &str, usize); 6] = [
     ("Bind and draw", Workload::Draw, "draw", 2000),
     ("The same, Dawn from a bundle", Workload::Draw, "bundle", 2000),
 ];
-
-struct Dawn {
-    child: Child,
-    answers: Lines<BufReader<ChildStdout>>,
-}
-
-impl Dawn {
-    fn start() -> Result<Self> {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/dawn_pipelines.mjs");
-        let child =
-            Command::new("node").arg(script).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
-        let mut child = child.context("could not run node")?;
-        let answers = BufReader::new(child.stdout.take().context("no pipe")?).lines();
-        let mut dawn = Self { child, answers };
-        println!("Dawn: {}", dawn.answer()?);
-        Ok(dawn)
-    }
-
-    fn answer(&mut self) -> Result<String> {
-        Ok(self.answers.next().context("Dawn stopped")??)
-    }
-
-    fn time(&mut self, workload: &str, count: usize) -> Result<f64> {
-        writeln!(self.child.stdin.as_ref().context("no pipe")?, "{workload} {count}")?;
-        Ok(self.answer()?.parse()?)
-    }
-}
 
 /// Our side: a minimal host with the scene of `dawn_pipelines.mjs`.
 struct Host<'a> {
@@ -223,13 +192,12 @@ fn median(samples: Vec<f64>) -> Option<f64> {
 fn main() -> Result<()> {
     // A driver's disk cache would turn the second run's new shaders into known ones.
     // SAFETY: no other thread has started.
-    unsafe {
-        std::env::set_var("MESA_SHADER_CACHE_DISABLE", "true");
-        std::env::set_var("__GL_SHADER_DISK_CACHE", "0");
-    }
+    NO_SHADER_CACHE.into_iter().for_each(|(name, value)| unsafe { std::env::set_var(name, value) });
     let context = harness::Context::open();
     println!("stencilblit: {}", unsafe { context.gl().get_parameter_string(glow::RENDERER) });
-    let mut dawn = std::env::var_os("DAWN_DIR").map(|_| Dawn::start()).transpose()?;
+    let dawn = std::env::var_os("DAWN_DIR").map(|_| Dawn::start("benches/dawn_pipelines.mjs", &[]));
+    let mut dawn = dawn.transpose()?;
+    dawn.iter().for_each(|dawn| println!("Dawn: {}", dawn.adapter));
     let mut host = Host::new(&context)?;
     let modules = [host.new_module()?, host.new_module()?];
     let pipelines = (0..4).map(|index| host.create(&modules[index as usize / 2], index));
@@ -245,7 +213,9 @@ fn main() -> Result<()> {
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for _ in 0..=ROUNDS {
             ours.push(host.time(workload, count, &modules[0], &pipelines)?);
-            theirs.extend(dawn.as_mut().map(|dawn| dawn.time(dawn_workload, count)).transpose()?);
+            if let Some(dawn) = &mut dawn {
+                theirs.push(dawn.call("time", json!({ "name": dawn_workload, "count": count }))?);
+            }
         }
         // The first round warms both up.
         let [ours, theirs] = [ours, theirs].map(|all| median(all.into_iter().skip(1).collect()));
@@ -256,10 +226,6 @@ fn main() -> Result<()> {
             }
             None => println!("| {title} | {ours:.2} | no DAWN_DIR | |"),
         }
-    }
-    if let Some(mut dawn) = dawn {
-        // Waiting closes its input, which ends it.
-        dawn.child.wait()?;
     }
     Ok(())
 }

@@ -1,24 +1,9 @@
-// Dawn's side of the benchmark: one JSON request in, one JSON answer out. See dawn.rs.
+// Dawn's side of the copy benchmark: the commands that dawn.rs calls.
 import { readFileSync } from 'node:fs';
-import { createInterface } from 'node:readline';
+import { openGles } from '../../tests/harness/dawn.mjs';
 
-const { create, globals } = await import(`${process.env.DAWN_DIR}/node_modules/webgpu/index.js`);
-const { GPUBufferUsage: Buffers, GPUTextureUsage: Textures, GPUMapMode } = globals;
-// The instance ends when it is collected, so a global holds it.
-globalThis.instance = create(['backend=opengles']);
-const adapter = await instance.requestAdapter({ featureLevel: 'compatibility' });
-if (!adapter) throw new Error('Dawn found no OpenGL ES 3.1 adapter; pass --no-dawn');
-const device = await adapter.requestDevice({
-  requiredFeatures: [...adapter.features].filter(name => name === 'depth32float-stencil8'),
-  requiredLimits: { maxTextureDimension2D: adapter.limits.maxTextureDimension2D },
-});
-const { queue } = device;
-
-function submit(record) {
-  const encoder = device.createCommandEncoder();
-  record(encoder);
-  queue.submit([encoder.finish()]);
-}
+const { device, queue, submit, serve } = await openGles(['depth32float-stencil8']);
+const [Buffers, Textures] = [GPUBufferUsage, GPUTextureUsage];
 
 const CLEAR_DEPTH = 0.375;
 let job;
@@ -32,9 +17,7 @@ function clear(texture, layers) {
   }
 }
 
-const verbs = {
-  adapter: () => `${adapter.info.device} | ${adapter.info.description}`,
-
+await serve({
   async prepare({ copy: { op, format, size }, layout, file }) {
     if (format === 'depth32float-stencil8' && !device.features.has(format)) return false;
     device.pushErrorScope('validation');
@@ -98,10 +81,4 @@ const verbs = {
     if (error) throw new Error(error.message);
     return right;
   },
-};
-
-for await (const line of createInterface({ input: process.stdin })) {
-  const request = JSON.parse(line);
-  console.log(JSON.stringify(await verbs[request.verb](request)));
-}
-process.exit(0);
+});

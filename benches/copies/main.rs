@@ -42,12 +42,12 @@ fn main() -> anyhow::Result<()> {
         println!("{}", measure::first_call());
         return Ok(());
     }
-    let mut dawn = (!arguments.no_dawn).then(dawn::Dawn::start).transpose()?;
+    let mut dawn = (!arguments.no_dawn).then(|| dawn::Dawn::start(&[])).transpose()?;
     let mut rig = harness::Rig::new(Default::default());
     println!("stencilblit: {}", rig.blitter.capabilities().driver());
     println!(
         "Dawn: {}\n\n{}",
-        dawn.as_ref().map_or("left out", |dawn| &dawn.adapter),
+        dawn.as_ref().map_or("left out", |dawn| &dawn.0.adapter),
         report::HEADER
     );
 

@@ -3,6 +3,7 @@
 use std::process::Command;
 use std::time::Instant;
 
+use harness::dawn::NO_SHADER_CACHE;
 use harness::{Context, Rig, Span, allocate, buffer, median, noise, read_buffer};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
@@ -16,8 +17,6 @@ use crate::report::Row;
 
 /// Contenders take turns this many times, so that a noisy moment costs each of them alike.
 const ROUNDS: usize = 5;
-const NO_SHADER_CACHE: [(&str, &str); 2] =
-    [("MESA_SHADER_CACHE_DISABLE", "true"), ("__GL_SHADER_DISK_CACHE", "0")];
 
 /// The texture, the copy's shape, and the bytes of its linear side.
 fn inputs(case: &Case, capabilities: &Capabilities) -> (TextureDescription, Span, Vec<u8>) {
@@ -112,7 +111,7 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         }
         .unwrap();
     };
-    // The nine draws get a texture of their own, so that they cannot mend ours.
+    // The nine draws get a texture of their own, so that they cannot hide wrong bytes in ours.
     let baseline =
         (writes && span.place.aspect == Aspect::Stencil).then(|| allocate(gl, &description, false));
     let mut dawn =
@@ -181,7 +180,7 @@ fn first_calls(capabilities: &Capabilities, with_dawn: bool) -> anyhow::Result<R
         anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         ours.push(serde_json::from_slice(&output.stdout)?);
         if with_dawn {
-            let mut dawn = Dawn::start_with(&NO_SHADER_CACHE)?;
+            let mut dawn = Dawn::start(&NO_SHADER_CACHE)?;
             dawn.prepare(&FIRST_CALL, &span, &bytes)?;
             dawns.extend(dawn.time(1)?);
             dawn_wrong |= !dawn.finish()?;

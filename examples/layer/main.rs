@@ -1,12 +1,10 @@
-//! A hand-written WebGPU-on-GLES layer, and a scene that it draws through an uploaded stencil mask.
+//! Draws a scene with the example layer, which is the library beside this file.
 //!
 //! `cargo run --features egl,pipeline --example layer -- scene.png`
 
-pub mod scene;
-pub mod webgpu;
-
 use anyhow::Context as _;
 use clap::Parser;
+use layer::{scene, webgpu};
 use stencilblit::DepthStencilFormat;
 
 /// Draws a scene through an uploaded stencil mask, with a small WebGPU layer.

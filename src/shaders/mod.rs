@@ -1,6 +1,14 @@
 //! The WGSL, and the GLSL ES 3.00 that the build script made of it.
 
+#[macro_use]
 pub mod wgsl;
+
+#[cfg(test)]
+mod level_check;
+#[cfg(test)]
+mod tests;
+#[cfg(test)]
+mod translate;
 
 /// One translated entry point.
 pub struct Shader {

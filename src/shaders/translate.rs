@@ -5,11 +5,7 @@ use std::error::Error;
 use naga::back::glsl;
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-#[path = "level_check.rs"]
-pub mod level_check;
-#[macro_use]
-#[path = "wgsl.rs"]
-mod wgsl;
+use super::{level_check, wgsl};
 
 const MODULES: [(&str, &str); 5] = [
     ("portable_2d", wgsl::PORTABLE_2D),

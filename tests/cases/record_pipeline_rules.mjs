@@ -1,8 +1,8 @@
 // Writes pipeline_rules.jsonl: seeded descriptors for the rules that pipelines.jsonl leaves out
 // (layouts, every format, inter-stage limits, constants), each with real Dawn's verdict.
 //   DAWN_DIR=DIR node record_pipeline_rules.mjs [COUNT] [SEED] > pipeline_rules.jsonl
-const { create, globals } = await import(`${process.env.DAWN_DIR}/node_modules/webgpu/index.js`);
-Object.assign(globalThis, globals);
+import { instance } from '../harness/dawn.mjs';
+
 const count = Number(process.argv[2] ?? 600);
 let seed = Number(process.argv[3] ?? 1);
 
@@ -143,7 +143,7 @@ function unusedEntries() {
   return [`${VERTEX} ${FRAGMENT}`, { ...plain(), layout: [entries] }];
 }
 
-const gpu = (globalThis.keepAlive = create(['backend=null']));
+const gpu = instance('null');
 const devices = [];
 for (const requiredFeatures of FEATURE_SETS) devices.push(await (await gpu.requestAdapter()).requestDevice({ requiredFeatures }));
 for (let line = 0; line < count; line++) {

@@ -223,7 +223,7 @@ fn cause(outcome: Result<(), Error>) -> ErrorKind {
 #[test]
 fn objects_that_are_not_as_described_are_refused_on_every_route() {
     harness::each_route(Operation::WriteStencil, &Options::default(), |rig, storage| {
-        let real = crate::shapes::plain(rig, storage, 0, [8, 4, 1]);
+        let real = harness::shapes::plain(rig, storage, 0, [8, 4, 1]);
         let (subject, other_depth) = (
             rig.subject(real),
             rig.subject(TextureDescription::new(Target::D2, Format::Depth16Unorm, [8, 4, 1])),

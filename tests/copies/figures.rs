@@ -1,20 +1,17 @@
 //! The sizes, pitches and offsets of the WebGPU CTS and of Dawn's tests, in both directions.
 
-use harness::{Model, Rig, Span, Via, each_route, noise};
+use harness::shapes::{each_linear, holding, plain, run, run_both};
+use harness::{Model, Rig, Span, Via, cts, each_route, noise};
 use stencilblit::{Aspect, Layout, Operation, Options, Place, Storage, Target, TextureDescription};
-
-use crate::shapes::{each_linear, holding, plain, run, run_both};
 
 #[test]
 fn pitches() {
     each_linear(&Options::default(), |rig, operation, storage| {
-        for extent in
-            [[3, 4, 5], [5, 4, 2], [256, 3, 2], [1, 3, 5], [32, 1, 8], [5, 4, 1], [7, 1, 1]]
-        {
-            for mip in [0, 2] {
+        for extent in cts::LINEAR_SIZES {
+            for mip in cts::LINEAR_MIPS {
                 let mut subject = rig.subject(plain(rig, storage, mip, extent));
                 let span = Span::whole(&subject.description, operation.aspect(), mip);
-                for padding in [[0, 0], [0, 6], [6, 0], [15, 17]] {
+                for padding in cts::PADDINGS {
                     run(rig, operation, &mut subject, &span.padded(1, padding), Via::Bytes);
                     run(rig, operation, &mut subject, &span.padded(256, padding), Via::Buffer);
                 }
@@ -31,7 +28,7 @@ fn offsets_and_a_trailing_byte() {
             let mut subject = rig.subject(plain(rig, storage, 0, [3, 3, layers]));
             let (description, aspect) = (subject.description, operation.aspect());
             for (texels, via) in
-                [0, 16, 768].into_iter().flat_map(|texels| Via::BOTH.map(|via| (texels, via)))
+                cts::TEXEL_OFFSETS.into_iter().flat_map(|texels| Via::BOTH.map(|via| (texels, via)))
             {
                 let offset = texels * Model::texel_bytes(&description, aspect);
                 let span =
@@ -53,10 +50,10 @@ fn offsets_and_a_trailing_byte() {
 #[test]
 fn odd_widths_offsets_and_pitches() {
     each_linear(&Options::default(), |rig, operation, storage| {
-        for width in (1..=7).chain([65, 129, 257]) {
+        for width in cts::ODD_WIDTHS {
             let mut subject = rig.subject(plain(rig, storage, 0, [width, 3, 1]));
             let span = Span::whole(&subject.description, operation.aspect(), 0);
-            for offset in [0, 4, 512] {
+            for offset in cts::BYTE_OFFSETS {
                 run_both(rig, operation, &mut subject, &span.padded(256, [0, 0]).at(offset));
             }
             for (offset, extra) in [(0, 0), (1, 0), (0, 1), (3, 3), (2, 2)] {
@@ -88,7 +85,7 @@ fn mips_of_an_odd_size() {
 #[test]
 fn cubes() {
     each_linear(&Options::default(), |rig, operation, storage| {
-        for side in [2, 3, 4, 129, 257] {
+        for side in cts::CUBE_SIDES {
             let description = TextureDescription {
                 target: Target::Cube,
                 ..plain(rig, storage, 0, [side, side, 6])
@@ -105,15 +102,15 @@ fn cubes() {
     });
 }
 
-/// Two million texels, so each pitch writes its own quarter of the layers.
 #[test]
 fn many_layers_with_odd_pitches() {
     for operation in [Operation::WriteStencil, Operation::WriteDepth] {
         each_route(operation, &Options::default(), |rig, storage| {
-            let mut subject = rig.subject(plain(rig, storage, 0, [257, 129, 65]));
-            for (extra, first, layers) in [(1, 0, 65), (3, 16, 16), (19, 32, 16), (301, 48, 17)] {
+            let mut subject = rig.subject(plain(rig, storage, 0, cts::MANY_LAYERS));
+            let [width, height, _] = cts::MANY_LAYERS;
+            for (extra, first, layers) in cts::MANY_LAYER_WRITES {
                 let place = Place { mip: 0, origin: [0, 0, first], aspect: operation.aspect() };
-                let span = Span::tight(&subject.description, place, [257, 129, layers])
+                let span = Span::tight(&subject.description, place, [width, height, layers])
                     .padded(1, [extra, 0]);
                 rig.write(&mut subject, &span, Via::Bytes);
             }

@@ -9,5 +9,4 @@ mod figures;
 mod multisample;
 mod reported;
 mod routes;
-mod shapes;
 mod textures;

@@ -1,10 +1,9 @@
 //! Inputs after faults that were reported against other projects.
 
+use harness::shapes::{each_linear, plain, run_both};
 use harness::{Span, Via, each_route, int};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{Aspect, Layout, Operation, Options, Place, Storage, Target, TextureDescription};
-
-use crate::shapes::{each_linear, plain, run_both};
 
 #[test]
 fn zeros_replace_ones_and_checkers_survive() {
@@ -167,7 +166,7 @@ fn the_ends_of_the_float_range_keep_their_bits() {
         [0.0, 1.0, f32::MIN_POSITIVE, 1.0 - f32::EPSILON / 2.0, 0.5, 1e-30].map(f32::to_bits);
     each_route(Operation::ReadDepth, &Options::default(), |rig, storage| {
         for target in rig.targets(storage).into_iter().filter(|_| storage != Storage::Depth16) {
-            let description = crate::shapes::holding(target, storage, 0, [6, 1, 1]).unwrap();
+            let description = harness::shapes::holding(target, storage, 0, [6, 1, 1]).unwrap();
             let mut subject = rig.subject_with(description, false, |model| {
                 model.depth[0][..6].copy_from_slice(&edges)
             });

@@ -1,11 +1,10 @@
 //! Texture to texture.
 
-use harness::{Span, Via, each_route};
+use harness::shapes::{holding, plain};
+use harness::{Span, Via, cts, each_route};
 use stencilblit::{
     Aspect, DepthStencilFormat, Operation, Options, Place, Storage, Target, TextureDescription,
 };
-
-use crate::shapes::{holding, plain};
 
 fn place(mip: u32, origin: [u32; 3]) -> Place {
     Place { mip, origin, aspect: Aspect::All }
@@ -14,17 +13,16 @@ fn place(mip: u32, origin: [u32; 3]) -> Place {
 #[test]
 fn cts_sizes_mips_and_layers() {
     each_route(Operation::CopyTexture, &Options::default(), |rig, storage| {
-        let sides = [(0, 0), (0, 1), (2, 0), (2, 1)];
-        for extent @ [width, height, layers] in [[32, 16, 1], [32, 16, 4], [24, 48, 5]] {
+        for extent @ [width, height, layers] in cts::TEXTURE_COPY_SIZES {
             // Without stencil textures both sides must be kept in the same packed storage.
             let kept = rig.blitter.capabilities().storage(storage.format());
             let describe = |rig: &_, (mip, layer)| TextureDescription {
                 format: storage.format(),
                 ..plain(rig, kept, mip, [width, height, layers + layer])
             };
-            for from in sides {
+            for from in cts::TEXTURE_COPY_PLACES {
                 let source = rig.subject(describe(rig, from));
-                for to in sides {
+                for to in cts::TEXTURE_COPY_PLACES {
                     let mut destination = rig.subject(describe(rig, to));
                     rig.copy(
                         (Some(&source), place(from.0, [0, 0, from.1])),

@@ -1,9 +1,8 @@
 //! Dawn's verdict on each copy, and the bytes of each valid one.
 
-use std::error::Error;
-
 use harness::{Rig, Span, Via, noise};
 use serde::Deserialize;
+use std::error::Error;
 use stencilblit::{
     Aspect, DataSize, Layout, Options, Place, ReadCopy, Target, TextureCopy, TextureDescription,
     WriteCopy,

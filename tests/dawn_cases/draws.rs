@@ -1,11 +1,10 @@
 //! One draw's colours and stencil, against Dawn's.
 
+use harness::pipeline::canvas::{self, Canvas};
+use harness::pipeline::json;
 use serde_json::Value;
 use stencilblit::glow;
 use stencilblit::pipeline::{Device, DeviceDescriptor, Features};
-
-use crate::canvas::{self, Canvas};
-use crate::json;
 
 #[derive(serde::Deserialize)]
 pub struct Case {

@@ -1,9 +1,8 @@
 //! Whether a descriptor is valid, against Dawn's answers.
 
+use harness::pipeline::json;
 use serde_json::Value;
 use stencilblit::pipeline::{Device, DeviceDescriptor, Error, Features, Limits, validate};
-
-use crate::json;
 
 #[derive(serde::Deserialize)]
 pub struct Case {

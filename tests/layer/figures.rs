@@ -1,11 +1,11 @@
 //! The figures of the WebGPU CTS and of Dawn's tests, through the layer.
 
-use harness::{Model, Span, Via};
+use harness::{Model, Span, Via, cts};
+use layer::webgpu::{Device, TextureDescriptor};
 use stencilblit::{Aspect, DepthStencilFormat as Format, Place};
 
 use crate::each_device;
 use crate::tracked::Tracked;
-use crate::webgpu::{Device, TextureDescriptor};
 
 /// Every aspect that WebGPU copies to a buffer, and whether it copies it back.
 const LINEAR: [(Format, Aspect, bool); 6] = [
@@ -50,22 +50,21 @@ fn each_way(
 }
 
 fn at_three_offsets(span: Span, alignment: u32, _: u32) -> Vec<Span> {
-    [0, 4, 512].map(|offset| span.padded(alignment, [0, 0]).at(offset)).into()
+    cts::BYTE_OFFSETS.map(|offset| span.padded(alignment, [0, 0]).at(offset)).into()
 }
 
 #[test]
 fn pitches() {
-    let sizes = [[3, 4, 5], [5, 4, 2], [256, 3, 2], [1, 3, 5], [32, 1, 8], [5, 4, 1], [7, 1, 1]];
     each_device(|device, _| {
-        for (size, mip) in sizes.into_iter().flat_map(|size| [(size, 0), (size, 2)]) {
+        for (size, mip) in
+            cts::LINEAR_SIZES.into_iter().flat_map(|size| cts::LINEAR_MIPS.map(|mip| (size, mip)))
+        {
             each_way(
                 device,
                 |format| ending_in(format, mip, size),
                 (mip, 0),
                 |span, alignment, _| {
-                    [[0, 0], [0, 6], [6, 0], [15, 17]]
-                        .map(|padding| span.padded(alignment, padding))
-                        .into()
+                    cts::PADDINGS.map(|padding| span.padded(alignment, padding)).into()
                 },
             );
         }
@@ -81,7 +80,7 @@ fn offsets_and_a_trailing_byte() {
                 |format| ending_in(format, 0, [3, 3, layers]),
                 (0, spare),
                 |span, alignment, texel| {
-                    [0, 16, 768]
+                    cts::TEXEL_OFFSETS
                         .map(|texels| span.padded(alignment, [0, 0]).at((texels * texel).into()))
                         .into()
                 },
@@ -93,7 +92,7 @@ fn offsets_and_a_trailing_byte() {
 #[test]
 fn odd_widths_and_mips() {
     each_device(|device, _| {
-        for width in (1..=7).chain([65, 129, 257]) {
+        for width in cts::ODD_WIDTHS {
             each_way(
                 device,
                 |format| ending_in(format, 0, [width, 3, 1]),
@@ -112,7 +111,7 @@ fn odd_widths_and_mips() {
 #[test]
 fn cubes() {
     each_device(|device, _| {
-        for side in [2, 3, 4, 129, 257] {
+        for side in cts::CUBE_SIDES {
             let cube =
                 |format| TextureDescriptor { cube: true, ..ending_in(format, 0, [side, side, 6]) };
             each_way(device, cube, (0, 0), |span, alignment, _| {
@@ -122,18 +121,18 @@ fn cubes() {
     });
 }
 
-/// Two million texels, so each later pitch rewrites its own share of the layers.
 #[test]
 fn many_layers_with_odd_pitches() {
     each_device(|device, _| {
         for (format, aspect, _) in LINEAR.into_iter().filter(|(.., writable)| *writable) {
-            let mut tracked = Tracked::new(device, ending_in(format, 0, [257, 129, 65]));
+            let mut tracked = Tracked::new(device, ending_in(format, 0, cts::MANY_LAYERS));
+            let [width, height, _] = cts::MANY_LAYERS;
             let description = *tracked.texture.description();
-            for (extra, first, layers) in [(1, 0, 65), (3, 16, 16), (19, 32, 16), (301, 48, 17)] {
+            for (extra, first, layers) in cts::MANY_LAYER_WRITES {
                 let span = Span::tight(
                     &description,
                     Place { mip: 0, origin: [0, 0, first], aspect },
-                    [257, 129, layers],
+                    [width, height, layers],
                 );
                 tracked.write(device, &span.padded(1, [extra, 0]), Via::Bytes, 0);
             }
@@ -144,16 +143,15 @@ fn many_layers_with_odd_pitches() {
 
 #[test]
 fn texture_to_texture() {
-    let sides = [(0, 0), (0, 1), (2, 0), (2, 1)];
     let place = |(mip, layer)| Place { mip, origin: [0, 0, layer], aspect: Aspect::All };
     each_device(|device, _| {
         for format in Format::ALL {
-            for extent @ [width, height, layers] in [[32, 16, 1], [32, 16, 4], [24, 48, 5]] {
+            for extent @ [width, height, layers] in cts::TEXTURE_COPY_SIZES {
                 let describe =
                     |(mip, layer)| ending_in(format, mip, [width, height, layers + layer]);
-                for from in sides {
+                for from in cts::TEXTURE_COPY_PLACES {
                     let source = Tracked::filled(device, describe(from));
-                    for to in sides {
+                    for to in cts::TEXTURE_COPY_PLACES {
                         let mut destination = Tracked::new(device, describe(to));
                         destination.copy(device, place(to), (&source, place(from)), extent);
                         destination.verify(device);

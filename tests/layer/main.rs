@@ -2,19 +2,18 @@
 //! so every zero that a test sees comes from the lazy clear.
 
 mod figures;
-#[path = "../../examples/layer/scene.rs"]
-pub mod scene;
 mod tracked;
-#[path = "../../examples/layer/webgpu/mod.rs"]
-pub mod webgpu;
 
 use harness::{Span, Via};
+use layer::scene;
+use layer::webgpu::{
+    DepthStencilAttachment, Device, DeviceDescriptor, RenderPass, TextureDescriptor,
+};
 use stencilblit::{
     Aspect, DepthStencilFormat as Format, Features, Layout, Options, Place, Storage,
     WebGpuViolation,
 };
 use tracked::Tracked;
-use webgpu::{DepthStencilAttachment, Device, DeviceDescriptor, RenderPass, TextureDescriptor};
 
 fn each_device(mut test: impl FnMut(&mut Device, bool)) {
     for portable in [false, true] {

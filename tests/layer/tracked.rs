@@ -1,12 +1,11 @@
 //! A texture of the layer, with the model of what it should hold.
 
 use harness::{Model, Span, Via, noise};
+use layer::webgpu::{DepthStencilAttachment, Device, RenderPass, Texture, TextureDescriptor};
 use stencilblit::pipeline::*;
 use stencilblit::{
     Aspect, CompareFunction, DepthStencilFormat as Format, DepthStencilState, Place,
 };
-
-use crate::webgpu::{DepthStencilAttachment, Device, RenderPass, Texture, TextureDescriptor};
 
 /// Gives each texel of an image the depth `(start + x * 7 + y * 13) % 1024 / 1024`, scaled.
 const RAMP: &str = "

@@ -1,11 +1,10 @@
 //! The life of programs.
 
+use harness::pipeline::json::with_descriptor;
+use harness::pipeline::*;
 use serde_json::json;
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
-
-use crate::json::with_descriptor;
-use crate::rig::*;
 
 fn at_depth(rig: &mut Rig<'_>, z: f64) -> RenderPipeline {
     rig.create(&covering(PAINT_WHITE), json!({ "vertex": { "constants": { "z": z } } }))

@@ -1,11 +1,10 @@
 //! Topologies, indices, instances and vertex formats.
 
+use harness::pipeline::canvas::{Canvas, buffer, index_buffer};
+use harness::pipeline::*;
 use serde_json::{Value, json};
 use stencilblit::glow;
 use stencilblit::pipeline::*;
-
-use crate::canvas::{Canvas, buffer, index_buffer};
-use crate::rig::*;
 
 /// Takes positions in pixels of a 4x4 canvas, from its top left.
 const IN_PIXELS: &str = "

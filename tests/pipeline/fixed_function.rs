@@ -1,10 +1,9 @@
 //! Depth, multisample and colour state that Dawn's recorded draws leave out.
 
+use harness::pipeline::canvas::Canvas;
+use harness::pipeline::*;
 use serde_json::{Value, json};
 use stencilblit::glow::{self, HasContext};
-
-use crate::canvas::Canvas;
-use crate::rig::*;
 
 fn depth_test(compare: &str, more: Value) -> Value {
     let mut state = json!({

@@ -1,8 +1,7 @@
 //! What passes between the stages, and the built-ins around them.
 
+use harness::pipeline::*;
 use serde_json::json;
-
-use crate::rig::*;
 
 /// A module that hands `value` from each `index` of a covering triangle to the fragment's red.
 fn passing(attributes: &str, value: &str, w: &str) -> String {

@@ -5,10 +5,6 @@
 extern crate harness;
 
 mod boundaries;
-mod canvas;
-mod json;
-mod rig;
-
 mod device;
 mod draws;
 mod fixed_function;

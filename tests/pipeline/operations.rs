@@ -1,10 +1,9 @@
 //! WGSL operations that naga's GLSL gets wrong or that ES 3.00 lacks. Operands come from a uniform,
 //! so that nothing is folded.
 
+use harness::pipeline::*;
 use serde_json::json;
 use stencilblit::pipeline::{Error, Unsupported};
-
-use crate::rig::*;
 
 const WORDS: [u32; 4] = [0, 0x8000_0000, 0xFFFF_FFFF, 0x01F0_7F80];
 

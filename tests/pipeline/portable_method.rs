@@ -1,12 +1,11 @@
 //! The portable method, built from nothing but its public parts and `create_render_pipeline`.
 
 use harness::int;
+use harness::pipeline::{Rig, each_device};
 use stencilblit::DepthStencilFormat;
 use stencilblit::blit::{self, Params, Pipelines, ViewDimension};
 use stencilblit::glow::{self, HasContext, PixelUnpackData};
 use stencilblit::pipeline::*;
-
-use crate::rig::{Rig, each_device};
 
 struct Pass<'a> {
     gl: &'a glow::Context,
@@ -81,7 +80,7 @@ fn source(gl: &glow::Context, layers: u32) -> (u32, glow::Texture, glow::Sampler
             1 => gl.tex_image_2d(target, 0, internal, 16, 16, 0, format, ty, data),
             _ => gl.tex_image_3d(target, 0, internal, 16, 16, int(layers), 0, format, ty, data),
         }
-        (target, texture, crate::canvas::sampler(gl, glow::NEAREST, None))
+        (target, texture, harness::pipeline::canvas::sampler(gl, glow::NEAREST, None))
     }
 }
 

@@ -1,12 +1,11 @@
 //! Buffers, textures and samplers, bound through a pipeline's slots.
 
 use harness::int;
+use harness::pipeline::canvas::sampler;
+use harness::pipeline::*;
 use serde_json::json;
 use stencilblit::glow::{self, HasContext, PixelUnpackData};
 use stencilblit::pipeline::*;
-
-use crate::canvas::sampler;
-use crate::rig::*;
 
 /// A texture of one row.
 fn texture(
@@ -109,10 +108,12 @@ fn uniforms_and_textures_arrive_under_both_kinds_of_layout() {
 #[test]
 fn an_automatic_layout_follows_how_each_resource_is_used() {
     let wgsl = [COVER, TEXTURED].concat();
-    let groups =
-        crate::json::with_descriptor(&wgsl, Features::empty(), &descriptor(json!({})), |each| {
-            validate(each, Features::empty(), &Limits::default()).unwrap()
-        });
+    let groups = harness::pipeline::json::with_descriptor(
+        &wgsl,
+        Features::empty(),
+        &descriptor(json!({})),
+        |each| validate(each, Features::empty(), &Limits::default()).unwrap(),
+    );
     let entry =
         |binding, visibility, resource| BindGroupLayoutEntry { binding, visibility, resource };
     let (vertex, fragment) = (ShaderStages::VERTEX, ShaderStages::FRAGMENT);

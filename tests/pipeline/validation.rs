@@ -1,14 +1,13 @@
 //! Errors name the member at fault, and no numbers in a descriptor or a draw cause a panic.
 
+use harness::pipeline::json::with_descriptor;
+use harness::pipeline::*;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::json;
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
 use stencilblit::{CompareFunction, DepthStencilFormat, DepthStencilState};
-
-use crate::json::with_descriptor;
-use crate::rig::*;
 
 #[test]
 fn an_error_starts_with_the_member_at_fault() {
@@ -102,7 +101,7 @@ fn any_numbers_give_a_pipeline_or_a_typed_error() {
 
     each_device(|rig| {
         let (gl, _canvas) = (rig.gl, rig.canvas(1));
-        let range = crate::canvas::buffer(gl, &[0; 64]);
+        let range = harness::pipeline::canvas::buffer(gl, &[0; 64]);
         unsafe { gl.bind_buffer_base(glow::UNIFORM_BUFFER, 0, Some(range.buffer)) };
         let state = std::cell::RefCell::new((rig, [0; 2]));
         let outcome =

@@ -1,10 +1,9 @@
 //! WGSL that would exhaust a stack, memory or patience is refused; long ordinary WGSL is not.
 
+use harness::pipeline::{covering, each_device, words_target};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{Features, ShaderModule, WgslError};
 use web_time::{Duration, Instant};
-
-use crate::rig::{covering, each_device, words_target};
 
 fn lines(count: usize, line: impl Fn(usize, usize) -> String) -> String {
     (1..=count).map(|index| line(index, index - 1)).collect()

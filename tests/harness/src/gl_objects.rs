@@ -1,4 +1,4 @@
-//! Plain GL chores.
+//! Creates, attaches and deletes GL objects.
 
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{Target, Texture, TextureDescription};

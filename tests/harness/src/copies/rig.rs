@@ -2,81 +2,16 @@
 
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
-    Aspect, Blitter, Features, Layout, Operation, Options, Place, ReadCopy, Route, Sink, Source,
-    Storage, Target, TextureCopy, TextureDescription, WriteCopy,
+    Blitter, Features, Operation, Options, Place, Route, Sink, Source, Storage, Target,
+    TextureCopy, TextureDescription,
 };
 
-use crate::{Context, Model, NineDraws, Oracle, Subject, buffer, noise, read_buffer};
+use crate::{Context, Model, NineDraws, Oracle, Span, Subject, Via, buffer, noise, read_buffer};
 
-/// The shape of a copy to or from linear memory.
-#[derive(Clone, Copy, Debug)]
-pub struct Span {
-    pub place: Place,
-    pub layout: Layout,
-    pub extent: [u32; 3],
-}
-
-impl Span {
-    /// Every layer of a mip, in tight rows.
-    pub fn whole(description: &TextureDescription, aspect: Aspect, mip: u32) -> Self {
-        Self::tight(description, Place { mip, origin: [0; 3], aspect }, description.mip_size(mip))
-    }
-
-    pub fn tight(description: &TextureDescription, place: Place, extent: [u32; 3]) -> Self {
-        Self {
-            place,
-            layout: Layout::new(
-                extent[0] * Model::texel_bytes(description, place.aspect),
-                extent[1],
-            ),
-            extent,
-        }
-    }
-
-    /// Rounds the pitch up to `alignment`, then adds that many units to it and rows to each image.
-    #[must_use]
-    pub fn padded(mut self, alignment: u32, [units, rows]: [u32; 2]) -> Self {
-        self.layout.bytes_per_row = self
-            .layout
-            .bytes_per_row
-            .map(|pitch| pitch.next_multiple_of(alignment) + units * alignment);
-        self.layout.rows_per_image = self.layout.rows_per_image.map(|height| height + rows);
-        self
-    }
-
-    #[must_use]
-    pub fn at(mut self, offset: u64) -> Self {
-        self.layout.offset = offset;
-        self
-    }
-
-    pub fn write(&self, description: &TextureDescription) -> WriteCopy {
-        WriteCopy::new(description, self.place, self.layout, self.extent).unwrap()
-    }
-
-    pub fn read(&self, description: &TextureDescription) -> ReadCopy {
-        ReadCopy::new(description, self.place, self.layout, self.extent).unwrap()
-    }
-
-    /// The smallest legal buffer.
-    pub fn size(&self, description: &TextureDescription) -> usize {
-        self.read(description).required_size().try_into().unwrap()
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Via {
-    Bytes,
-    Buffer,
-}
-
-impl Via {
-    pub const BOTH: [Self; 2] = [Self::Bytes, Self::Buffer];
-}
-
-/// Wraps each call of the blitter, so that a test can meddle before it and look after it.
+/// Wraps each call of the blitter, so that a test can change GL state first and inspect it after.
 pub type Around = Box<dyn FnMut(&Context, &mut Blitter, &mut dyn FnMut(&mut Blitter))>;
 
+/// A blitter on a context of its own, with all that is needed to check its copies.
 pub struct Rig {
     pub blitter: Blitter,
     pub oracle: Oracle,
@@ -133,6 +68,7 @@ impl Rig {
         self.subject_with(description, false, |_| {})
     }
 
+    /// A texture of noise, after `edit` has changed it. A `mutable` one comes from `glTexImage*`.
     pub fn subject_with(
         &mut self,
         description: TextureDescription,
@@ -147,7 +83,7 @@ impl Rig {
     fn call(&mut self, mut call: impl FnMut(&glow::Context, &mut Blitter)) {
         let gl = self.context.gl();
         (self.around)(&self.context, &mut self.blitter, &mut |blitter| {
-            let errors = crate::debug::errors_during(&self.context, || call(gl, blitter));
+            let errors = crate::errors_during(&self.context, || call(gl, blitter));
             assert!(errors.is_empty(), "KHR_debug reports {errors:?}");
         });
         assert_eq!(unsafe { gl.get_error() }, glow::NO_ERROR, "the copy left a GL error");

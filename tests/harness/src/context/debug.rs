@@ -8,7 +8,8 @@ pub fn errors_during(_: &Context, work: impl FnOnce()) -> Vec<String> {
     Vec::new()
 }
 
-/// It loads the suffixed names itself: glow prefers the core ones, which ANGLE refuses on ES 3.1.
+/// The errors that the driver logs during `work`. This loads the `KHR` functions itself, because
+/// glow prefers the core names, which ANGLE refuses on ES 3.1.
 #[cfg(not(target_family = "wasm"))]
 pub fn errors_during(context: &Context, work: impl FnOnce()) -> Vec<String> {
     use std::ptr::{null, null_mut as none};

@@ -1,4 +1,4 @@
-//! A context of the driver under test.
+//! An EGL context of the driver under test.
 
 use stencilblit::{Platform, egl, glow};
 

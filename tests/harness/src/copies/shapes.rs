@@ -1,7 +1,8 @@
 //! Fits a wanted size to each target, and runs a linear copy in either direction.
 
-use harness::{Rig, Span, Subject, Via, each_route};
 use stencilblit::{Operation, Options, Storage, Target, TextureDescription};
+
+use crate::{Rig, Span, Subject, Via, each_route};
 
 pub const LINEAR: [Operation; 4] =
     [Operation::WriteStencil, Operation::WriteDepth, Operation::ReadStencil, Operation::ReadDepth];
@@ -36,8 +37,8 @@ pub fn holding(
     })
 }
 
-/// The plainest texture that holds `extent`. Without stencil textures, `stencil8` is kept as a
-/// layer would keep it, unless a renderbuffer will do.
+/// The simplest texture that holds `extent`. Where the driver has no stencil-only textures,
+/// `stencil8` goes in a renderbuffer if that can hold it, and otherwise in `DEPTH24_STENCIL8`.
 pub fn plain(rig: &Rig, storage: Storage, mip: u32, extent: [u32; 3]) -> TextureDescription {
     let natural =
         rig.targets(storage).into_iter().find_map(|target| holding(target, storage, mip, extent));

@@ -1,10 +1,10 @@
-//! Reads depth and stencil back in ways of its own, with hand-written GLSL.
+//! Reads depth and stencil back without the crate, using hand-written GLSL.
 
 use stencilblit::glow::{self, HasContext, PixelPackData};
 use stencilblit::{Storage, Target, Texture, TextureDescription};
 
+use crate::allocate;
 use crate::gl_objects::{attach, blit_and_delete, delete, int, nearest, program};
-use crate::subject::allocate;
 
 const WHITE: &str = "#version 300 es
 out lowp vec4 colour;

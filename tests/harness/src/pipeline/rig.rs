@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
 
-use crate::canvas::{self, Canvas, Pixel};
-use crate::json::with_descriptor;
+use super::canvas::{self, Canvas, Pixel};
+use super::json::with_descriptor;
 
 pub const CLEAR: Pixel = [0; 4];
 pub const WHITE: Pixel = [255; 4];
@@ -26,7 +26,7 @@ pub fn covering(wgsl: &str) -> String {
     [wgsl, COVER, COVER_ENTRY].concat()
 }
 
-/// One `rgba8unorm` target, and then `members`.
+/// A descriptor with one `rgba8unorm` target, to which `members` are added.
 pub fn descriptor(members: Value) -> Value {
     let mut descriptor = json!({ "fragment": { "targets": [{ "format": "rgba8unorm" }] } });
     descriptor.as_object_mut().unwrap().extend(members.as_object().unwrap().clone());
@@ -36,19 +36,21 @@ pub fn descriptor(members: Value) -> Value {
 pub struct Rig<'a> {
     pub gl: &'a glow::Context,
     pub device: Device,
-    portable: bool,
+    pub context: &'a crate::Context,
+    /// Whether the device is limited to core ES 3.0.
+    pub portable: bool,
 }
 
 /// Runs `test` with all that the driver has, and again with core ES 3.0 alone.
 pub fn each_device(mut test: impl FnMut(&mut Rig<'_>)) {
-    let context = harness::Context::open();
+    let context = crate::Context::open();
     let gl = context.gl();
     for portable in [false, true] {
         println!("portable: {portable}");
         let descriptor =
             DeviceDescriptor { features: Features::all(), portable, ..Default::default() };
         let device = unsafe { Device::new(gl, context.platform(), descriptor) }.unwrap();
-        let mut rig = Rig { gl, device, portable };
+        let mut rig = Rig { gl, device, context: &context, portable };
         test(&mut rig);
         unsafe {
             rig.device.destroy(gl);
@@ -68,7 +70,7 @@ impl<'a> Rig<'a> {
         !self.portable && self.gl.supported_extensions().contains(name)
     }
 
-    /// For what desktop GL has in its core.
+    /// Whether the device has state that is an extension on ES and core on desktop GL.
     pub fn has_state(&self, extension: &str) -> bool {
         self.has_extension(extension) || !(self.portable || self.gl.version().is_embedded)
     }
@@ -81,7 +83,7 @@ impl<'a> Rig<'a> {
         Canvas::new(self.gl, side, &[glow::RGBA8], 1)
     }
 
-    /// A canvas of four samples, or else proof that such a pipeline is refused.
+    /// A canvas of four samples. Where the driver has none, asserts that such a pipeline is refused.
     pub fn multisampled_canvas(&mut self) -> Option<Canvas<'a>> {
         let has = unsafe { self.gl.get_parameter_i32(glow::MAX_SAMPLES) } >= 4;
         let members = json!({ "multisample": { "count": 4 } });
@@ -101,7 +103,8 @@ impl<'a> Rig<'a> {
         self.try_create(wgsl, members).unwrap_or_else(|error| panic!("{error}\n{wgsl}"))
     }
 
-    /// The pipeline if the driver `has` what it needs, or else proof that the error names it.
+    /// Creates the pipeline if the driver `has` what it needs. Otherwise asserts that it is refused
+    /// with an error that names `needs`.
     pub fn create_if(
         &mut self,
         has: bool,

@@ -38,7 +38,8 @@ impl Context {
 }
 
 impl Drop for Context {
-    /// A browser allows few live contexts, and takes the oldest away before it collects garbage.
+    /// A browser allows few live contexts. Past that limit it loses the oldest, even if garbage
+    /// collection would have freed others.
     fn drop(&mut self) {
         if !self.raw.is_context_lost() {
             self.gl.lose_context();

@@ -1,14 +1,15 @@
 //! A render pass, as a host would keep it: a framebuffer, set up and read with raw GL.
 
-use harness::int;
 use stencilblit::glow::{self, HasContext, PixelPackData};
 use stencilblit::pipeline::BufferRange;
+
+use crate::int;
 
 pub type Pixel = [u8; 4];
 
 /// The whole of a new buffer.
 pub fn buffer(gl: &glow::Context, bytes: &[u8]) -> BufferRange {
-    BufferRange { buffer: harness::buffer(gl, bytes), offset: 0, size: bytes.len() as u64 }
+    BufferRange { buffer: crate::buffer(gl, bytes), offset: 0, size: bytes.len() as u64 }
 }
 
 /// WebGL2 takes indices only from a buffer that was first bound for them.
@@ -24,7 +25,7 @@ pub fn index_buffer(gl: &glow::Context, bytes: &[u8]) -> BufferRange {
     }
 }
 
-/// It repeats, as GL's do by default.
+/// A sampler with GL's default wrap mode, `REPEAT`.
 pub fn sampler(gl: &glow::Context, filter: u32, compare: Option<u32>) -> glow::Sampler {
     unsafe {
         let sampler = gl.create_sampler().unwrap();
@@ -78,7 +79,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Undoes what a pipeline left.
+    /// Resets the state that a pipeline may have left, and that would affect a clear or a draw.
     fn reset(&self) {
         let gl = self.gl;
         unsafe {
@@ -163,12 +164,12 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Adds up the bits that pass a stencil test, over what the first target held.
+    /// The stencil, read with one additive draw for each bit. This overwrites the first target.
     pub fn stencil(&self) -> Vec<u8> {
         let gl = self.gl;
         let fragment = "#version 300 es
             uniform highp float bit; out highp vec4 colour; void main() { colour = vec4(bit); }";
-        let program = harness::program(gl, fragment);
+        let program = crate::program(gl, fragment);
         self.reset();
         unsafe {
             let vertex_array = gl.create_vertex_array().unwrap();

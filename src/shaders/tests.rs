@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
-use translate::level_check::check_glsl;
+use super::level_check::check_glsl;
+use super::translate;
 
-#[path = "../src/shaders/translate.rs"]
-mod translate;
-
-const REFRESH: &str = "STENCILBLIT_REFRESH=1 cargo test --test shaders";
+const REFRESH: &str = "STENCILBLIT_REFRESH=1 cargo test --lib glsl_out";
 
 #[test]
 fn glsl_out_is_current() {

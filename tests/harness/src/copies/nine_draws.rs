@@ -13,7 +13,7 @@ macro_rules! glsl {
         glsl!($module: "clear", "bit_0", "bit_1", "bit_2", "bit_3", "bit_4", "bit_5", "bit_6", "bit_7")
     };
     ($module:literal: $($entry:literal),+) => {
-        [$((concat!("fs_", $entry), include_str!(concat!("../../../glsl_out/", $module, ".fs_", $entry, ".glsl")))),+]
+        [$((concat!("fs_", $entry), include_str!(concat!("../../../../glsl_out/", $module, ".fs_", $entry, ".glsl")))),+]
     };
 }
 
@@ -106,7 +106,7 @@ fn build(gl: &glow::Context, dimension: ViewDimension) -> Result<Pipelines<Pipel
             .find(|(name, _)| *name == stage.entry_point)
             .ok_or(stage.entry_point)?;
         Ok((
-            link(gl, include_str!("../../../glsl_out/vs_main.glsl"), fragment),
+            link(gl, include_str!("../../../../glsl_out/vs_main.glsl"), fragment),
             stage.stencil.write_mask,
         ))
     })

@@ -1,4 +1,4 @@
-//! A host's texture, with the model of what it should hold.
+//! The texture under test, with the model of what it should hold.
 
 use stencilblit::glow::{self, HasContext, PixelUnpackData};
 use stencilblit::{Aspect, Source, Storage, Target, Texture, TextureDescription};
@@ -10,7 +10,7 @@ pub struct Subject {
     pub texture: Texture,
     pub description: TextureDescription,
     pub model: Model,
-    /// Base and max level. A mutable subject's show only its last mip, as a view's might.
+    /// Base and max level. On a mutable texture they select only the last mip, as a view might.
     levels: Option<[u32; 2]>,
 }
 
@@ -41,8 +41,8 @@ pub fn allocate(gl: &glow::Context, description: &TextureDescription, mutable: b
         let object = gl.create_texture().unwrap();
         gl.bind_texture(target, Some(object));
         if mutable {
-            // Else Mesa cannot attach some arrays, and the oracle must. The blitter has a test
-            // without this.
+            // Without a max level Mesa cannot attach some mutable arrays, which the oracle needs
+            // to do. A separate test runs the blitter on a texture that has none.
             gl.tex_parameter_i32(target, glow::TEXTURE_MAX_LEVEL, mips - 1);
         }
         let flat = matches!(description.target, Target::D2 | Target::Cube);
@@ -125,9 +125,9 @@ impl Subject {
             }
             _ => upload(gl, &description, &subject.model),
         }
-        subject.show_levels(gl, Some([0, last]));
+        subject.set_level_range(gl, Some([0, last]));
         if matches!(description.storage, Storage::Depth24 | Storage::Depth24Stencil8) {
-            // How 24 bits become a float is the driver's choice, so the model takes its word.
+            // Drivers round 24-bit depth to a float differently, so the model keeps what was read.
             for mip in 0..description.mips {
                 let seen = subject.mip(mip, |at| oracle.depth(gl, texture, &description, at));
                 let sent = std::mem::replace(&mut subject.model.depth[mip as usize], seen.clone());
@@ -137,12 +137,12 @@ impl Subject {
                 assert!(seen.into_iter().zip(sent).all(near), "the depth did not arrive");
             }
         }
-        subject.show_levels(gl, levels);
+        subject.set_level_range(gl, levels);
         assert_eq!(unsafe { gl.get_error() }, glow::NO_ERROR, "could not make {description:?}");
         subject
     }
 
-    fn show_levels(&self, gl: &glow::Context, levels: Option<[u32; 2]>) {
+    fn set_level_range(&self, gl: &glow::Context, levels: Option<[u32; 2]>) {
         if let (Texture::Texture(object), Some([base, max])) = (self.texture, levels) {
             let target = self.description.gl_target();
             unsafe {
@@ -171,7 +171,7 @@ impl Subject {
                 .map(|name| unsafe { gl.get_tex_parameter_i32(target, name) });
             assert_eq!(now, levels.map(int), "base and max level");
         }
-        self.show_levels(gl, Some([0, description.mips - 1]));
+        self.set_level_range(gl, Some([0, description.mips - 1]));
         for mip in 0..description.mips {
             if description.storage.format().has_stencil() {
                 wrong[0] += count(
@@ -186,7 +186,7 @@ impl Subject {
                 );
             }
         }
-        self.show_levels(gl, self.levels);
+        self.set_level_range(gl, self.levels);
         wrong
     }
 
@@ -195,7 +195,7 @@ impl Subject {
     }
 }
 
-/// Fills the bound texture by whole-texel uploads. They go through a buffer for WebGL2's sake.
+/// Fills the bound texture by whole-texel uploads. WebGL2 takes some only from a buffer.
 fn upload(gl: &glow::Context, description: &TextureDescription, model: &Model) {
     let (format, kind) = transfer(description.storage);
     for mip in 0..description.mips {
