@@ -16,12 +16,6 @@ function link(gl) {
   return program;
 }
 
-function extension(gl, name) {
-  const found = gl.getExtension(name);
-  if (!found) throw new Error(`the browser lacks ${name}`);
-  return found;
-}
-
 function throwOnError(gl, when) {
   const error = gl.getError();
   if (error) throw new Error(`GL error ${error} ${when}`);
@@ -30,9 +24,10 @@ function throwOnError(gl, when) {
 export class Host {
   constructor(gl) {
     this.gl = gl;
-    this.indexed = extension(gl, "OES_draw_buffers_indexed");
-    this.clip = extension(gl, "WEBGL_clip_cull_distance");
-    this.polygon = extension(gl, "WEBGL_polygon_mode");
+    // Each is null in a browser that lacks it, and then has no state to set.
+    this.indexed = gl.getExtension("OES_draw_buffers_indexed");
+    this.clip = gl.getExtension("WEBGL_clip_cull_distance");
+    this.polygon = gl.getExtension("WEBGL_polygon_mode");
     this.program = link(gl);
     this.sampler = gl.createSampler();
     gl.samplerParameteri(this.sampler, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
@@ -46,7 +41,7 @@ export class Host {
     gl.bufferData(gl.TRANSFORM_FEEDBACK_BUFFER, 64, gl.STREAM_COPY);
 
     // Every constant that the context answers for, so the test shares no list with the crate.
-    const constants = [gl, this.clip, this.polygon].flatMap((owner) =>
+    const constants = [gl, this.clip, this.polygon].filter(Boolean).flatMap((owner) =>
       Object.keys(Object.getPrototypeOf(owner)).map((name) => [name, owner[name]]));
     this.queries = constants.filter(([name, query]) =>
       /^[A-Z]/.test(name) && !/^(MAX|IMPLEMENTATION)_/.test(name) && (gl.getParameter(query), !gl.getError()));
@@ -71,9 +66,8 @@ export class Host {
 
     const tests = ["BLEND", "CULL_FACE", "DEPTH_TEST", "POLYGON_OFFSET_FILL", "RASTERIZER_DISCARD",
       "SAMPLE_ALPHA_TO_COVERAGE", "SAMPLE_COVERAGE", "SCISSOR_TEST", "STENCIL_TEST"];
-    for (const test of [...tests.map((name) => gl[name]), this.clip.CLIP_DISTANCE2_WEBGL]) {
-      gl[pick("enable", "disable")](test);
-    }
+    for (const name of tests) gl[pick("enable", "disable")](gl[name]);
+    if (this.clip) gl[pick("enable", "disable")](this.clip.CLIP_DISTANCE2_WEBGL);
     for (const name of ["PACK_ROW_LENGTH", "PACK_SKIP_PIXELS", "PACK_SKIP_ROWS", "UNPACK_ROW_LENGTH",
       "UNPACK_IMAGE_HEIGHT", "UNPACK_SKIP_PIXELS", "UNPACK_SKIP_ROWS", "UNPACK_SKIP_IMAGES"]) {
       gl.pixelStorei(gl[name], pick(3, 0));
@@ -95,9 +89,9 @@ export class Host {
     gl.blendEquation(pick(gl.FUNC_SUBTRACT, gl.FUNC_ADD));
     gl.blendFunc(pick(gl.DST_COLOR, gl.ONE), gl.ZERO);
     gl.colorMask(!on, true, !on, !on);
-    this.indexed.colorMaskiOES(1, true, !on, true, true);
-    this.indexed.blendFunciOES(1, pick(gl.SRC_ALPHA, gl.ONE), gl.ZERO);
-    this.polygon.polygonModeWEBGL(gl.FRONT_AND_BACK, pick(this.polygon.LINE_WEBGL, this.polygon.FILL_WEBGL));
+    this.indexed?.colorMaskiOES(1, true, !on, true, true);
+    this.indexed?.blendFunciOES(1, pick(gl.SRC_ALPHA, gl.ONE), gl.ZERO);
+    this.polygon?.polygonModeWEBGL(gl.FRONT_AND_BACK, pick(this.polygon.LINE_WEBGL, this.polygon.FILL_WEBGL));
     throwOnError(gl, "while setting state");
   }
 
@@ -106,7 +100,9 @@ export class Host {
     const state = new Map();
     const add = (name, value) => state.set(name, value?.join ? value.join() : value);
     for (const [name, query] of this.queries) add(name, gl.getParameter(query));
-    for (const name of ["COLOR_WRITEMASK", "BLEND_SRC_RGB"]) add(`${name} 1`, gl.getIndexedParameter(gl[name], 1));
+    if (this.indexed) {
+      for (const name of ["COLOR_WRITEMASK", "BLEND_SRC_RGB"]) add(`${name} 1`, gl.getIndexedParameter(gl[name], 1));
+    }
     const active = gl.getParameter(gl.ACTIVE_TEXTURE);
     gl.activeTexture(gl.TEXTURE0);
     for (const [name, query] of this.queries) {
@@ -145,9 +141,11 @@ export class Host {
   }
 }
 
+export const isChromium = () => navigator.userAgent.includes("Chrome");
+
 // Loses the context and brings it back, as a browser does after a GPU reset.
 export async function loseAndRestore(gl) {
-  const control = extension(gl, "WEBGL_lose_context");
+  const control = gl.getExtension("WEBGL_lose_context");
   const next = (name) => new Promise((resolve) => gl.canvas.addEventListener(name, (event) => {
     event.preventDefault();
     // The browser allows the restore only once the event has been dispatched.

@@ -1,4 +1,4 @@
-//! What only a browser can show. `ci/hosts` runs this and the other suites in Chromium.
+//! What only a browser can show. `ci/hosts` runs this and the other suites in each browser.
 #![cfg(target_family = "wasm")]
 
 use harness::{Context, Rig, Span, Via, each_route, test};
@@ -20,6 +20,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = useDeletedProgram)]
     fn use_deleted_program(this: &Host);
 
+    #[wasm_bindgen(js_name = isChromium)]
+    fn is_chromium() -> bool;
     #[wasm_bindgen(js_name = loseAndRestore)]
     async fn lose_and_restore(context: &JsValue);
 }
@@ -79,9 +81,13 @@ fn a_new_blitter_leaves_state_alone() {
     let made = unsafe { Blitter::new(context.gl(), context.platform(), Options::default()) };
     let mut blitter = made.unwrap();
     assert_eq!(host.changes(), [""; 0]);
-    // The route checks passed in spite of that state, on a driver known by its unmasked name.
+    // The route checks passed in spite of that state. Only Chromium tells the driver's real name,
+    // which selects a measured route.
     let route = blitter.capabilities().route(Operation::WriteStencil, PACKED.storage);
-    assert_eq!(route, Some(Route::PackedBlit), "{}", blitter.capabilities().driver());
+    assert!(route.is_some());
+    if is_chromium() {
+        assert_eq!(route, Some(Route::PackedBlit), "{}", blitter.capabilities().driver());
+    }
     unsafe { blitter.destroy(context.gl()) };
 }
 
