@@ -18,6 +18,12 @@ mod src {
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=src/shaders");
+    // glow has a backend of its own for the browser, and treats Emscripten as native.
+    println!("cargo::rustc-check-cfg=cfg(web)");
+    let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("FAMILY").contains("wasm") && target("OS") != "emscripten" {
+        println!("cargo::rustc-cfg=web");
+    }
     let mut constants = String::new();
     // A host that takes the portable method translates it itself; here it is only checked.
     for output in translate::translate_all()?.iter().filter(|o| !o.name.starts_with("portable")) {

@@ -33,17 +33,19 @@
 //! - With `OES_viewport_array`, every viewport and scissor comes back as number 0 was.
 
 pub mod blit;
+mod blitter;
 mod copy;
 #[cfg(all(feature = "egl", not(target_family = "wasm")))]
 pub mod egl;
-mod gles;
+mod gl;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 mod shaders;
 mod vocabulary;
 
+pub use blitter::*;
 pub use copy::*;
-pub use gles::*;
+pub use gl::{Features, Platform, ShaderError, State, Texture};
 pub use glow;
 pub use vocabulary::*;
 

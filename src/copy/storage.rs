@@ -94,6 +94,16 @@ impl Storage {
         }
     }
 
+    /// The size of a whole texel, as a driver is likely to keep it.
+    pub(crate) const fn texel_bytes(self) -> u32 {
+        match self {
+            Self::Stencil8 => 1,
+            Self::Depth16 => 2,
+            Self::Depth24 | Self::Depth24Stencil8 | Self::Depth32F => 4,
+            Self::Depth32FStencil8 => 8,
+        }
+    }
+
     pub(crate) const fn is_packed(self) -> bool {
         matches!(self, Self::Depth24Stencil8 | Self::Depth32FStencil8)
     }

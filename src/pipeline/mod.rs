@@ -11,11 +11,14 @@
 //! viewport and scissor, fills the pipeline's [`Slot`]s, and draws through an [`Encoder`].
 //!
 //! ```no_run
-//! use stencilblit::pipeline::*;
+//! use stencilblit::pipeline::{
+//!     self, ColorFormat, ColorTargetState, Device, DeviceDescriptor, FragmentState,
+//!     RenderPipelineDescriptor, ShaderModule, VertexState,
+//! };
 //! # fn frame(gl: &stencilblit::glow::Context, platform: &stencilblit::Platform, wgsl: &str)
 //! # -> Result<(), Box<dyn std::error::Error>> {
 //! let mut device = unsafe { Device::new(gl, platform, DeviceDescriptor::default()) }?;
-//! let module = ShaderModule::new(wgsl, Features::empty())?;
+//! let module = ShaderModule::new(wgsl, pipeline::Features::empty())?;
 //! let targets = [Some(ColorTargetState::new(ColorFormat::Rgba8Unorm))];
 //! let descriptor = RenderPipelineDescriptor {
 //!     fragment: Some(FragmentState::new(&module, &targets)),
@@ -31,8 +34,8 @@
 //! ```
 
 mod descriptor;
+mod draw;
 mod formats;
-mod gl;
 mod layout;
 mod limits;
 mod states;
@@ -43,8 +46,8 @@ mod walk;
 mod wgsl;
 
 pub use descriptor::*;
+pub use draw::{BufferRange, Device, DeviceDescriptor, DrawError, Encoder, RenderPipeline};
 pub use formats::{ColorFormat, ScalarKind, VertexFormat};
-pub use gl::{BufferRange, Device, DeviceDescriptor, DrawError, Encoder, RenderPipeline};
 pub use layout::*;
 pub use limits::{Features, Limits};
 pub use states::*;

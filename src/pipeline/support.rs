@@ -5,6 +5,8 @@ use naga::{Interpolation, Sampling};
 use super::formats::{Encoding, Shape};
 use super::validate::{Checked, require};
 use super::{ColorTargetState, PrimitiveTopology, RenderPipelineDescriptor, ScalarKind};
+pub(super) use crate::gl::extensions::*;
+pub(super) use crate::gl::{Faults, Limit, Limits, StageLimits};
 
 /// Valid WebGPU that this context cannot draw correctly.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -31,23 +33,15 @@ pub enum Unsupported {
     /// The shader has no faithful translation to any version of GLSL ES.
     #[error("no translation to GLSL ES for {0}")]
     Untranslatable(String),
+    /// The context is lost, and can draw nothing.
+    #[error("the GL context is lost")]
+    ContextLost,
     /// naga panicked, or this crate gave it a malformed module. Please report the shader.
     #[error("internal fault: {0}")]
     Internal(String),
 }
 
-pub(super) const BASE_VERTEX: &str = "GL_OES_draw_elements_base_vertex";
-pub(super) const BLEND_FUNC_EXTENDED: &str = "GL_EXT_blend_func_extended";
 pub(super) const CLIP_DISTANCE: &str = "GL_EXT_clip_cull_distance";
-pub(super) const COLOR_BUFFER_FLOAT: &str = "GL_EXT_color_buffer_float";
-pub(super) const COLOR_BUFFER_HALF_FLOAT: &str = "GL_EXT_color_buffer_half_float";
-pub(super) const DEPTH_CLAMP: &str = "GL_EXT_depth_clamp";
-pub(super) const DRAW_BUFFERS_INDEXED: &str = "GL_OES_draw_buffers_indexed";
-pub(super) const FLOAT_BLEND: &str = "GL_EXT_float_blend";
-pub(super) const NORM16: &str = "GL_EXT_texture_norm16";
-pub(super) const POLYGON_OFFSET_CLAMP: &str = "GL_EXT_polygon_offset_clamp";
-pub(super) const PROVOKING_VERTEX: &str = "GL_ANGLE_provoking_vertex";
-pub(super) const RENDER_SNORM: &str = "GL_EXT_render_snorm";
 
 /// The extensions that naga's GLSL ES may ask for.
 pub(super) const SHADER_EXTENSIONS: [&str; 9] = [
@@ -62,13 +56,6 @@ pub(super) const SHADER_EXTENSIONS: [&str; 9] = [
     "GL_OES_texture_storage_multisample_2d_array",
 ];
 
-/// A GL limit, with its name for errors.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Limit {
-    pub name: &'static str,
-    pub value: u32,
-}
-
 impl Limit {
     pub fn admit(self, needed: impl TryInto<u64>) -> Result<(), Unsupported> {
         let (needed, available) = (needed.try_into().unwrap_or(u64::MAX), self.value.into());
@@ -77,58 +64,14 @@ impl Limit {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) struct StageLimits {
-    pub uniform_buffers: Limit,
-    pub storage_buffers: Limit,
-    pub textures: Limit,
-    pub storage_textures: Limit,
-}
-
-/// Driver faults whose remedies cost too much to apply everywhere. Each was seen on Mesa 22.3.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Faults {
-    /// zink sends a new blend constant only with a new blend state or a new command buffer.
-    pub stale_blend_constant: bool,
-    /// softpipe can report that a point faces the back.
-    pub points_face_back: bool,
-    /// softpipe reads the lowest snorm attribute as less than -1.
-    pub unclamped_snorm: bool,
-    /// Mesa's software rasterisers silently take the wrong branch past this depth.
-    pub max_nesting: Option<u32>,
-}
-
-impl Faults {
-    pub fn of(renderer: &str) -> Self {
-        let is_softpipe = renderer.starts_with("softpipe");
-        Self {
-            stale_blend_constant: renderer.starts_with("zink"),
-            points_face_back: is_softpipe,
-            unclamped_snorm: is_softpipe,
-            max_nesting: is_softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub(super) struct Capabilities {
     /// 300, 310 or 320.
     pub glsl: u16,
-    pub is_desktop: bool,
     pub faults: Faults,
     /// By their ES names, whether the context has them as extensions or in its core.
     pub extensions: Vec<&'static str>,
-    pub attributes: Limit,
-    pub stride: Limit,
-    pub varyings: Limit,
-    pub draw_buffers: Limit,
-    pub samples: Limit,
-    pub integer_samples: Limit,
-    pub uniform_block_size: Limit,
-    pub vertex: StageLimits,
-    pub fragment: StageLimits,
-    /// The binding points that both stages share.
-    pub combined: StageLimits,
+    pub limits: Limits,
 }
 
 impl Capabilities {
@@ -155,8 +98,8 @@ impl Capabilities {
     ) -> Result<(), Unsupported> {
         for (layout, attribute) in descriptor.vertex.attributes() {
             if checked.vertex.entry().inputs.at(attribute.shader_location).is_some() {
-                self.attributes.admit(u64::from(attribute.shader_location) + 1)?;
-                self.stride.admit(layout.array_stride)?;
+                self.limits.attributes.admit(u64::from(attribute.shader_location) + 1)?;
+                self.limits.stride.admit(layout.array_stride)?;
             }
         }
         if descriptor.primitive.unclipped_depth {
@@ -170,7 +113,7 @@ impl Capabilities {
         }
         let multisample = descriptor.multisample;
         if multisample.count > 1 {
-            self.samples.admit(multisample.count)?;
+            self.limits.samples.admit(multisample.count)?;
         }
         // An empty mask needs nothing: the draw is skipped.
         if multisample.effective_mask().is_some_and(|mask| mask != 0) {
@@ -179,7 +122,7 @@ impl Capabilities {
 
         let mut first = None;
         for (index, target) in descriptor.targets() {
-            self.draw_buffers.admit(u64::from(index) + 1)?;
+            self.limits.draw_buffers.admit(u64::from(index) + 1)?;
             self.check_target(target, multisample.count)?;
             let state = (target.blend, target.write_mask);
             if *first.get_or_insert(state) != state {
@@ -188,7 +131,7 @@ impl Capabilities {
         }
 
         let inputs = checked.fragment.iter().flat_map(|shader| &shader.entry().inputs.varyings);
-        self.varyings.admit(inputs.clone().count())?;
+        self.limits.varyings.admit(inputs.clone().count())?;
         // GL takes a flat value from the last vertex, and a point has only one.
         if descriptor.primitive.topology != PrimitiveTopology::PointList && { inputs }
             .any(|input| input.interpolation == (Interpolation::Flat, Sampling::First))
@@ -211,7 +154,7 @@ impl Capabilities {
         }
         if samples > 1 && target.format.kind() != ScalarKind::Float {
             self.require_es31("a multisampled integer target")?;
-            self.integer_samples.admit(samples)?;
+            self.limits.integer_samples.admit(samples)?;
         }
         if target.blend.is_some() && bits == 32 {
             self.require("blending 32-bit floats", FLOAT_BLEND)?;

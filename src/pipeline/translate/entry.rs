@@ -149,7 +149,7 @@ impl Wrapper<'_> {
             // No pipeline that this context accepts can use the outputs dropped here.
             Binding::Location { location, blend_src, .. } => {
                 let lacks_dual_source = !self.capabilities.has(BLEND_FUNC_EXTENDED);
-                if *location >= self.capabilities.draw_buffers.value
+                if *location >= self.capabilities.limits.draw_buffers.value
                     || blend_src.take_if(|_| lacks_dual_source) == Some(1)
                 {
                     return Ok(());

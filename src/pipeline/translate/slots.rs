@@ -57,14 +57,15 @@ impl Slots {
         capabilities: &Capabilities,
     ) -> Result<Assigned, Unsupported> {
         let is_vertex = module.entry_points[0].stage == naga::ShaderStage::Vertex;
-        let stage_limits = if is_vertex { &capabilities.vertex } else { &capabilities.fragment };
+        let stage_limits =
+            if is_vertex { &capabilities.limits.vertex } else { &capabilities.limits.fragment };
         let (uses, globals) = (info.get_entry_point(0), &module.global_variables);
         let mut assigned = Vec::new();
         for (handle, global) in globals.iter().filter(|(handle, _)| !uses[*handle].is_empty()) {
             let Some(binding) = origins.of(global) else { continue };
             let kind = match (global.space, &module.types[global.ty].inner) {
                 (AddressSpace::Uniform, ty) => {
-                    capabilities.uniform_block_size.admit(ty.size(module.to_ctx()))?;
+                    capabilities.limits.uniform_block_size.admit(ty.size(module.to_ctx()))?;
                     SlotKind::UniformBuffer
                 }
                 (AddressSpace::Storage { .. }, _) => {
@@ -94,7 +95,7 @@ impl Slots {
             });
             assigned.push((handle, slot));
             limit(stage_limits, kind).admit(count(assigned.iter().map(|(_, slot)| slot), kind))?;
-            limit(&capabilities.combined, kind).admit(slot.index + 1)?;
+            limit(&capabilities.limits.combined, kind).admit(slot.index + 1)?;
         }
         Ok(Assigned(assigned))
     }

@@ -1,0 +1,58 @@
+//! Runs copies: the checks, the route, and the cleaning up.
+
+use super::record::{Recorder, run};
+use super::{Capabilities, Error, ErrorKind, Sink, Source};
+use crate::gl::Texture;
+use crate::{ReadCopy, TextureCopy, WriteCopy};
+
+/// Several copies between one save and one restore of the host's state.
+/// See [`Blitter::batch`](crate::Blitter::batch).
+pub struct Batch<'a, 'gl> {
+    pub(super) recorder: &'a mut Recorder<'gl>,
+    pub(super) capabilities: &'a Capabilities,
+}
+
+impl Batch<'_, '_> {
+    /// As [`Blitter::write`](crate::Blitter::write).
+    ///
+    /// # Safety
+    /// `texture` is at least as large as `copy` describes it.
+    pub unsafe fn write(
+        &mut self,
+        copy: &WriteCopy,
+        texture: Texture,
+        source: Source<'_>,
+    ) -> Result<(), Error> {
+        let route = self.capabilities.write_route(&copy.0.region).map_err(ErrorKind::from)?;
+        run::write(self.recorder, route.run, &copy.0, texture, source)
+    }
+
+    /// As [`Blitter::read`](crate::Blitter::read).
+    ///
+    /// # Safety
+    /// `texture` is at least as large as `copy` describes it.
+    pub unsafe fn read(
+        &mut self,
+        copy: &ReadCopy,
+        texture: Texture,
+        sink: Sink<'_>,
+    ) -> Result<(), Error> {
+        let (route, snapshot) =
+            self.capabilities.read_route(&copy.0.region).map_err(ErrorKind::from)?;
+        run::read(self.recorder, (route.run, snapshot.run), &copy.0, texture, sink)
+    }
+
+    /// As [`Blitter::copy`](crate::Blitter::copy).
+    ///
+    /// # Safety
+    /// Both textures are at least as large as `copy` describes them.
+    pub unsafe fn copy(
+        &mut self,
+        copy: &TextureCopy,
+        source: Texture,
+        destination: Texture,
+    ) -> Result<(), Error> {
+        let route = self.capabilities.copy_route(copy).map_err(ErrorKind::from)?;
+        run::copy(self.recorder, route.run, copy, [source, destination])
+    }
+}

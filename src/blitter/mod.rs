@@ -1,0 +1,25 @@
+//! The copies on GL.
+//!
+//! A [`Blitter`] has `select` choose a route for each kind of copy, and keeps the choice in its
+//! [`Capabilities`]. A [`Batch`] looks each copy up there and runs it. The `routes` issue their
+//! commands through `record`. Imports point down that list and never back up.
+
+mod batch;
+mod capabilities;
+mod error;
+mod handles;
+mod object;
+mod options;
+mod record;
+mod route;
+mod routes;
+mod select;
+
+pub use batch::Batch;
+pub use capabilities::{Capabilities, DescribedCopy};
+pub use error::{Error, ErrorKind, Unsupported};
+pub use handles::{Sink, Source};
+pub use object::Blitter;
+pub use options::Options;
+pub use route::{Operation, Route};
+pub use select::{Survey, Trial};

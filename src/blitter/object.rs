@@ -1,0 +1,192 @@
+//! The one object that a host holds for each context.
+
+use super::record::{Device, Recorder};
+use super::{Batch, Capabilities, Error, ErrorKind, Options, Sink, Source, Survey, select};
+use crate::gl::{Platform, State, Texture};
+use crate::{ReadCopy, Storage, TextureCopy, WriteCopy};
+
+/// Runs depth/stencil copies on one GL context.
+///
+/// Dropping it makes no GL call: end it with [`destroy`](Self::destroy) or
+/// [`abandon`](Self::abandon).
+///
+/// # Safety
+/// Each unsafe method requires that `gl` is the context that the blitter was made for, and is
+/// current on this thread. The [crate documentation](crate) has the whole contract.
+#[derive(Debug)]
+pub struct Blitter {
+    device: Device,
+    capabilities: Capabilities,
+    ended: bool,
+}
+
+impl Blitter {
+    /// Chooses the routes, and checks each that has a fallback on a small texture.
+    ///
+    /// # Safety
+    /// `gl` is current on this thread, and `platform` was made for it.
+    pub unsafe fn new(
+        gl: &glow::Context,
+        platform: &Platform,
+        options: Options,
+    ) -> Result<Self, Error> {
+        unsafe {
+            let mut device = Device::new(gl, platform, &options)?;
+            let capabilities = device.record(gl, |recorder| {
+                recorder.make_fixtures()?;
+                select::choose(recorder, &options)
+            });
+            let capabilities = capabilities.inspect_err(|_| device.destroy(gl))?;
+            device.scratch.free(gl);
+            log::info!("ready on {}", capabilities.driver());
+            Ok(Self { device, capabilities, ended: false })
+        }
+    }
+
+    /// What this blitter can do. Clone it for the threads that encode.
+    pub fn capabilities(&self) -> &Capabilities {
+        &self.capabilities
+    }
+
+    /// `writeTexture` or `copyBufferToTexture`. The other aspect, and everything outside the copy,
+    /// keeps every bit.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current. `texture` is at least as large as `copy`
+    /// describes it: ES 3.0 cannot ask.
+    pub unsafe fn write(
+        &mut self,
+        gl: &glow::Context,
+        copy: &WriteCopy,
+        texture: Texture,
+        source: Source<'_>,
+    ) -> Result<(), Error> {
+        unsafe { self.batch(gl, |batch| batch.write(copy, texture, source)) }
+    }
+
+    /// `copyTextureToBuffer`, or a read to host memory. Padding between rows keeps its bytes.
+    ///
+    /// # Safety
+    /// As for [`write`](Self::write).
+    pub unsafe fn read(
+        &mut self,
+        gl: &glow::Context,
+        copy: &ReadCopy,
+        texture: Texture,
+        sink: Sink<'_>,
+    ) -> Result<(), Error> {
+        unsafe { self.batch(gl, |batch| batch.read(copy, texture, sink)) }
+    }
+
+    /// `copyTextureToTexture`.
+    ///
+    /// # Safety
+    /// As for [`write`](Self::write), for both textures.
+    pub unsafe fn copy(
+        &mut self,
+        gl: &glow::Context,
+        copy: &TextureCopy,
+        source: Texture,
+        destination: Texture,
+    ) -> Result<(), Error> {
+        unsafe { self.batch(gl, |batch| batch.copy(copy, source, destination)) }
+    }
+
+    /// Runs several copies, and saves and restores the host's state once for them all.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current. `copies` makes no GL call of its own.
+    pub unsafe fn batch<T, E: From<Error>>(
+        &mut self,
+        gl: &glow::Context,
+        copies: impl FnOnce(&mut Batch<'_, '_>) -> Result<T, E>,
+    ) -> Result<T, E> {
+        unsafe {
+            self.record(gl, |recorder, capabilities| copies(&mut Batch { recorder, capabilities }))
+        }?
+    }
+
+    /// Runs and checks every route of `storage` now, so that its first copy has no program to link.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn prepare(&mut self, gl: &glow::Context, storage: Storage) -> Result<(), Error> {
+        Ok(unsafe {
+            self.record(gl, |recorder, capabilities| {
+                select::prepare(recorder, capabilities, storage)
+            })
+        }??)
+    }
+
+    /// Checks every route on this device, and times each on an image of `size`. It takes seconds.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn survey(&mut self, gl: &glow::Context, size: [u32; 2]) -> Result<Survey, Error> {
+        Ok(unsafe {
+            self.record(gl, |recorder, capabilities| select::survey(recorder, capabilities, size))
+        }??)
+    }
+
+    /// The state that calls have left changed since this was last asked. Always empty unless
+    /// [`Options::restore_state`] is off.
+    pub fn take_changed_state(&mut self) -> State {
+        std::mem::take(&mut self.device.state.changed)
+    }
+
+    /// The oldest GL error that was pending when a call began. GL cannot raise it again, so a host
+    /// that polls `glGetError` polls this as well.
+    pub fn take_host_error(&mut self) -> Option<u32> {
+        let errors = &mut self.device.host_errors;
+        (!errors.is_empty()).then(|| errors.remove(0))
+    }
+
+    /// Frees all scratch. The next copy makes what it needs.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn trim(&mut self, gl: &glow::Context) {
+        if !self.ended {
+            unsafe { self.device.scratch.free(gl) };
+        }
+    }
+
+    /// Deletes every GL object. Later copies fail with [`ErrorKind::Destroyed`], and a second call
+    /// does nothing.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn destroy(&mut self, gl: &glow::Context) {
+        if !std::mem::replace(&mut self.ended, true) {
+            unsafe { self.device.destroy(gl) };
+        }
+    }
+
+    /// Ends the blitter with no GL call, for when its context is lost or gone.
+    pub fn abandon(&mut self) {
+        self.ended = true;
+    }
+
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    unsafe fn record<T>(
+        &mut self,
+        gl: &glow::Context,
+        work: impl FnOnce(&mut Recorder<'_>, &Capabilities) -> T,
+    ) -> Result<T, Error> {
+        if self.ended {
+            return Err(ErrorKind::Destroyed.into());
+        }
+        Ok(unsafe { self.device.record(gl, |recorder| work(recorder, &self.capabilities)) })
+    }
+}
+
+impl Drop for Blitter {
+    fn drop(&mut self) {
+        if !self.ended {
+            log::warn!(
+                "a Blitter was dropped without destroy or abandon, so its GL objects remain"
+            );
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Makes images and buffers. A failure is reported at once, and leaves no object behind.
+
+use glow::HasContext;
+
+use super::{Image, Recorder, attach};
+use crate::Storage;
+use crate::blitter::error::Result;
+use crate::gl::{State, Texture, int};
+
+pub fn depth_stencil(
+    recorder: &mut Recorder,
+    target: u32,
+    storage: Storage,
+    size: [u32; 3],
+) -> Result<Image> {
+    image(recorder, target, storage as u32, storage.attachment(), size)
+}
+
+pub fn image(
+    recorder: &mut Recorder,
+    target: u32,
+    format: u32,
+    attachment: u32,
+    size: [u32; 3],
+) -> Result<Image> {
+    recorder.claim(State::FRAMEBUFFERS | State::TEXTURES | State::RENDERBUFFER);
+    let (gl, [width, height, layers]) = (recorder.gl, size.map(int));
+    unsafe {
+        let framebuffer = gl.create_framebuffer().map_err(|_| recorder.creation_failure())?;
+        let texture = match target {
+            glow::RENDERBUFFER => gl.create_renderbuffer().map(Texture::Renderbuffer),
+            _ => gl.create_texture().map(Texture::Texture),
+        };
+        let Ok(texture) = texture else {
+            gl.delete_framebuffer(framebuffer);
+            return Err(recorder.creation_failure());
+        };
+        attach::bind_texture(recorder, target, texture);
+        match target {
+            glow::RENDERBUFFER => gl.renderbuffer_storage(target, format, width, height),
+            glow::TEXTURE_2D => gl.tex_storage_2d(target, 1, format, width, height),
+            _ => gl.tex_storage_3d(target, 1, format, width, height, layers),
+        }
+        gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(framebuffer));
+        attach::layer_of(recorder, glow::DRAW_FRAMEBUFFER, attachment, (texture, target), 0, 0);
+        let image = Image { texture, framebuffer };
+        recorder
+            .check_errors()
+            .and_then(|()| recorder.check_complete())
+            .inspect_err(|_| image.delete(gl))?;
+        Ok(image)
+    }
+}
+
+/// A new buffer, left bound for unpacking.
+pub fn buffer(recorder: &mut Recorder, size: usize) -> Result<glow::Buffer> {
+    recorder.claim(State::UNPACK);
+    let gl = recorder.gl;
+    unsafe {
+        let buffer = gl.create_buffer().map_err(|_| recorder.creation_failure())?;
+        gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
+        gl.buffer_data_size(glow::PIXEL_UNPACK_BUFFER, int(size), glow::STREAM_DRAW);
+        recorder.check_errors().inspect_err(|_| gl.delete_buffer(buffer))?;
+        Ok(buffer)
+    }
+}

@@ -1,0 +1,130 @@
+//! Puts one mip and layer of a host's texture on a framebuffer, and leaves no trace of it.
+
+use glow::HasContext;
+
+use super::recorder::Override;
+use super::{Image, Recorder};
+use crate::copy::Region;
+use crate::gl::{State, Texture, int};
+use crate::{Storage, TextureDescription};
+
+impl Storage {
+    /// The framebuffer attachment point that takes every aspect of this storage.
+    pub fn attachment(self) -> u32 {
+        match self {
+            Self::Stencil8 => glow::STENCIL_ATTACHMENT,
+            _ if self.is_packed() => glow::DEPTH_STENCIL_ATTACHMENT,
+            _ => glow::DEPTH_ATTACHMENT,
+        }
+    }
+
+    /// The blit mask for every aspect.
+    pub(crate) fn buffer_bits(self) -> u32 {
+        let depth = if self.format().has_depth() { glow::DEPTH_BUFFER_BIT } else { 0 };
+        depth | if self.format().has_stencil() { glow::STENCIL_BUFFER_BIT } else { 0 }
+    }
+}
+
+/// The target of a 2D call on one layer, or `None` where it takes a 3D call.
+pub fn flat_target(target: u32, layer: u32) -> Option<u32> {
+    match target {
+        glow::TEXTURE_2D_ARRAY | glow::TEXTURE_CUBE_MAP_ARRAY => None,
+        glow::TEXTURE_CUBE_MAP => Some(glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer),
+        _ => Some(target),
+    }
+}
+
+/// Binds a texture on unit 0, or a renderbuffer.
+pub fn bind_texture(recorder: &mut Recorder, target: u32, texture: Texture) {
+    match texture {
+        Texture::Texture(texture) => {
+            recorder.claim(State::TEXTURES);
+            unsafe { recorder.gl.bind_texture(target, Some(texture)) }
+        }
+        Texture::Renderbuffer(renderbuffer) => {
+            recorder.claim(State::RENDERBUFFER);
+            unsafe { recorder.gl.bind_renderbuffer(target, Some(renderbuffer)) }
+        }
+    }
+}
+
+/// Binds `texture` and sets its parameters until the copy ends. Renderbuffers and multisampled
+/// textures have none.
+pub fn override_parameters(
+    recorder: &mut Recorder,
+    texture: Texture,
+    description: &TextureDescription,
+    parameters: &[(u32, u32)],
+) {
+    let target = description.gl_target();
+    if matches!(target, glow::RENDERBUFFER | glow::TEXTURE_2D_MULTISAMPLE) {
+        return;
+    }
+    bind_texture(recorder, target, texture);
+    for &(parameter, wanted) in parameters {
+        let value = unsafe { recorder.gl.get_tex_parameter_i32(target, parameter) };
+        if value != wanted.cast_signed() {
+            recorder.device.overrides.push(Override { texture, target, parameter, value });
+            unsafe { recorder.gl.tex_parameter_i32(target, parameter, wanted.cast_signed()) };
+        }
+    }
+}
+
+/// Attaches the region's first layer to our read or draw framebuffer, and binds that.
+pub fn region(recorder: &mut Recorder, side: u32, texture: Texture, region: &Region) {
+    bind_own_framebuffer(recorder, side);
+    let (attachment, target) = (region.texture.storage.attachment(), region.texture.gl_target());
+    layer_of(recorder, side, attachment, (texture, target), region.mip, region.origin[2]);
+}
+
+pub fn layer_of(
+    recorder: &mut Recorder,
+    side: u32,
+    attachment: u32,
+    (texture, target): (Texture, u32),
+    mip: u32,
+    layer: u32,
+) {
+    let gl = recorder.gl;
+    unsafe {
+        match (texture, flat_target(target, layer)) {
+            (Texture::Renderbuffer(object), _) => {
+                gl.framebuffer_renderbuffer(side, attachment, target, Some(object))
+            }
+            (Texture::Texture(object), Some(flat)) => {
+                gl.framebuffer_texture_2d(side, attachment, flat, Some(object), int(mip))
+            }
+            (Texture::Texture(object), None) => {
+                gl.framebuffer_texture_layer(side, attachment, Some(object), int(mip), int(layer))
+            }
+        }
+    }
+}
+
+pub fn bind_image(recorder: &mut Recorder, side: u32, image: Image) {
+    recorder.claim(State::FRAMEBUFFERS);
+    unsafe { recorder.gl.bind_framebuffer(side, Some(image.framebuffer)) };
+}
+
+pub fn bind_own_framebuffer(recorder: &mut Recorder, side: u32) {
+    recorder.claim(State::FRAMEBUFFERS);
+    let fixtures = recorder.device.fixtures;
+    let own = if side == glow::READ_FRAMEBUFFER { fixtures.read } else { fixtures.draw };
+    unsafe { recorder.gl.bind_framebuffer(side, own) };
+}
+
+pub fn detach(recorder: &mut Recorder, side: u32, attachment: u32) {
+    bind_own_framebuffer(recorder, side);
+    unsafe { recorder.gl.framebuffer_renderbuffer(side, attachment, glow::RENDERBUFFER, None) };
+}
+
+/// Ends a copy. An attachment would keep a deleted texture's storage alive.
+pub fn release_textures(recorder: &mut Recorder) {
+    detach(recorder, glow::READ_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
+    detach(recorder, glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
+    while let Some(Override { texture, target, parameter, value }) = recorder.device.overrides.pop()
+    {
+        bind_texture(recorder, target, texture);
+        unsafe { recorder.gl.tex_parameter_i32(target, parameter, value) };
+    }
+}

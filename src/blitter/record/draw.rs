@@ -1,0 +1,135 @@
+//! Draws, clears and blits, with the state that each needs.
+
+use glow::HasContext;
+
+use super::transfer::{self, Pixel};
+use super::{Image, Program, Recorder, Slot, attach, reuse};
+use crate::blit::VERTEX_COUNT;
+use crate::blitter::error::Result;
+use crate::blitter::handles::Sink;
+use crate::copy::{Region, Rows};
+use crate::gl::{State, Texture, int};
+use crate::shaders::Shader;
+
+pub fn program(recorder: &mut Recorder, fragment: &Shader) -> Result<Program> {
+    unsafe { recorder.device.programs.get(recorder.gl, fragment) }
+}
+
+/// Sets up draws of `program` over a rectangle, with no test or blending on.
+pub fn begin(
+    recorder: &mut Recorder,
+    program: &Program,
+    [x, y]: [u32; 2],
+    [width, height]: [u32; 2],
+) {
+    // Even a draw with no colour is refused under a blend mode that its shader does not declare.
+    recorder.claim(State::all() - State::UNPACK - State::PACK - State::RENDERBUFFER);
+    set_additive(recorder, false);
+    let (gl, fixtures) = (recorder.gl, recorder.device.fixtures);
+    unsafe {
+        gl.use_program(Some(program.raw));
+        gl.bind_vertex_array(fixtures.vertex_array);
+        gl.bind_sampler(0, fixtures.sampler);
+        gl.viewport(int(x), int(y), int(width), int(height));
+        gl.disable(glow::STENCIL_TEST);
+        // WebGL refuses any draw while the faces' masks differ.
+        gl.stencil_mask(0xFF);
+    }
+    scissor(recorder, [x, y], [width, height]);
+}
+
+pub fn scissor(recorder: &mut Recorder, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
+    recorder.claim(State::SCISSOR);
+    unsafe {
+        recorder.gl.enable(glow::SCISSOR_TEST);
+        recorder.gl.scissor(int(x), int(y), int(width), int(height));
+    }
+}
+
+/// Draws the triangle with the program that [`begin`] set.
+pub fn triangle(recorder: &mut Recorder, program: &Program, [x, y, z, w]: [u32; 4]) {
+    unsafe {
+        recorder.gl.uniform_4_u32(program.args.as_ref(), x, y, z, w);
+        recorder.gl.draw_arrays(glow::TRIANGLES, 0, int(VERTEX_COUNT));
+    }
+}
+
+/// Makes colour draws add to the target, or replace it.
+pub fn set_additive(recorder: &mut Recorder, additive: bool) {
+    recorder.claim(State::COLOUR);
+    unsafe { recorder.device.driver.platform.set_blend_enabled(recorder.gl, 0, additive) };
+}
+
+/// Shades `size` texels of `target` from the 2D texture `source`, and binds it for reading.
+pub fn shade(
+    recorder: &mut Recorder,
+    fragment: &Shader,
+    source: Texture,
+    args: [u32; 4],
+    target: Slot,
+    size: [u32; 2],
+) -> Result {
+    let (program, target) = (program(recorder, fragment)?, reuse::image(recorder, target)?);
+    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, target);
+    attach::bind_texture(recorder, glow::TEXTURE_2D, source);
+    begin(recorder, &program, [0, 0], size);
+    triangle(recorder, &program, args);
+    attach::bind_image(recorder, glow::READ_FRAMEBUFFER, target);
+    Ok(())
+}
+
+/// Reads `rows` of bytes out of `source` from `corner`, which `fragment` packs into words.
+pub fn read_packed(
+    recorder: &mut Recorder,
+    fragment: &Shader,
+    (source, [x, y]): (Texture, [u32; 2]),
+    width: u32,
+    sink: &mut Sink,
+    rows: Rows,
+) -> Result {
+    let word = Pixel::WORD.bytes;
+    let words = int(rows.bytes.div_ceil(word)).cast_unsigned();
+    shade(recorder, fragment, source, [x, y, width, 0], Slot::Words, [words, rows.count])?;
+    let whole = rows.bytes - rows.bytes % word;
+    if whole > 0 {
+        transfer::download(recorder, [0, 0], Pixel::WORD, sink, rows.columns(0..whole))?;
+    }
+    // The shader ends the last word with the row, so it overlaps the others and spills nowhere.
+    if whole < rows.bytes {
+        let last = rows.columns(rows.bytes.saturating_sub(word)..rows.bytes);
+        transfer::download(recorder, [words - 1, 0], Pixel::WORD, sink, last)?;
+    }
+    Ok(())
+}
+
+/// Copies the aspects in `mask` from the read framebuffer to the draw framebuffer.
+pub fn blit(
+    recorder: &mut Recorder,
+    from: [u32; 2],
+    to: [u32; 2],
+    [width, height]: [u32; 2],
+    mask: u32,
+) {
+    // By the specification only the scissor applies to a blit, but some drivers blit by drawing.
+    recorder.claim(State::SCISSOR | State::RASTERIZER | State::DEPTH_STENCIL_MASKS);
+    let [[a, b, c, d], [e, f, g, h]] =
+        [from, to].map(|[x, y]| [x, y, x + width, y + height].map(int));
+    unsafe {
+        recorder.gl.disable(glow::SCISSOR_TEST);
+        recorder.gl.stencil_mask(0xFF);
+        recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
+    }
+}
+
+/// Blits the aspects in `mask` from the corner of `image` to one layer of a host's texture.
+pub fn blit_in(
+    recorder: &mut Recorder,
+    image: Image,
+    texture: Texture,
+    region: &Region,
+    mask: u32,
+) {
+    attach::bind_image(recorder, glow::READ_FRAMEBUFFER, image);
+    attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
+    blit(recorder, [0, 0], region.corner(), region.area(), mask);
+}

@@ -1,0 +1,69 @@
+//! The recorder's programs, each linked on first use.
+
+use std::collections::HashMap;
+
+use glow::HasContext;
+
+use crate::blit::{Cache, CacheError, Key, ViewDimension};
+use crate::blitter::error::{ErrorKind, Result};
+use crate::gl::link;
+use crate::shaders::{self, Shader};
+
+/// The full-screen triangle with one fragment shader. Its sampler keeps GL's default, unit 0.
+#[derive(Clone, Debug)]
+pub struct Program {
+    pub raw: glow::Program,
+    pub args: Option<glow::UniformLocation>,
+}
+
+#[derive(Debug, Default)]
+pub struct Programs {
+    /// Owns every program, by the name of its fragment shader.
+    linked: HashMap<&'static str, Program>,
+    /// The bit-plane programs. GL programs do not depend on the format, so entries share them.
+    planes: Cache<Program>,
+}
+
+impl Programs {
+    /// # Safety
+    /// `gl` is current, and is the same in every call.
+    pub unsafe fn get(&mut self, gl: &glow::Context, fragment: &Shader) -> Result<Program> {
+        unsafe { linked(&mut self.linked, gl, fragment) }
+    }
+
+    /// # Safety
+    /// As for [`get`](Self::get).
+    pub unsafe fn planes(&mut self, gl: &glow::Context, key: Key) -> Result<Program> {
+        let fragment = match key.dimension {
+            ViewDimension::D2 => &shaders::PLANES_2D_FS_PLANE,
+            ViewDimension::D2Array => &shaders::PLANES_2D_ARRAY_FS_PLANE,
+        };
+        let program = self.planes.get(key, |_| unsafe { linked(&mut self.linked, gl, fragment) });
+        program.map_err(|error| match error {
+            CacheError::Disposed => ErrorKind::Destroyed,
+            CacheError::Build(kind) => kind,
+        })
+    }
+
+    /// # Safety
+    /// As for [`get`](Self::get).
+    pub unsafe fn destroy(&mut self, gl: &glow::Context) {
+        self.planes.dispose(drop);
+        self.linked.drain().for_each(|(_, program)| unsafe { gl.delete_program(program.raw) });
+    }
+}
+
+/// # Safety
+/// `gl` is current, and made the programs in `programs`.
+unsafe fn linked(
+    programs: &mut HashMap<&'static str, Program>,
+    gl: &glow::Context,
+    fragment: &Shader,
+) -> Result<Program> {
+    if let Some(program) = programs.get(fragment.name) {
+        return Ok(program.clone());
+    }
+    let raw = unsafe { link(gl, fragment.name, shaders::VS_MAIN.glsl, fragment.glsl) }?;
+    let args = fragment.args.and_then(|name| unsafe { gl.get_uniform_location(raw, name) });
+    Ok(programs.entry(fragment.name).or_insert(Program { raw, args }).clone())
+}

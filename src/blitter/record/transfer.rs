@@ -1,0 +1,272 @@
+//! Moves rows between linear memory and an image, whatever their offset and pitch.
+
+use glow::{HasContext, PixelPackData, PixelUnpackData};
+
+use super::attach::{self, flat_target};
+use super::{BufferRole, Recorder, reuse};
+use crate::Storage;
+use crate::blitter::error::{ErrorKind, Result};
+use crate::blitter::handles::{Sink, Source};
+use crate::copy::Rows;
+use crate::gl::{IS_WEBGL, State, Texture, int};
+
+/// A pixel transfer's format and type.
+#[derive(Clone, Copy, Debug)]
+pub struct Pixel {
+    format: u32,
+    kind: u32,
+    pub bytes: usize,
+    alignment: usize,
+}
+
+impl Pixel {
+    pub const BYTE: Self = Self::new(glow::RED_INTEGER, glow::UNSIGNED_BYTE, 1, 1);
+    pub const STENCIL: Self = Self::new(glow::STENCIL_INDEX, glow::UNSIGNED_BYTE, 1, 1);
+    pub const WORD: Self = Self::new(glow::RGBA, glow::UNSIGNED_BYTE, 4, 1);
+
+    const fn new(format: u32, kind: u32, bytes: usize, alignment: usize) -> Self {
+        Self { format, kind, bytes, alignment }
+    }
+
+    /// The depth aspect alone.
+    pub const fn depth(storage: Storage) -> Self {
+        match storage {
+            Storage::Depth16 => Self::new(glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, 2, 2),
+            _ if storage.is_float() => Self::new(glow::DEPTH_COMPONENT, glow::FLOAT, 4, 4),
+            _ => Self::new(glow::DEPTH_COMPONENT, glow::UNSIGNED_INT, 4, 4),
+        }
+    }
+
+    /// Every aspect. In both packed formats the stencil is the low byte of the last word.
+    pub const fn whole(storage: Storage) -> Self {
+        match storage {
+            Storage::Stencil8 => Self::STENCIL,
+            Storage::Depth24Stencil8 => {
+                Self::new(glow::DEPTH_STENCIL, glow::UNSIGNED_INT_24_8, 4, 4)
+            }
+            Storage::Depth32FStencil8 => {
+                Self::new(glow::DEPTH_STENCIL, glow::FLOAT_32_UNSIGNED_INT_24_8_REV, 8, 8)
+            }
+            _ => Self::depth(storage),
+        }
+    }
+
+    /// Whether one of GL's transfers can take `rows` of `data` as they lie.
+    fn can_address(self, data: Source, rows: Rows) -> bool {
+        let address = if let Source::Bytes(bytes) = data { bytes.as_ptr().addr() } else { 0 };
+        rows.is_addressable(self.bytes, self.alignment, address)
+    }
+}
+
+/// Where in a texture an upload goes.
+#[derive(Clone, Copy, Debug)]
+pub struct Destination {
+    pub texture: Texture,
+    pub target: u32,
+    pub mip: u32,
+    pub origin: [u32; 3],
+}
+
+impl Destination {
+    /// The corner of a 2D texture.
+    pub fn corner(texture: Texture) -> Self {
+        Self { texture, target: glow::TEXTURE_2D, mip: 0, origin: [0; 3] }
+    }
+}
+
+/// Uploads `rows` of `source`, by way of scratch if GL cannot address them.
+pub fn upload(
+    recorder: &mut Recorder,
+    source: Source,
+    rows: Rows,
+    pixel: Pixel,
+    destination: Destination,
+) -> Result {
+    let tight = Rows::tight(rows.bytes, rows.count);
+    let float_and_stencil = pixel.kind == glow::FLOAT_32_UNSIGNED_INT_24_8_REV;
+    match source {
+        // WebGL2 takes these texels only from a buffer.
+        Source::Bytes(bytes) if IS_WEBGL && float_and_stencil => {
+            let (bytes, target) = (&bytes[rows.span()], glow::PIXEL_UNPACK_BUFFER);
+            let scratch = reuse::buffer(recorder, BufferRole::Repacking, bytes.len())?;
+            recorder.claim(State::UNPACK);
+            unsafe {
+                recorder.gl.bind_buffer(target, Some(scratch));
+                recorder.gl.buffer_sub_data_u8_slice(target, 0, bytes);
+            }
+            let rows = Rows { offset: 0, ..rows };
+            unpack(recorder, Source::Buffer(scratch), rows, pixel, destination);
+        }
+        _ if pixel.can_address(source, rows) => unpack(recorder, source, rows, pixel, destination),
+        Source::Bytes(bytes) => {
+            reuse::with_memory(recorder, tight.span().end, |recorder, memory| {
+                rows.copy(bytes, tight, memory);
+                unpack(recorder, Source::Bytes(memory), tight, pixel, destination);
+                Ok(())
+            })?
+        }
+        Source::Buffer(buffer) => {
+            let scratch = reuse::buffer(recorder, BufferRole::Repacking, tight.span().end)?;
+            copy_rows(recorder, (buffer, rows), (scratch, tight));
+            unpack(recorder, Source::Buffer(scratch), tight, pixel, destination);
+        }
+    }
+    Ok(())
+}
+
+/// Copies host `rows` into the scratch buffer through a mapping, and says where they now are.
+pub fn stream(
+    recorder: &mut Recorder,
+    bytes: &[u8],
+    rows: Rows,
+) -> Result<(Source<'static>, Rows)> {
+    let tight = Rows::tight(rows.bytes, rows.count);
+    let size = tight.span().end;
+    let (gl, buffer) = (recorder.gl, reuse::buffer(recorder, BufferRole::Staging, size)?);
+    recorder.claim(State::UNPACK);
+    let (target, access) =
+        (glow::PIXEL_UNPACK_BUFFER, glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT);
+    unsafe {
+        gl.bind_buffer(target, Some(buffer));
+        let mapping = gl.map_buffer_range(target, 0, int(size), access);
+        if mapping.is_null() {
+            return Err(recorder.check_errors().err().unwrap_or(ErrorKind::OutOfMemory));
+        }
+        // SAFETY: the mapping has `size` bytes. It is write-only, so no slice is made of it.
+        for index in 0..rows.count {
+            let row = &bytes[rows.row(index)];
+            mapping.add(tight.row(index).start).copy_from_nonoverlapping(row.as_ptr(), row.len());
+        }
+        gl.unmap_buffer(target);
+    }
+    Ok((Source::Buffer(buffer), tight))
+}
+
+/// Reads the read framebuffer from `corner` into `rows` of `sink`, and changes no other byte.
+/// A row may end inside a pixel.
+pub fn download(
+    recorder: &mut Recorder,
+    corner: [u32; 2],
+    pixel: Pixel,
+    sink: &mut Sink,
+    rows: Rows,
+) -> Result {
+    // From an odd offset Mesa reads pixels on the CPU, where the driver cannot race with it.
+    let racy = recorder.device.driver.faults.races_pack_writes
+        && pixel.format == glow::RGBA
+        && matches!(sink, Sink::Buffer(_));
+    let padded = Rows {
+        offset: racy.into(),
+        ..Rows::tight(rows.bytes.next_multiple_of(pixel.bytes), rows.count)
+    };
+    let wanted = padded.columns(0..rows.bytes);
+    match sink {
+        _ if !racy && pixel.can_address(sink.as_source(), rows) => {
+            pack(recorder, corner, pixel, sink, rows)
+        }
+        Sink::Bytes(bytes) => {
+            reuse::with_memory(recorder, padded.span().end, |recorder, memory| {
+                pack(recorder, corner, pixel, &mut Sink::Bytes(memory), padded);
+                wanted.copy(memory, rows, bytes);
+                Ok(())
+            })?
+        }
+        Sink::Buffer(buffer) => {
+            let scratch = reuse::buffer(recorder, BufferRole::Repacking, padded.span().end)?;
+            pack(recorder, corner, pixel, &mut Sink::Buffer(scratch), padded);
+            copy_rows(recorder, (scratch, wanted), (*buffer, rows));
+        }
+    }
+    Ok(())
+}
+
+fn unpack(
+    recorder: &mut Recorder,
+    source: Source,
+    rows: Rows,
+    pixel: Pixel,
+    destination: Destination,
+) {
+    recorder.claim(State::UNPACK);
+    let Destination { texture, target, .. } = destination;
+    attach::bind_texture(recorder, target, texture);
+    let (gl, Pixel { format, kind, .. }) = (recorder.gl, pixel);
+    let ([x, top, layer], mip) = (destination.origin, int(destination.mip));
+    for (first, run) in bind_data(recorder, glow::PIXEL_UNPACK_BUFFER, source, rows) {
+        let [x, y, z] = [x, top + first, layer].map(int);
+        let [w, h] = [int(run.bytes / pixel.bytes), int(run.count)];
+        let data = match source {
+            Source::Bytes(bytes) => PixelUnpackData::Slice(Some(&bytes[run.span()])),
+            Source::Buffer(_) => PixelUnpackData::BufferOffset(int(run.offset).cast_unsigned()),
+        };
+        // SAFETY: the pixel store is neutral but for the row length, so GL reads just the run.
+        unsafe {
+            gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, row_length(run, pixel));
+            match flat_target(target, layer) {
+                Some(flat) => gl.tex_sub_image_2d(flat, mip, x, y, w, h, format, kind, data),
+                None => gl.tex_sub_image_3d(target, mip, x, y, z, w, h, 1, format, kind, data),
+            }
+        }
+    }
+}
+
+fn pack(recorder: &mut Recorder, [x, top]: [u32; 2], pixel: Pixel, sink: &mut Sink, rows: Rows) {
+    recorder.claim(State::PACK);
+    let Pixel { format, kind, .. } = pixel;
+    for (first, run) in bind_data(recorder, glow::PIXEL_PACK_BUFFER, sink.as_source(), rows) {
+        let data = match sink {
+            Sink::Bytes(bytes) => PixelPackData::Slice(Some(&mut bytes[run.span()])),
+            Sink::Buffer(_) => PixelPackData::BufferOffset(int(run.offset).cast_unsigned()),
+        };
+        let [width, height] = [int(run.bytes / pixel.bytes), int(run.count)];
+        // SAFETY: the pixel store is neutral but for the row length, so GL writes just the run.
+        unsafe {
+            recorder.gl.pixel_store_i32(glow::PACK_ROW_LENGTH, row_length(run, pixel));
+            recorder.gl.read_pixels(int(x), int(top + first), width, height, format, kind, data);
+        }
+    }
+}
+
+/// Binds the buffer of `data`, or none, and splits `rows` into single transfers.
+fn bind_data(
+    recorder: &Recorder,
+    target: u32,
+    data: Source,
+    rows: Rows,
+) -> impl Iterator<Item = (u32, Rows)> + use<> {
+    let (gl, device) = (recorder.gl, &*recorder.device);
+    let buffer = if let Source::Buffer(buffer) = data { Some(buffer) } else { None };
+    unsafe { gl.bind_buffer(target, buffer) };
+    let size = match data {
+        Source::Bytes(bytes) => bytes.len() as u64,
+        Source::Buffer(_) => unsafe { device.driver.platform.buffer_status(gl, target).size },
+    };
+    rows.runs(device.driver.faults.max_pitch, size)
+}
+
+fn copy_rows(
+    recorder: &mut Recorder,
+    (from, from_rows): (glow::Buffer, Rows),
+    (to, to_rows): (glow::Buffer, Rows),
+) {
+    // Any two targets will do for a buffer copy, and these are on the list already.
+    recorder.claim(State::UNPACK | State::PACK);
+    let (gl, read, write) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_PACK_BUFFER);
+    let (calls, bytes) = match from_rows.pitch == from_rows.bytes && to_rows.pitch == to_rows.bytes
+    {
+        true => (1, from_rows.span().len()),
+        false => (from_rows.count, from_rows.bytes),
+    };
+    unsafe {
+        gl.bind_buffer(read, Some(from));
+        gl.bind_buffer(write, Some(to));
+        for index in 0..calls {
+            let [from, to] = [from_rows, to_rows].map(|rows| int(rows.row(index).start));
+            gl.copy_buffer_sub_data(read, write, from, to, int(bytes));
+        }
+    }
+}
+
+fn row_length(run: Rows, pixel: Pixel) -> i32 {
+    if run.pitch == run.bytes { 0 } else { int(run.pitch / pixel.bytes) }
+}

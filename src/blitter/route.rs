@@ -1,0 +1,135 @@
+//! The names of the operations and routes, and what each route needs.
+
+use crate::gl::Features;
+use crate::{Aspect, Storage};
+
+/// What a copy does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// Stencil to a buffer or host bytes.
+    ReadStencil,
+    /// Depth to a buffer or host bytes.
+    ReadDepth,
+    /// A buffer or host bytes to stencil.
+    WriteStencil,
+    /// A buffer or host bytes to 16-bit depth.
+    WriteDepth,
+    /// Texture to texture.
+    CopyTexture,
+}
+
+impl Operation {
+    /// Every operation.
+    pub const ALL: [Self; 5] = [
+        Self::ReadStencil,
+        Self::ReadDepth,
+        Self::WriteStencil,
+        Self::WriteDepth,
+        Self::CopyTexture,
+    ];
+
+    /// The route that needs only core ES 3.0, and serves every storage format that the operation has.
+    pub const fn fallback(self) -> Route {
+        match self {
+            Self::ReadStencil => Route::StencilTest,
+            Self::ReadDepth => Route::DepthSample,
+            Self::WriteStencil => Route::BitPlanes,
+            Self::WriteDepth => Route::DepthUpload,
+            Self::CopyTexture => Route::Blit,
+        }
+    }
+
+    pub(crate) fn write(aspect: Aspect) -> Self {
+        if aspect == Aspect::Stencil { Self::WriteStencil } else { Self::WriteDepth }
+    }
+
+    pub(crate) fn read(aspect: Aspect) -> Self {
+        if aspect == Aspect::Stencil { Self::ReadStencil } else { Self::ReadDepth }
+    }
+
+    /// The aspect that it copies.
+    pub const fn aspect(self) -> Aspect {
+        match self {
+            Self::ReadStencil | Self::WriteStencil => Aspect::Stencil,
+            Self::ReadDepth | Self::WriteDepth => Aspect::Depth,
+            Self::CopyTexture => Aspect::All,
+        }
+    }
+}
+
+const STENCILS: &[Storage] =
+    &[Storage::Stencil8, Storage::Depth24Stencil8, Storage::Depth32FStencil8];
+const PACKED: &[Storage] = &[Storage::Depth24Stencil8, Storage::Depth32FStencil8];
+const EXACT_DEPTHS: &[Storage] = &[Storage::Depth16, Storage::Depth32F, Storage::Depth32FStencil8];
+const CORE: Features = Features::empty();
+
+macro_rules! routes {
+    ($($(#[$doc:meta])+ $name:ident: $operation:ident, $storages:expr, $needs:expr;)+) => {
+        /// A way to do an [`Operation`].
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Route {
+            $($(#[$doc])+ $name,)+
+        }
+
+        impl Route {
+            /// Every route.
+            pub const ALL: [Self; [$(Self::$name),+].len()] = [$(Self::$name),+];
+
+            fn entry(self) -> (Operation, &'static [Storage], Features) {
+                match self {
+                    $(Self::$name => (Operation::$operation, $storages, $needs),)+
+                }
+            }
+        }
+    };
+}
+
+routes! {
+    /// Clears the stencil, then draws once for each bit that needs it.
+    BitPlanes: WriteStencil, STENCILS, CORE;
+    /// [`BitPlanes`](Self::BitPlanes), with host bytes staged through a mapped buffer.
+    MappedBitPlanes: WriteStencil, STENCILS, Features::MAP_BUFFER;
+    /// Widens the bytes to packed texels in a scratch of the same format, and blits the stencil.
+    PackedBlit: WriteStencil, PACKED, CORE;
+    /// Uploads to a `STENCIL_INDEX8` scratch and blits the stencil. Outside the ES specification.
+    StencilBlit: WriteStencil, PACKED, Features::TEXTURE_STENCIL8;
+    /// Uploads straight into `STENCIL_INDEX8`.
+    StencilUpload: WriteStencil, &[Storage::Stencil8], Features::TEXTURE_STENCIL8;
+    /// Uploads straight into `DEPTH_COMPONENT16`.
+    DepthUpload: WriteDepth, &[Storage::Depth16], CORE;
+    /// Adds up the bits with eight stencil-tested draws.
+    StencilTest: ReadStencil, STENCILS, CORE;
+    /// Samples the stencil, four bytes to a colour texel.
+    StencilSample: ReadStencil, STENCILS, Features::STENCIL_TEXTURING;
+    /// `glReadPixels` of the stencil.
+    StencilReadPixels: ReadStencil, STENCILS, Features::READ_STENCIL;
+    /// Samples the depth, and writes its bits to a colour texel.
+    DepthSample: ReadDepth, EXACT_DEPTHS, CORE;
+    /// `glReadPixels` of the depth.
+    DepthReadPixels: ReadDepth, EXACT_DEPTHS, Features::READ_DEPTH;
+    /// `glBlitFramebuffer`, a layer at a time.
+    Blit: CopyTexture, &Storage::ALL, CORE;
+    /// `glCopyImageSubData`. The only route for multisampled textures.
+    CopyImage: CopyTexture, &Storage::ALL, Features::COPY_IMAGE;
+}
+
+impl Route {
+    /// What the route does.
+    pub fn operation(self) -> Operation {
+        self.entry().0
+    }
+
+    /// The storage formats that it serves.
+    pub fn storages(self) -> &'static [Storage] {
+        self.entry().1
+    }
+
+    /// What it needs beyond core ES 3.0 to serve `storage`.
+    pub fn needs(self, storage: Storage) -> Features {
+        match (self, storage) {
+            (Self::StencilSample, Storage::Stencil8) => self.entry().2 | Features::TEXTURE_STENCIL8,
+            _ => self.entry().2,
+        }
+    }
+}

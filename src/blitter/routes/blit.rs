@@ -1,0 +1,24 @@
+//! Copies between textures with `glBlitFramebuffer`, a layer at a time.
+
+use crate::TextureCopy;
+use crate::blitter::error::Result;
+use crate::blitter::record::{Recorder, attach, draw};
+use crate::gl::Texture;
+
+pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
+    let [width, height] = copy.source.area();
+    let [sources, destinations] =
+        [copy.source, copy.destination].map(|region| region.split([width, height, 1]));
+    for ((_, source), (_, destination)) in sources.zip(destinations) {
+        attach::region(recorder, glow::READ_FRAMEBUFFER, from, &source);
+        attach::region(recorder, glow::DRAW_FRAMEBUFFER, to, &destination);
+        draw::blit(
+            recorder,
+            source.corner(),
+            destination.corner(),
+            [width, height],
+            source.texture.storage.buffer_bits(),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,20 @@
+//! Copies between textures with `glCopyImageSubData`, every layer and sample at once.
+
+use crate::TextureCopy;
+use crate::blitter::error::Result;
+use crate::blitter::record::{Recorder, attach};
+use crate::gl::{Texture, int};
+
+pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
+    let ends = [(from, &copy.source), (to, &copy.destination)].map(|(texture, region)| {
+        // GL wants both textures complete by their own filters. Above the base level, Mesa also
+        // wants the mip chain to be, which inspecting the texture has seen to.
+        let filters =
+            [(glow::TEXTURE_MIN_FILTER, glow::NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)];
+        attach::override_parameters(recorder, texture, &region.texture, &filters);
+        let [x, y, layer] = region.origin;
+        (texture, region.texture.gl_target(), [region.mip, x, y, layer].map(int))
+    });
+    unsafe { recorder.device.driver.platform.copy_image(ends, copy.source.size.map(int)) };
+    Ok(())
+}

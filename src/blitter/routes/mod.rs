@@ -1,0 +1,54 @@
+//! The ways to do each copy, one file each, in tables typed by operation.
+
+mod bit_planes;
+mod blit;
+mod copy_image;
+mod packed_blit;
+mod read_pixels;
+mod sample;
+mod snapshot;
+mod stencil_test;
+mod upload;
+
+use super::record::run::{CopyFn, ReadFn, WriteFn};
+use super::route::Route;
+
+/// A route, and the function that runs it.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<F> {
+    pub route: Route,
+    pub run: F,
+}
+
+impl<F> PartialEq for Entry<F> {
+    fn eq(&self, other: &Self) -> bool {
+        self.route == other.route
+    }
+}
+
+impl<F> Eq for Entry<F> {}
+
+pub const BIT_PLANES: Entry<WriteFn> = Entry { route: Route::BitPlanes, run: bit_planes::write };
+pub const WRITES: &[Entry<WriteFn>] = &[
+    BIT_PLANES,
+    Entry { route: Route::MappedBitPlanes, run: bit_planes::write_mapped },
+    Entry { route: Route::PackedBlit, run: packed_blit::write },
+    Entry { route: Route::StencilBlit, run: upload::write },
+    Entry { route: Route::StencilUpload, run: upload::write },
+    Entry { route: Route::DepthUpload, run: upload::write },
+];
+
+pub const DEPTH_SAMPLE: Entry<ReadFn> = Entry { route: Route::DepthSample, run: sample::read };
+pub const DEPTH_READ_PIXELS: Entry<ReadFn> =
+    Entry { route: Route::DepthReadPixels, run: read_pixels::read };
+pub const READS: &[Entry<ReadFn>] = &[
+    Entry { route: Route::StencilTest, run: stencil_test::read },
+    Entry { route: Route::StencilSample, run: sample::read },
+    Entry { route: Route::StencilReadPixels, run: read_pixels::read },
+    DEPTH_SAMPLE,
+    DEPTH_READ_PIXELS,
+];
+
+pub const BLIT: Entry<CopyFn> = Entry { route: Route::Blit, run: blit::copy };
+pub const COPY_IMAGE: Entry<CopyFn> = Entry { route: Route::CopyImage, run: copy_image::copy };
+pub const COPIES: &[Entry<CopyFn>] = &[BLIT, COPY_IMAGE];

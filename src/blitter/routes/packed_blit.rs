@@ -1,0 +1,78 @@
+//! Writes stencil by a blit that the specification allows: between images of one format.
+//!
+//! ES uploads a packed format only whole, so the bytes are widened to packed texels and uploaded
+//! to a scratch image of that format, whose depth nobody needs. A blit then takes the stencil alone.
+
+use crate::blitter::error::Result;
+use crate::blitter::handles::{Sink, Source};
+use crate::blitter::record::transfer::{self, Destination, Pixel};
+use crate::blitter::record::{BufferRole, Recorder, Slot, draw, reuse};
+use crate::copy::{LinearCopy, Rows};
+use crate::gl::Texture;
+use crate::shaders;
+
+pub fn write(
+    recorder: &mut Recorder,
+    copy: &LinearCopy,
+    texture: Texture,
+    source: Source,
+) -> Result {
+    let storage = copy.region.texture.storage;
+    let pixel = Pixel::whole(storage);
+    reuse::each_piece(recorder, copy, |recorder, piece| {
+        let scratch = reuse::image(recorder, Slot::DepthStencil(storage))?;
+        let (rows, destination) = (piece.rows(), Destination::corner(scratch.texture));
+        let wide = Rows::tight(rows.bytes * pixel.bytes, rows.count);
+        match source {
+            Source::Bytes(bytes) => {
+                reuse::with_memory(recorder, wide.span().end, |recorder, memory| {
+                    for y in 0..rows.count {
+                        widen(&bytes[rows.row(y)], &mut memory[wide.row(y)]);
+                    }
+                    transfer::upload(recorder, Source::Bytes(memory), wide, pixel, destination)
+                })?
+            }
+            Source::Buffer(_) => {
+                let widened = widen_by_drawing(recorder, piece, source, wide)?;
+                transfer::upload(recorder, Source::Buffer(widened), wide, pixel, destination)?;
+            }
+        }
+        draw::blit_in(recorder, scratch, texture, &piece.region, glow::STENCIL_BUFFER_BIT);
+        Ok(())
+    })
+}
+
+/// `texels` is aligned scratch, with four or eight bytes for each of `bytes`.
+fn widen(bytes: &[u8], texels: &mut [u8]) {
+    let words: &mut [u32] = bytemuck::cast_slice_mut(texels);
+    if words.len() == bytes.len() {
+        words.iter_mut().zip(bytes).for_each(|(word, &byte)| *word = byte.into());
+    } else {
+        let pairs = words.as_chunks_mut().0.iter_mut();
+        pairs.zip(bytes).for_each(|(pair, &byte)| *pair = [0, byte.into()]);
+    }
+}
+
+/// Leaves the `wide` rows in the scratch buffer, without the bytes leaving the GPU.
+fn widen_by_drawing(
+    recorder: &mut Recorder,
+    piece: &LinearCopy,
+    source: Source,
+    wide: Rows,
+) -> Result<glow::Buffer> {
+    let ([width, height], float) = (piece.region.area(), piece.region.texture.storage.is_float());
+    let (slot, shift) = if float { (Slot::WordPairs, 1) } else { (Slot::Words, 0) };
+    let staging = reuse::image(recorder, Slot::Bytes)?.texture;
+    transfer::upload(recorder, source, piece.rows(), Pixel::BYTE, Destination::corner(staging))?;
+    draw::shade(
+        recorder,
+        &shaders::BYTES_FS_WIDEN,
+        staging,
+        [0, 0, width, shift],
+        slot,
+        [width << shift, height],
+    )?;
+    let buffer = reuse::buffer(recorder, BufferRole::Staging, wide.span().end)?;
+    transfer::download(recorder, [0, 0], Pixel::WORD, &mut Sink::Buffer(buffer), wide)?;
+    Ok(buffer)
+}

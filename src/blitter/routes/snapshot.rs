@@ -1,0 +1,25 @@
+//! Copies a piece of a host's texture to scratch, for the reads that cannot work on it in place.
+
+use crate::blitter::error::Result;
+use crate::blitter::record::run::CopyFn;
+use crate::blitter::record::{Recorder, Slot, reuse};
+use crate::copy::Region;
+use crate::gl::Texture;
+use crate::{Target, TextureCopy, TextureDescription};
+
+/// Copies one layer to the corner of the image in `slot`, which has the same storage format.
+pub fn take(
+    recorder: &mut Recorder,
+    route: CopyFn,
+    texture: Texture,
+    region: &Region,
+    slot: Slot,
+) -> Result<Texture> {
+    let scratch = reuse::image(recorder, slot)?.texture;
+    let target =
+        if let Texture::Renderbuffer(_) = scratch { Target::Renderbuffer } else { Target::D2 };
+    let description = TextureDescription { target, ..region.texture };
+    let destination = Region { texture: description, mip: 0, origin: [0; 3], ..*region };
+    route(recorder, &TextureCopy { source: *region, destination }, texture, scratch)?;
+    Ok(scratch)
+}

@@ -1,0 +1,79 @@
+//! Everything beyond core ES 3.0 that the crate asks a context about.
+//!
+//! Each ability goes by the name of its first extension, even where the context has it in its core
+//! or under another name.
+
+use glow::HasContext;
+
+use super::IS_WEBGL;
+
+pub type Version = (u32, u32);
+const NEVER: Version = (u32::MAX, 0);
+
+pub struct Extension {
+    /// The ES and desktop versions from which it is core.
+    pub core: [Version; 2],
+    pub names: &'static [&'static str],
+}
+
+macro_rules! extensions {
+    ($($ability:ident: $es:expr, $desktop:expr, $name:literal $($alias:literal)*;)+) => {
+        $(pub const $ability: &str = $name;)+
+        pub const ALL: &[Extension] = &[$(Extension { core: [$es, $desktop], names: &[$name $(, $alias)*] }),+];
+    };
+}
+
+extensions! {
+    ADVANCED_BLENDING: (3, 2), NEVER, "GL_KHR_blend_equation_advanced";
+    BASE_VERTEX: (3, 2), (3, 2), "GL_OES_draw_elements_base_vertex" "GL_EXT_draw_elements_base_vertex";
+    BLEND_FUNC_EXTENDED: NEVER, NEVER, "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
+    CLIP_PLANES: NEVER, (3, 0), "GL_APPLE_clip_distance" "GL_EXT_clip_cull_distance" "GL_ANGLE_clip_cull_distance" "WEBGL_clip_cull_distance";
+    COLOR_BUFFER_FLOAT: (3, 2), (3, 0), "GL_EXT_color_buffer_float";
+    COLOR_BUFFER_HALF_FLOAT: NEVER, (3, 0), "GL_EXT_color_buffer_half_float";
+    COPY_IMAGE: (3, 2), (4, 3), "GL_OES_copy_image" "GL_EXT_copy_image" "GL_ARB_copy_image";
+    CUBE_ARRAY: (3, 2), (4, 0), "GL_EXT_texture_cube_map_array" "GL_OES_texture_cube_map_array" "GL_ARB_texture_cube_map_array";
+    DEPTH_CLAMP: NEVER, (3, 2), "GL_EXT_depth_clamp";
+    DRAW_BUFFERS_INDEXED: (3, 2), (4, 0), "GL_OES_draw_buffers_indexed" "GL_EXT_draw_buffers_indexed";
+    ES_SHADERS: (3, 0), (4, 3), "GL_ARB_ES3_compatibility";
+    FEEDBACK_OBJECTS: (3, 0), (4, 0), "GL_ARB_transform_feedback2";
+    FLOAT_BLEND: NEVER, (3, 0), "GL_EXT_float_blend";
+    LOGIC_OP: NEVER, (1, 1), "GL_ANGLE_logic_op";
+    MAP_BUFFER: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 0), "GL_EXT_map_buffer_range";
+    MULTISAMPLE_TEXTURE: (3, 1), (3, 2), "GL_ARB_texture_multisample";
+    NORM16: NEVER, (3, 0), "GL_EXT_texture_norm16";
+    PACK_INVERT: NEVER, NEVER, "GL_MESA_pack_invert";
+    PACK_REVERSE_ROWS: NEVER, NEVER, "GL_ANGLE_pack_reverse_row_order";
+    POLYGON_MODE: NEVER, (1, 0), "GL_NV_polygon_mode" "GL_ANGLE_polygon_mode" "WEBGL_polygon_mode";
+    POLYGON_OFFSET_CLAMP: NEVER, (4, 6), "GL_EXT_polygon_offset_clamp" "GL_ARB_polygon_offset_clamp";
+    PROVOKING_VERTEX: NEVER, (3, 2), "GL_ANGLE_provoking_vertex" "WEBGL_provoking_vertex";
+    READ_DEPTH: NEVER, (1, 0), "GL_NV_read_depth";
+    READ_STENCIL: NEVER, (1, 0), "GL_NV_read_stencil";
+    RENDER_SNORM: NEVER, (3, 1), "GL_EXT_render_snorm";
+    SAMPLE_SHADING: (3, 2), (4, 0), "GL_OES_sample_shading" "GL_ARB_sample_shading";
+    STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing";
+    TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";
+    TEXTURE_STORAGE: (3, 0), (4, 2), "GL_ARB_texture_storage";
+}
+
+/// The version as ES counts it, or desktop GL's own. glow reads WebGL 2.0 as 3.0.
+pub fn version(gl: &glow::Context) -> Version {
+    (gl.version().major, gl.version().minor)
+}
+
+/// The name under which a context lists `name`. Browsers leave out the prefix.
+pub fn listed_as(name: &str) -> &str {
+    if cfg!(web) { name.trim_start_matches("GL_") } else { name }
+}
+
+impl Extension {
+    /// If the context has this, the suffix of its entry points: empty, or a vendor such as `OES`.
+    pub fn suffix(&self, gl: &glow::Context) -> Option<&'static str> {
+        if version(gl) >= self.core[usize::from(!gl.version().is_embedded)] {
+            return Some("");
+        }
+        let listed = gl.supported_extensions();
+        let name = self.names.iter().find(|name| listed.contains(listed_as(name)))?;
+        // ARB extensions that mirror core use its names.
+        Some(name.split('_').nth(1).filter(|vendor| *vendor != "ARB").unwrap_or_default())
+    }
+}

@@ -1,0 +1,40 @@
+//! The one table of driver faults.
+
+/// The faults of one driver whose remedies cost too much to apply everywhere.
+#[derive(Clone, Copy, Debug)]
+pub struct Faults {
+    /// The largest row pitch that one pixel transfer may have. PowerVR misreads any row length, and
+    /// Mali overflows at 256 MiB. Reported by ANGLE.
+    pub max_pitch: usize,
+    /// A stencil clear may not happen. Seen on zink (Mesa 22.3), with a scissor on a
+    /// `STENCIL_INDEX8` renderbuffer; reported by Skia for Adreno 4xx.
+    pub loses_clears: bool,
+    /// The next map or copy of a buffer overtakes a colour `glReadPixels` into it, in spite of a
+    /// memory barrier or a flush. Seen on zink (Mesa 22.3).
+    pub races_pack_writes: bool,
+    /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
+    /// zink (Mesa 22.3).
+    pub stale_blend_constant: bool,
+    /// A point can be reported as facing the back. Seen on softpipe (Mesa 22.3).
+    pub points_face_back: bool,
+    /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
+    pub unclamped_snorm: bool,
+    /// Shaders silently take the wrong branch when branches nest deeper than this. Seen on
+    /// llvmpipe and softpipe (Mesa 22.3).
+    pub max_nesting: Option<u32>,
+}
+
+impl Faults {
+    pub fn of(renderer: &str) -> Self {
+        let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
+        Self {
+            max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
+            loses_clears: zink || renderer.contains("Adreno (TM) 4"),
+            races_pack_writes: zink,
+            stale_blend_constant: zink,
+            points_face_back: softpipe,
+            unclamped_snorm: softpipe,
+            max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
+        }
+    }
+}

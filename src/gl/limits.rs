@@ -1,0 +1,94 @@
+//! The context's limits.
+
+use glow::HasContext;
+
+use super::IS_WEBGL;
+
+/// A GL limit, with its name for errors.
+#[derive(Clone, Copy, Debug)]
+pub struct Limit {
+    pub name: &'static str,
+    pub value: u32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct StageLimits {
+    pub uniform_buffers: Limit,
+    pub storage_buffers: Limit,
+    pub textures: Limit,
+    pub storage_textures: Limit,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub texture_size: Limit,
+    pub renderbuffer_size: Limit,
+    pub layers: Limit,
+    pub attributes: Limit,
+    pub stride: Limit,
+    pub varyings: Limit,
+    pub draw_buffers: Limit,
+    pub samples: Limit,
+    pub integer_samples: Limit,
+    pub uniform_block_size: Limit,
+    pub vertex: StageLimits,
+    pub fragment: StageLimits,
+    /// The binding points that both stages share.
+    pub combined: StageLimits,
+}
+
+impl Limits {
+    /// # Safety
+    /// `gl` is current, and has the queries of ES 3.1 if `has_es31` says so.
+    pub unsafe fn query(gl: &glow::Context, has_es31: bool) -> Self {
+        macro_rules! limit {
+            ($name:ident) => {
+                limit!($name, true, 0)
+            };
+            // ES 3.0 has no such query.
+            ($name:ident or $in_es30:expr) => {
+                limit!($name, has_es31, $in_es30)
+            };
+            ($name:ident, $can_ask:expr, $otherwise:expr) => {{
+                let ask = || unsafe { gl.get_parameter_i32(glow::$name) }.try_into().unwrap_or(0);
+                let value = if $can_ask { ask() } else { $otherwise };
+                Limit { name: concat!("GL_", stringify!($name)), value }
+            }};
+        }
+        Self {
+            texture_size: limit!(MAX_TEXTURE_SIZE),
+            renderbuffer_size: limit!(MAX_RENDERBUFFER_SIZE),
+            layers: limit!(MAX_ARRAY_TEXTURE_LAYERS),
+            attributes: limit!(MAX_VERTEX_ATTRIBS),
+            stride: limit!(MAX_VERTEX_ATTRIB_STRIDE or if IS_WEBGL { 255 } else { 2048 }),
+            varyings: limit!(MAX_VARYING_VECTORS),
+            draw_buffers: limit!(MAX_DRAW_BUFFERS),
+            samples: limit!(MAX_SAMPLES),
+            integer_samples: limit!(MAX_INTEGER_SAMPLES or 0),
+            uniform_block_size: limit!(MAX_UNIFORM_BLOCK_SIZE),
+            vertex: StageLimits {
+                uniform_buffers: limit!(MAX_VERTEX_UNIFORM_BLOCKS),
+                storage_buffers: limit!(MAX_VERTEX_SHADER_STORAGE_BLOCKS or 0),
+                textures: limit!(MAX_VERTEX_TEXTURE_IMAGE_UNITS),
+                storage_textures: limit!(MAX_VERTEX_IMAGE_UNIFORMS or 0),
+            },
+            fragment: StageLimits {
+                uniform_buffers: limit!(MAX_FRAGMENT_UNIFORM_BLOCKS),
+                storage_buffers: limit!(MAX_FRAGMENT_SHADER_STORAGE_BLOCKS or 0),
+                textures: limit!(MAX_TEXTURE_IMAGE_UNITS),
+                storage_textures: limit!(MAX_FRAGMENT_IMAGE_UNIFORMS or 0),
+            },
+            combined: StageLimits {
+                uniform_buffers: limit!(MAX_UNIFORM_BUFFER_BINDINGS),
+                storage_buffers: limit!(MAX_SHADER_STORAGE_BUFFER_BINDINGS or 0),
+                textures: limit!(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
+                storage_textures: limit!(MAX_IMAGE_UNITS or 0),
+            },
+        }
+    }
+
+    /// The largest side that both a 2D texture and a renderbuffer can have.
+    pub fn attachment_size(&self) -> u32 {
+        self.texture_size.value.min(self.renderbuffer_size.value)
+    }
+}

@@ -1,0 +1,33 @@
+//! What copies and pipelines both know about a GL context. Each fact has one owner here.
+
+// Some extensions, limits and faults matter only to pipelines.
+#![cfg_attr(not(feature = "pipeline"), allow(dead_code, unused_imports))]
+
+pub mod extensions;
+mod faults;
+mod fixed_function;
+mod limits;
+mod link;
+mod platform;
+mod probe;
+mod saved_state;
+mod state_item;
+mod state_list;
+
+pub use faults::Faults;
+pub use fixed_function::{apply_stencil, set_enabled};
+pub use limits::{Limit, Limits, StageLimits};
+pub use link::{ShaderError, link};
+pub use platform::{BindPoint, Platform, Texture};
+pub use probe::{Driver, Features, ProbeError};
+pub use saved_state::SavedState;
+pub use state_list::{PipelineState, State};
+
+/// Whether the context is WebGL2, reached directly or through Emscripten.
+pub const IS_WEBGL: bool = cfg!(target_family = "wasm");
+
+/// A size or offset as GL wants it. Validation keeps each far below the limit; one that slipped
+/// through would become -1, which GL refuses.
+pub fn int(value: impl TryInto<i32>) -> i32 {
+    value.try_into().unwrap_or(-1)
+}

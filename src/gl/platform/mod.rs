@@ -1,0 +1,40 @@
+//! What glow lacks, or offers on only one of native GL and WebGL2.
+//!
+//! Both files define the same `Platform` and `Name`.
+
+#[cfg_attr(not(web), path = "native.rs")]
+#[cfg_attr(web, path = "web.rs")]
+mod implementation;
+
+pub use implementation::Name;
+pub use implementation::Platform;
+
+/// The GL object behind a WebGPU texture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Texture {
+    /// A texture of any target.
+    Texture(glow::Texture),
+    /// A renderbuffer.
+    Renderbuffer(glow::Renderbuffer),
+}
+
+/// A place where GL binds an object.
+#[derive(Clone, Copy, Debug)]
+pub enum BindPoint {
+    Buffer(u32),
+    Framebuffer(u32),
+    Texture(u32),
+    Renderbuffer,
+    /// On texture unit 0.
+    Sampler,
+    VertexArray,
+    Program,
+}
+
+/// What a pixel transfer needs to know of a buffer.
+#[derive(Clone, Copy, Debug)]
+pub struct BufferStatus {
+    pub size: u64,
+    /// Mapped, and not persistently: GL refuses to use it.
+    pub mapped: bool,
+}

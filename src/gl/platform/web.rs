@@ -1,0 +1,285 @@
+//! The platform on WebGL2: the raw context, which also sees objects that glow did not make.
+
+use std::cell::Cell;
+use std::rc::Rc;
+use std::time::Duration;
+
+use glow::HasContext;
+use wasm_bindgen::prelude::*;
+use web_sys::{EventTarget, WebGl2RenderingContext};
+
+use super::{BindPoint, BufferStatus, Texture};
+use crate::gl::extensions::{Extension, listed_as};
+use crate::gl::set_enabled;
+
+/// A host's object, or null, as read from a binding.
+pub type Name = JsValue;
+
+#[wasm_bindgen]
+extern "C" {
+    /// A global of windows and workers alike.
+    #[wasm_bindgen(js_namespace = performance, js_name = now)]
+    fn milliseconds() -> f64;
+
+    /// `OES_draw_buffers_indexed`
+    #[derive(Clone, Debug)]
+    type PerTarget;
+    #[wasm_bindgen(method, js_name = enableiOES)]
+    fn enable(this: &PerTarget, capability: u32, target: u32);
+    #[wasm_bindgen(method, js_name = disableiOES)]
+    fn disable(this: &PerTarget, capability: u32, target: u32);
+    #[wasm_bindgen(method, js_name = blendEquationSeparateiOES)]
+    fn blend_equation(this: &PerTarget, target: u32, colour: u32, alpha: u32);
+    #[wasm_bindgen(method, js_name = blendFuncSeparateiOES)]
+    fn blend_function(this: &PerTarget, target: u32, a: u32, b: u32, c: u32, d: u32);
+    #[wasm_bindgen(method, js_name = colorMaskiOES)]
+    fn colour_mask(this: &PerTarget, target: u32, r: bool, g: bool, b: bool, a: bool);
+
+    /// `WEBGL_polygon_mode`
+    #[derive(Clone, Debug)]
+    type PolygonMode;
+    #[wasm_bindgen(method, js_name = polygonModeWEBGL)]
+    fn set(this: &PolygonMode, face: u32, mode: u32);
+
+    /// `EXT_polygon_offset_clamp`
+    #[derive(Clone, Debug)]
+    type PolygonOffsetClamp;
+    #[wasm_bindgen(method, js_name = polygonOffsetClampEXT)]
+    fn set(this: &PolygonOffsetClamp, slope: f32, units: f32, clamp: f32);
+
+    /// `WEBGL_provoking_vertex`
+    #[derive(Clone, Debug)]
+    type ProvokingVertex;
+    #[wasm_bindgen(method, js_name = provokingVertexWEBGL)]
+    fn set(this: &ProvokingVertex, convention: u32);
+}
+
+/// What glow hides of one WebGL2 context.
+#[derive(Clone, Debug)]
+pub struct Platform {
+    raw: WebGl2RenderingContext,
+    loss: Rc<LossWatch>,
+    polygon_mode: Option<PolygonMode>,
+    per_target: Option<PerTarget>,
+    polygon_offset_clamp: Option<PolygonOffsetClamp>,
+    provoking_vertex: Option<ProvokingVertex>,
+}
+
+/// Remembers a loss. A restored context calls itself healthy, but has none of its old objects.
+#[derive(Debug)]
+struct LossWatch {
+    seen: Rc<Cell<bool>>,
+    canvas: Option<EventTarget>,
+    listener: Closure<dyn Fn()>,
+}
+
+impl LossWatch {
+    const EVENT: &str = "webglcontextlost";
+
+    fn new(raw: &WebGl2RenderingContext) -> Self {
+        let seen = Rc::new(Cell::new(raw.is_context_lost()));
+        let flag = Rc::clone(&seen);
+        let listener = Closure::<dyn Fn()>::new(move || flag.set(true));
+        let canvas = raw.canvas().map(JsCast::unchecked_into::<EventTarget>).filter(|canvas| {
+            let callback = listener.as_ref().unchecked_ref();
+            canvas.add_event_listener_with_callback(Self::EVENT, callback).is_ok()
+        });
+        Self { seen, canvas, listener }
+    }
+}
+
+impl Drop for LossWatch {
+    fn drop(&mut self) {
+        let callback = self.listener.as_ref().unchecked_ref();
+        if let Some(canvas) = &self.canvas
+            && let Err(error) = canvas.remove_event_listener_with_callback(Self::EVENT, callback)
+        {
+            log::warn!("could not stop watching for a lost context: {error:?}");
+        }
+    }
+}
+
+/// Enables an extension, if the context has it.
+fn extension<T: JsCast>(raw: &WebGl2RenderingContext, name: &str) -> Option<T> {
+    Some(raw.get_extension(name).ok()??.unchecked_into())
+}
+
+impl Platform {
+    /// Takes the context that the host's `glow::Context` was made from. After a lost context is
+    /// restored, make a new platform and a new blitter.
+    ///
+    /// The crate enables each extension that it uses, or whose state could disturb it. WebGL
+    /// refuses to read such state until then, and the host may enable the extension at any time.
+    pub fn from_webgl2(context: &WebGl2RenderingContext) -> Self {
+        Self {
+            raw: context.clone(),
+            loss: Rc::new(LossWatch::new(context)),
+            polygon_mode: extension(context, "WEBGL_polygon_mode"),
+            per_target: extension(context, "OES_draw_buffers_indexed"),
+            polygon_offset_clamp: extension(context, "EXT_polygon_offset_clamp"),
+            provoking_vertex: extension(context, "WEBGL_provoking_vertex"),
+        }
+    }
+
+    /// Enables an extension that the context lists, and says whether it can be used.
+    pub(crate) fn provides(&self, wanted: &Extension) -> bool {
+        let enable = |name: &&str| extension::<JsValue>(&self.raw, listed_as(name)).is_some();
+        wanted.core[0] == (3, 0) || wanted.names.iter().any(enable)
+    }
+
+    /// Enables an extension for shaders, and says whether there is one of that name.
+    pub(crate) fn has_shader_extension(&self, _: &glow::Context, name: &str) -> bool {
+        extension::<JsValue>(&self.raw, listed_as(name)).is_some()
+    }
+
+    /// `getError` tells of a loss only once, and the host may have asked first.
+    pub(crate) fn is_lost(&self) -> bool {
+        self.loss.seen.get() || self.raw.is_context_lost()
+    }
+
+    /// A monotonic clock.
+    pub(crate) fn now(&self) -> Duration {
+        Duration::try_from_secs_f64(milliseconds() / 1e3).unwrap_or_default()
+    }
+
+    /// Null on a lost context.
+    fn parameter(&self, query: u32) -> JsValue {
+        self.raw.get_parameter(query).unwrap_or(JsValue::NULL)
+    }
+}
+
+/// A JavaScript number or boolean as an integer, and anything else as 0.
+#[expect(clippy::cast_possible_truncation, reason = "GL's integers are whole and fit")]
+fn integer(value: &JsValue) -> i64 {
+    value.as_f64().map_or(value.is_truthy().into(), |number| number as i64)
+}
+
+fn object<T: JsCast>(name: &Name) -> Option<&T> {
+    name.is_object().then(|| name.unchecked_ref())
+}
+
+/// # Safety
+/// For every method: `gl` was made from this platform's context.
+impl Platform {
+    /// `glGetString`, or `None` on a lost context.
+    pub(crate) unsafe fn string(&self, name: u32) -> Option<String> {
+        const UNMASKED_RENDERER_WEBGL: u32 = 0x9246;
+        let plain = self.parameter(name).as_string()?;
+        // Chromium and Safari name the driver only through an extension, which Firefox deprecates.
+        let masked = plain == "WebKit WebGL"
+            && extension::<JsValue>(&self.raw, "WEBGL_debug_renderer_info").is_some();
+        if masked { self.parameter(UNMASKED_RENDERER_WEBGL).as_string() } else { Some(plain) }
+    }
+
+    /// One integer, enum, boolean or mask. glow's integer getters read every boolean as 0.
+    pub(crate) unsafe fn number(&self, _: &glow::Context, query: u32) -> u32 {
+        u32::try_from(integer(&self.parameter(query)) & 0xFFFF_FFFF).unwrap_or(0)
+    }
+
+    /// The object that `query` names. A deleted program is none: it ends once another is used.
+    pub(crate) unsafe fn bound(&self, _: &glow::Context, query: u32) -> Name {
+        let name = self.parameter(query);
+        let deleted = |program| self.raw.get_program_parameter(program, glow::DELETE_STATUS);
+        match query {
+            glow::CURRENT_PROGRAM if object(&name).is_some_and(|p| deleted(p).is_truthy()) => {
+                JsValue::NULL
+            }
+            _ => name,
+        }
+    }
+
+    /// Binds what `bound` returned.
+    pub(crate) unsafe fn bind(&self, _: &glow::Context, point: BindPoint, name: &Name) {
+        let raw = &self.raw;
+        match point {
+            BindPoint::Buffer(target) => raw.bind_buffer(target, object(name)),
+            BindPoint::Framebuffer(target) => raw.bind_framebuffer(target, object(name)),
+            BindPoint::Texture(target) => raw.bind_texture(target, object(name)),
+            BindPoint::Renderbuffer => raw.bind_renderbuffer(glow::RENDERBUFFER, object(name)),
+            BindPoint::Sampler => raw.bind_sampler(0, object(name)),
+            BindPoint::VertexArray => raw.bind_vertex_array(object(name)),
+            BindPoint::Program => raw.use_program(object(name)),
+        }
+    }
+
+    /// The status of the buffer bound to `target`. WebGL2 maps none.
+    pub(crate) unsafe fn buffer_status(&self, _: &glow::Context, target: u32) -> BufferStatus {
+        let size = integer(&self.raw.get_buffer_parameter(target, glow::BUFFER_SIZE));
+        BufferStatus { size: size.try_into().unwrap_or(0), mapped: false }
+    }
+
+    /// Reads the start of the buffer bound to `target`, or leaves `bytes` alone if GL refuses.
+    pub(crate) unsafe fn read_buffer(&self, gl: &glow::Context, target: u32, bytes: &mut [u8]) {
+        unsafe { gl.get_buffer_sub_data(target, 0, bytes) }
+    }
+
+    /// WebGL2 has no such call, nor the next two, and lists no extension for them.
+    pub(crate) unsafe fn copy_image(&self, _: [(Texture, u32, [i32; 4]); 2], _: [i32; 3]) {}
+
+    pub(crate) unsafe fn set_sample_mask(&self, _: u32) {}
+
+    pub(crate) unsafe fn draw_with_base_vertex(&self, _: [u32; 2], _: [i32; 4]) {}
+
+    pub(crate) unsafe fn set_polygon_mode(&self, mode: u32) {
+        self.polygon_mode.iter().for_each(|extension| extension.set(glow::FRONT_AND_BACK, mode));
+    }
+
+    pub(crate) unsafe fn set_provoking_vertex(&self, convention: u32) {
+        self.provoking_vertex.iter().for_each(|extension| extension.set(convention));
+    }
+
+    pub(crate) unsafe fn set_polygon_offset(
+        &self,
+        _: &glow::Context,
+        [slope, units, clamp]: [f32; 3],
+    ) {
+        match &self.polygon_offset_clamp {
+            Some(extension) => extension.set(slope, units, clamp),
+            None => self.raw.polygon_offset(slope, units),
+        }
+    }
+
+    /// WebGL2 tells only of target 0. With no advanced equations, no other is asked for.
+    pub(crate) unsafe fn is_blend_enabled(&self, _: &glow::Context, _: u32) -> bool {
+        self.raw.is_enabled(glow::BLEND)
+    }
+
+    /// This and the next two set one colour target, or all where targets cannot differ.
+    pub(crate) unsafe fn set_blend_enabled(&self, gl: &glow::Context, target: u32, enabled: bool) {
+        match &self.per_target {
+            Some(extension) if enabled => extension.enable(glow::BLEND, target),
+            Some(extension) => extension.disable(glow::BLEND, target),
+            None => unsafe { set_enabled(gl, glow::BLEND, enabled) },
+        }
+    }
+
+    /// `equations` are colour and alpha; `factors` are source and destination of each.
+    pub(crate) unsafe fn set_blend(
+        &self,
+        _: &glow::Context,
+        target: u32,
+        equations: [u32; 2],
+        factors: [u32; 4],
+    ) {
+        let ([colour, alpha], [a, b, c, d]) = (equations, factors);
+        if let Some(extension) = &self.per_target {
+            extension.blend_equation(target, colour, alpha);
+            extension.blend_function(target, a, b, c, d);
+        } else {
+            self.raw.blend_equation_separate(colour, alpha);
+            self.raw.blend_func_separate(a, b, c, d);
+        }
+    }
+
+    pub(crate) unsafe fn set_colour_mask(
+        &self,
+        _: &glow::Context,
+        target: u32,
+        [r, g, b, a]: [bool; 4],
+    ) {
+        match &self.per_target {
+            Some(extension) => extension.colour_mask(target, r, g, b, a),
+            None => self.raw.color_mask(r, g, b, a),
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! The one probe of a context: its version, extensions, limits and faults.
+
+use glow::HasContext;
+
+use super::extensions::{self, *};
+use super::{Faults, Limits, Platform};
+
+bitflags::bitflags! {
+    /// What a context has beyond core ES 3.0.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+    pub struct Features: u32 {
+        /// `STENCIL_INDEX8` textures: ES 3.2 or `OES_texture_stencil8`.
+        const TEXTURE_STENCIL8 = 1 << 0;
+        /// Sampling the stencil aspect: ES 3.1.
+        const STENCIL_TEXTURING = 1 << 1;
+        /// `glReadPixels` of stencil: `NV_read_stencil`.
+        const READ_STENCIL = 1 << 2;
+        /// `glReadPixels` of depth: `NV_read_depth`.
+        const READ_DEPTH = 1 << 3;
+        /// `glCopyImageSubData`: ES 3.2, `OES_copy_image` or `EXT_copy_image`.
+        const COPY_IMAGE = 1 << 4;
+        /// Cube arrays: ES 3.2, or `OES_` or `EXT_texture_cube_map_array`.
+        const CUBE_ARRAY = 1 << 5;
+        /// Multisampled textures: ES 3.1.
+        const MULTISAMPLE_TEXTURE = 1 << 6;
+        /// `glMapBufferRange`: everywhere but WebGL2.
+        const MAP_BUFFER = 1 << 7;
+    }
+}
+
+impl Features {
+    /// What portable mode hides from copies. Kinds of texture stay, since they are the host's.
+    pub(crate) const NOT_PORTABLE: Self =
+        Self::CUBE_ARRAY.union(Self::MULTISAMPLE_TEXTURE).complement();
+}
+
+/// Why the crate cannot work on a context.
+#[derive(Clone, Copy, Debug)]
+pub enum ProbeError {
+    TooOld(Version),
+    ContextLost,
+}
+
+/// What a context is and has.
+#[derive(Clone, Debug)]
+pub struct Driver {
+    pub platform: Platform,
+    pub vendor: String,
+    pub renderer: String,
+    pub version_text: String,
+    pub version: Version,
+    pub is_desktop: bool,
+    /// The newest GLSL ES that it compiles: 300, 310 or 320.
+    pub glsl: u16,
+    /// By the names in [`extensions`].
+    pub extensions: Vec<&'static str>,
+    pub limits: Limits,
+    pub faults: Faults,
+}
+
+impl Driver {
+    /// Makes no GL object, and changes no state.
+    ///
+    /// # Safety
+    /// `gl` is current, and `platform` belongs to it.
+    pub unsafe fn probe(gl: &glow::Context, platform: &Platform) -> Result<Self, ProbeError> {
+        let names = [glow::VENDOR, glow::RENDERER, glow::VERSION];
+        let [Some(vendor), Some(renderer), Some(version_text)] =
+            names.map(|name| unsafe { platform.string(name) })
+        else {
+            return Err(ProbeError::ContextLost);
+        };
+        let (version, is_desktop) = (extensions::version(gl), !gl.version().is_embedded);
+        let present = extensions::ALL
+            .iter()
+            .filter(|each| each.suffix(gl).is_some() && platform.provides(each));
+        let extensions: Vec<_> = present.map(|each| each.names[0]).collect();
+        let has_es30 = [ES_SHADERS, TEXTURE_STORAGE].iter().all(|name| extensions.contains(name));
+        if !has_es30 || (is_desktop && version < (3, 3)) {
+            return Err(ProbeError::TooOld(version));
+        }
+        let glsl = match (is_desktop, version) {
+            (false, (3, 1)) | (true, (4, 5..)) => 310,
+            (false, (3, 0)) | (true, _) => 300,
+            (false, _) => 320,
+        };
+        Ok(Self {
+            platform: platform.clone(),
+            limits: unsafe { Limits::query(gl, glsl >= 310) },
+            faults: Faults::of(&renderer),
+            vendor,
+            renderer,
+            version_text,
+            version,
+            is_desktop,
+            glsl,
+            extensions,
+        })
+    }
+
+    pub fn has(&self, extension: &str) -> bool {
+        self.extensions.contains(&extension)
+    }
+
+    /// The extensions that copies can use, as the public flags.
+    pub fn features(&self) -> Features {
+        let features = [
+            (Features::TEXTURE_STENCIL8, TEXTURE_STENCIL8),
+            (Features::STENCIL_TEXTURING, STENCIL_TEXTURING),
+            (Features::READ_STENCIL, READ_STENCIL),
+            (Features::READ_DEPTH, READ_DEPTH),
+            (Features::COPY_IMAGE, COPY_IMAGE),
+            (Features::CUBE_ARRAY, CUBE_ARRAY),
+            (Features::MULTISAMPLE_TEXTURE, MULTISAMPLE_TEXTURE),
+            (Features::MAP_BUFFER, MAP_BUFFER),
+        ];
+        features.into_iter().filter_map(|(flag, name)| self.has(name).then_some(flag)).collect()
+    }
+
+    /// The driver as portable mode shows it to pipelines: core ES 3.0 and nothing else.
+    pub fn portable(&self) -> Self {
+        Self { glsl: 300, extensions: Vec::new(), ..self.clone() }
+    }
+}

@@ -1,0 +1,64 @@
+//! A linked program, with its resources bound to their slots.
+
+use std::sync::Once;
+
+use glow::HasContext;
+
+use super::uniforms::Uniforms;
+use crate::gl::{ShaderError, link};
+use crate::pipeline::Slot;
+use crate::pipeline::translate::Translation;
+
+#[derive(Debug)]
+pub struct Program {
+    pub raw: glow::Program,
+    pub slots: Vec<Slot>,
+    pub uniforms: Uniforms,
+    samplers: Vec<(glow::UniformLocation, i32)>,
+    /// Only the current program takes uniforms, and creating a pipeline changes no binding.
+    first_use: Once,
+}
+
+impl Program {
+    /// # Safety
+    /// `gl` is current.
+    pub unsafe fn link(
+        gl: &glow::Context,
+        label: &str,
+        Translation { vertex, fragment, slots }: Translation,
+    ) -> Result<Self, ShaderError> {
+        log::debug!("linking the pipeline {label:?}");
+        log::trace!("{vertex}\n{fragment}");
+        unsafe {
+            let raw = link(gl, label, &vertex, &fragment)?;
+            // A name is missing when the driver has optimised its variable away.
+            for (name, slot) in &slots.uniform_blocks {
+                if let Some(block) = gl.get_uniform_block_index(raw, name) {
+                    gl.uniform_block_binding(raw, block, *slot);
+                }
+            }
+            let locate = |name: &str| gl.get_uniform_location(raw, name);
+            let samplers = slots.samplers.iter();
+            let samplers =
+                samplers.filter_map(|(name, unit)| locate(name).zip((*unit).try_into().ok()));
+            Ok(Self {
+                raw,
+                uniforms: Uniforms::locate(gl, raw, &slots),
+                samplers: samplers.collect(),
+                slots: slots.all,
+                first_use: Once::new(),
+            })
+        }
+    }
+
+    /// # Safety
+    /// `gl` is current, and linked this program.
+    pub unsafe fn bind(&self, gl: &glow::Context) {
+        unsafe {
+            gl.use_program(Some(self.raw));
+            self.first_use.call_once(|| {
+                self.samplers.iter().for_each(|(name, unit)| gl.uniform_1_i32(Some(name), *unit));
+            });
+        }
+    }
+}
