@@ -1,11 +1,12 @@
 //! Times the direct call, natively or in a browser, and the example layer. `ci/hosts times` runs it.
 
-use harness::host_times::time_direct;
+use harness::host_times::{HEADER, time_direct};
 use stencilblit::Options;
 
 fn direct() -> String {
     let unrestored = Options { restore_state: false, ..Options::default() };
     [
+        HEADER.to_owned(),
         time_direct("Direct", &Options::default()),
         time_direct("Direct, restore off", &unrestored),
         time_direct("Direct, portable", &Options::portable()),

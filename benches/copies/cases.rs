@@ -120,12 +120,7 @@ impl Data {
     pub fn byte(self, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Option<u8> {
         match self {
             Self::Random => None,
-            Self::Mask => Some(
-                255 * u8::from(
-                    x.abs_diff(width / 2).pow(2) + y.abs_diff(height / 2).pow(2)
-                        < height * height / 5,
-                ),
-            ),
+            Self::Mask => Some(harness::disc([x, y], [width, height])),
             Self::Ids => Some(
                 [0, 1, 7, 42, 130, 201]
                     [(((x + y / 3) * 7 / width + (y + x / 5) * 4 / height * 5) % 6) as usize],

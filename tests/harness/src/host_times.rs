@@ -4,7 +4,7 @@ use stencilblit::glow::{self, HasContext, PixelPackData};
 use stencilblit::{Aspect, DepthStencilFormat, Options, Sink, Source, Target, TextureDescription};
 use web_time::Instant;
 
-use crate::{Rig, Span, allocate, median, noise};
+use crate::{Rig, Span, allocate, disc, median, noise};
 
 /// A whole `depth24plus-stencil8` texture's stencil, in rows of `pitch` bytes.
 #[derive(Clone, Copy)]
@@ -19,7 +19,12 @@ pub enum Transfer<'a> {
     Read(&'a mut [u8]),
 }
 
-/// A Markdown row of median milliseconds. `prepare` makes a texture, and the way to copy it.
+/// The heading of a table whose rows come from [`time_host`].
+pub const HEADER: &str = "| Host, median ms | 1920x1080 noise | mask | read | 64x64 noise | mask | read |
+|---|--:|--:|--:|--:|--:|--:|";
+
+/// A Markdown row with the times to write noise, to write a mask of 0 and 255, and to read.
+/// `prepare` makes a texture, and returns the function that copies to and from it.
 pub fn time_host<F: FnMut(Transfer<'_>)>(
     name: &str,
     mut prepare: impl FnMut(Image) -> F,
@@ -28,26 +33,29 @@ pub fn time_host<F: FnMut(Transfer<'_>)>(
     for ([width, height], count) in [([1920_u32, 1080], 31), ([64, 64], 501)] {
         let pitch = width.next_multiple_of(256);
         let mut transfer = prepare(Image { size: [width, height, 1], pitch });
-        let written = noise(1, (pitch * height) as usize);
-        let mut read = vec![0; written.len()];
-        for writes in [true, false] {
-            let once = |_| {
-                let start = Instant::now();
-                transfer(if writes {
-                    Transfer::Write(&written)
-                } else {
-                    Transfer::Read(&mut read)
-                });
-                start.elapsed().as_secs_f64() * 1e3
-            };
-            // The first pays for scratch and shaders.
-            let times: Vec<f64> = (0..=count).map(once).collect();
-            row += &format!(" {:.3} |", median(times[1..].to_vec()));
+        let noise = noise(1, (pitch * height) as usize);
+        let mask = (0..height).flat_map(|y| (0..pitch).map(move |x| disc([x, y], [width, height])));
+        let mut read = vec![0; noise.len()];
+        for written in [&noise, &mask.collect()] {
+            row += &time(count, || transfer(Transfer::Write(written)));
+            transfer(Transfer::Read(&mut read));
+            let mut rows = written.chunks(pitch as usize).zip(read.chunks(pitch as usize));
+            assert!(rows.all(|(a, b)| a[..width as usize] == b[..width as usize]), "{name}");
         }
-        let mut rows = written.chunks(pitch as usize).zip(read.chunks(pitch as usize));
-        assert!(rows.all(|(a, b)| a[..width as usize] == b[..width as usize]), "{name}");
+        row += &time(count, || transfer(Transfer::Read(&mut read)));
     }
     row
+}
+
+/// A table cell with the median of `count` calls. One more comes first, to make scratch and shaders.
+fn time(count: usize, mut call: impl FnMut()) -> String {
+    let once = |_| {
+        let start = Instant::now();
+        call();
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    let times: Vec<f64> = (0..=count).map(once).collect();
+    format!(" {:.3} |", median(times[1..].to_vec()))
 }
 
 /// The same, with the blitter called directly on the harness's context.

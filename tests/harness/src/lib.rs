@@ -35,6 +35,12 @@ pub fn noise(seed: u64, length: usize) -> Vec<u8> {
     bytes
 }
 
+/// A texel of a mask: a disc of 255 on 0, in the middle of an image.
+pub fn disc([x, y]: [u32; 2], [width, height]: [u32; 2]) -> u8 {
+    let squared = x.abs_diff(width / 2).pow(2) + y.abs_diff(height / 2).pow(2);
+    if squared < height * height / 5 { 255 } else { 0 }
+}
+
 /// The middle sample.
 pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
