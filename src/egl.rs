@@ -1,4 +1,6 @@
 //! Headless OpenGL ES contexts through glutin, for tests, tools and hosts without a window.
+//!
+//! This module is absent on Apple's systems and on WebAssembly, where glutin has no EGL.
 
 use std::sync::OnceLock;
 

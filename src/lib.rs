@@ -35,7 +35,8 @@
 pub mod blit;
 mod blitter;
 mod copy;
-#[cfg(all(feature = "egl", not(target_family = "wasm")))]
+#[cfg(feature = "egl")]
+#[cfg(all(any(unix, windows), not(target_vendor = "apple"), not(target_family = "wasm")))]
 pub mod egl;
 mod gl;
 #[cfg(feature = "pipeline")]
