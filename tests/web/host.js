@@ -43,11 +43,11 @@ export class Host {
     // Every constant that the context answers for, so the test shares no list with the crate.
     const constants = [gl, this.clip, this.polygon].filter(Boolean).flatMap((owner) =>
       Object.keys(Object.getPrototypeOf(owner)).map((name) => [name, owner[name]]));
-    // Limits and the framebuffer's format are not state, and Firefox refuses to tell the format of
-    // an incomplete framebuffer.
-    const notState = /^(MAX|IMPLEMENTATION)_|_BITS$|^SAMPLE(S|_BUFFERS)$/;
+    // Limits and the framebuffer's format are not state. The stencil references are read apart from
+    // the rest, because Firefox refuses that query while the framebuffer is incomplete.
+    const leftOut = /^(MAX|IMPLEMENTATION)_|_BITS$|^SAMPLE(S|_BUFFERS)$|^STENCIL_(BACK_)?REF$/;
     this.queries = constants.filter(([name, query]) =>
-      /^[A-Z]/.test(name) && !notState.test(name) && (gl.getParameter(query), !gl.getError()));
+      /^[A-Z]/.test(name) && !leftOut.test(name) && (gl.getParameter(query), !gl.getError()));
     if (this.queries.length < 100) throw new Error(`only ${this.queries.length} queries`);
   }
 
