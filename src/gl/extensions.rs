@@ -25,6 +25,7 @@ macro_rules! extensions {
 
 extensions! {
     ADVANCED_BLENDING: (3, 2), NEVER, "GL_KHR_blend_equation_advanced";
+    ANISOTROPY: NEVER, (4, 6), "GL_EXT_texture_filter_anisotropic" "GL_ARB_texture_filter_anisotropic";
     BASE_VERTEX: (3, 2), (3, 2), "GL_OES_draw_elements_base_vertex" "GL_EXT_draw_elements_base_vertex";
     BLEND_FUNC_EXTENDED: NEVER, NEVER, "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
     CLIP_PLANES: NEVER, (3, 0), "GL_APPLE_clip_distance" "GL_EXT_clip_cull_distance" "GL_ANGLE_clip_cull_distance" "WEBGL_clip_cull_distance";
@@ -37,12 +38,14 @@ extensions! {
     ES_SHADERS: (3, 0), (4, 3), "GL_ARB_ES3_compatibility";
     FEEDBACK_OBJECTS: (3, 0), (4, 0), "GL_ARB_transform_feedback2";
     FLOAT_BLEND: NEVER, (3, 0), "GL_EXT_float_blend";
+    FLOAT_LINEAR: NEVER, (3, 0), "GL_OES_texture_float_linear";
     LOGIC_OP: NEVER, (1, 1), "GL_ANGLE_logic_op";
     MAP_BUFFER: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 0), "GL_EXT_map_buffer_range";
     MULTISAMPLE_TEXTURE: (3, 1), (3, 2), "GL_ARB_texture_multisample";
     NORM16: NEVER, (3, 0), "GL_EXT_texture_norm16";
     PACK_INVERT: NEVER, NEVER, "GL_MESA_pack_invert";
     PACK_REVERSE_ROWS: NEVER, NEVER, "GL_ANGLE_pack_reverse_row_order";
+    PARALLEL_COMPILE: NEVER, NEVER, "GL_KHR_parallel_shader_compile" "GL_ARB_parallel_shader_compile";
     POLYGON_MODE: NEVER, (1, 0), "GL_NV_polygon_mode" "GL_ANGLE_polygon_mode" "WEBGL_polygon_mode";
     POLYGON_OFFSET_CLAMP: NEVER, (4, 6), "GL_EXT_polygon_offset_clamp" "GL_ARB_polygon_offset_clamp";
     PROVOKING_VERTEX: NEVER, (3, 2), "GL_ANGLE_provoking_vertex" "WEBGL_provoking_vertex";

@@ -22,6 +22,15 @@ pub struct Faults {
     /// Shaders silently take the wrong branch when branches nest deeper than this. Seen on
     /// llvmpipe and softpipe (Mesa 22.3).
     pub max_nesting: Option<u32>,
+    /// The largest attribute divisor. The Raspberry Pi's driver clamps any larger one to 65,535.
+    /// Read in Mesa's source.
+    pub max_divisor: u32,
+    /// Draws with a base vertex show artifacts. Reported for Mali Valhall; renderer strings
+    /// do not name the generation, so every Mali counts.
+    pub bad_base_vertex: bool,
+    /// `texelFetch` reads the wrong mip when the base level is above 0 and below the maximum level.
+    /// Seen on SwiftShader (Chromium 150), which adds the base level twice.
+    pub misplaced_fetch: bool,
 }
 
 impl Faults {
@@ -34,6 +43,9 @@ impl Faults {
             stale_blend_constant: zink,
             points_face_back: softpipe,
             unclamped_snorm: softpipe,
+            max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
+            bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
+            misplaced_fetch: renderer.contains("SwiftShader"),
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
         }
     }

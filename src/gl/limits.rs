@@ -22,6 +22,8 @@ pub struct StageLimits {
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub texture_size: Limit,
+    pub cube_size: Limit,
+    pub texture_3d_size: Limit,
     pub renderbuffer_size: Limit,
     pub layers: Limit,
     pub attributes: Limit,
@@ -31,6 +33,8 @@ pub struct Limits {
     pub samples: Limit,
     pub integer_samples: Limit,
     pub uniform_block_size: Limit,
+    pub uniform_alignment: Limit,
+    pub storage_alignment: Limit,
     pub vertex: StageLimits,
     pub fragment: StageLimits,
     /// The binding points that both stages share.
@@ -57,6 +61,8 @@ impl Limits {
         }
         Self {
             texture_size: limit!(MAX_TEXTURE_SIZE),
+            cube_size: limit!(MAX_CUBE_MAP_TEXTURE_SIZE),
+            texture_3d_size: limit!(MAX_3D_TEXTURE_SIZE),
             renderbuffer_size: limit!(MAX_RENDERBUFFER_SIZE),
             layers: limit!(MAX_ARRAY_TEXTURE_LAYERS),
             attributes: limit!(MAX_VERTEX_ATTRIBS),
@@ -66,6 +72,8 @@ impl Limits {
             samples: limit!(MAX_SAMPLES),
             integer_samples: limit!(MAX_INTEGER_SAMPLES or 0),
             uniform_block_size: limit!(MAX_UNIFORM_BLOCK_SIZE),
+            uniform_alignment: limit!(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
+            storage_alignment: limit!(SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT or 256),
             vertex: StageLimits {
                 uniform_buffers: limit!(MAX_VERTEX_UNIFORM_BLOCKS),
                 storage_buffers: limit!(MAX_VERTEX_SHADER_STORAGE_BLOCKS or 0),

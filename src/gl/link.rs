@@ -1,4 +1,4 @@
-//! Compiles and links GLSL.
+//! Compiles and links GLSL, with or without waiting for the driver.
 
 use glow::HasContext;
 
@@ -22,34 +22,99 @@ pub unsafe fn link(
     vertex: &str,
     fragment: &str,
 ) -> Result<glow::Program, ShaderError> {
-    let error = |log| ShaderError { name: name.to_owned(), log };
-    unsafe {
-        let program = gl.create_program().map_err(error)?;
-        let shaders = [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)].map(
-            |(stage, source)| {
-                let shader = gl.create_shader(stage).ok()?;
-                gl.shader_source(shader, source);
-                gl.compile_shader(shader);
-                gl.attach_shader(program, shader);
-                Some(shader)
-            },
-        );
-        // Asking only after the link lets a driver compile both stages at once.
-        gl.link_program(program);
-        let linked = gl.get_program_link_status(program);
-        let mut log = String::new();
-        for shader in shaders.into_iter().flatten() {
-            if !linked {
-                log += &gl.get_shader_info_log(shader);
+    unsafe { Link::start(gl, name, vertex, fragment)?.finish(gl, name) }
+}
+
+/// A link that the driver may still be working on. Nothing here changes a binding.
+#[derive(Debug)]
+pub struct Link {
+    program: glow::Program,
+    shaders: [Option<glow::Shader>; 2],
+    /// A browser links in another process, which reaches this fence only afterwards.
+    #[cfg(web)]
+    fence: Option<glow::Fence>,
+}
+
+/// # Safety
+/// For every method: `gl` is current, and is the context that started the link.
+impl Link {
+    /// Asks the driver nothing, since any question would wait for the answer.
+    pub unsafe fn start(
+        gl: &glow::Context,
+        name: &str,
+        vertex: &str,
+        fragment: &str,
+    ) -> Result<Self, ShaderError> {
+        let error = |log| ShaderError { name: name.to_owned(), log };
+        let program = unsafe { gl.create_program() }.map_err(error)?;
+        let stages = [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)];
+        let shaders = stages.map(|(stage, source)| unsafe {
+            let shader = gl.create_shader(stage).ok()?;
+            gl.shader_source(shader, source);
+            gl.compile_shader(shader);
+            gl.attach_shader(program, shader);
+            Some(shader)
+        });
+        unsafe { gl.link_program(program) };
+        Ok(Self {
+            program,
+            shaders,
+            #[cfg(web)]
+            fence: None,
+        })
+    }
+
+    /// Whether [`finish`](Self::finish) would not wait, as far as the context can tell.
+    /// `is_parallel` says whether it has `KHR_parallel_shader_compile`.
+    pub unsafe fn is_done(&mut self, gl: &glow::Context, is_parallel: bool) -> bool {
+        if is_parallel {
+            return unsafe { gl.get_program_completion_status(self.program) };
+        }
+        #[cfg(web)]
+        unsafe {
+            if self.fence.is_none() {
+                self.fence = gl.fence_sync(glow::SYNC_GPU_COMMANDS_COMPLETE, 0).ok();
+                gl.flush();
             }
-            gl.detach_shader(program, shader);
-            gl.delete_shader(shader);
+            // On a lost context the wait fails, which ends the polling too.
+            let is_waiting = |fence| gl.client_wait_sync(fence, 0, 0) == glow::TIMEOUT_EXPIRED;
+            !self.fence.is_some_and(is_waiting)
         }
-        if linked {
-            return Ok(program);
+        #[cfg(not(web))]
+        true
+    }
+
+    /// Waits for the driver, and leaves no object behind but a linked program.
+    pub unsafe fn finish(
+        self,
+        gl: &glow::Context,
+        name: &str,
+    ) -> Result<glow::Program, ShaderError> {
+        unsafe {
+            if gl.get_program_link_status(self.program) {
+                return Ok(self.into_program(gl));
+            }
+            let logs = self.shaders.iter().flatten().map(|each| gl.get_shader_info_log(*each));
+            let log = logs.chain([gl.get_program_info_log(self.program)]).collect();
+            self.abandon(gl);
+            Err(ShaderError { name: name.to_owned(), log })
         }
-        log += &gl.get_program_info_log(program);
-        gl.delete_program(program);
-        Err(error(log))
+    }
+
+    /// Deletes every object.
+    pub unsafe fn abandon(self, gl: &glow::Context) {
+        unsafe { gl.delete_program(self.into_program(gl)) }
+    }
+
+    unsafe fn into_program(self, gl: &glow::Context) -> glow::Program {
+        unsafe {
+            for shader in self.shaders.into_iter().flatten() {
+                gl.detach_shader(self.program, shader);
+                gl.delete_shader(shader);
+            }
+            #[cfg(web)]
+            self.fence.into_iter().for_each(|fence| gl.delete_sync(fence));
+        }
+        self.program
     }
 }

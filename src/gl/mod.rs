@@ -3,6 +3,7 @@
 // Some extensions, limits and faults matter only to pipelines.
 #![cfg_attr(not(feature = "pipeline"), allow(dead_code, unused_imports))]
 
+mod attach;
 pub mod extensions;
 mod faults;
 mod fixed_function;
@@ -14,10 +15,11 @@ mod saved_state;
 mod state_item;
 mod state_list;
 
+pub use attach::{attach, flat_target};
 pub use faults::Faults;
 pub use fixed_function::{apply_stencil, set_enabled};
 pub use limits::{Limit, Limits, StageLimits};
-pub use link::{ShaderError, link};
+pub use link::{Link, ShaderError, link};
 pub use platform::{BindPoint, Platform, Texture};
 pub use probe::{Driver, Features, ProbeError};
 pub use saved_state::SavedState;

@@ -26,6 +26,8 @@ bitflags::bitflags! {
         const PRIMITIVE_INDEX = 1 << 9;
         /// `shader-f16`. Such shaders validate, but GLSL ES cannot run them.
         const SHADER_F16 = 1 << 10;
+        /// `float32-filterable`
+        const FLOAT32_FILTERABLE = 1 << 11;
     }
 }
 
@@ -62,6 +64,10 @@ limits! {
     max_storage_buffers_per_shader_stage "maxStorageBuffersPerShaderStage" 8,
     max_storage_textures_per_shader_stage "maxStorageTexturesPerShaderStage" 4,
     max_uniform_buffers_per_shader_stage "maxUniformBuffersPerShaderStage" 12,
+    max_uniform_buffer_binding_size "maxUniformBufferBindingSize" 65536,
+    max_storage_buffer_binding_size "maxStorageBufferBindingSize" 134217728,
+    min_uniform_buffer_offset_alignment "minUniformBufferOffsetAlignment" 256,
+    min_storage_buffer_offset_alignment "minStorageBufferOffsetAlignment" 256,
     max_vertex_buffers "maxVertexBuffers" 8,
     max_vertex_attributes "maxVertexAttributes" 16,
     max_vertex_buffer_array_stride "maxVertexBufferArrayStride" 2048,

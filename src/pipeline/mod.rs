@@ -7,8 +7,11 @@
 //! 3. naga translates the two shaders, unless the [`Device`] has their program already.
 //! 4. The driver links them, or gives a [`ShaderError`].
 //!
-//! Render passes, bind groups and resources stay the host's. It binds the framebuffer, sets the
-//! viewport and scissor, fills the pipeline's [`Slot`]s, and draws through an [`Encoder`].
+//! A [`Translator`] takes the first three steps on any thread, for `createRenderPipelineAsync`.
+//!
+//! Render passes and resources stay the host's. It binds the framebuffer, sets the viewport and
+//! scissor, and draws through an [`Encoder`]. Its resources reach the shaders in [`BindGroup`]s, or
+//! it fills the pipeline's [`Slot`]s itself.
 //!
 //! ```no_run
 //! use stencilblit::pipeline::{
@@ -33,6 +36,7 @@
 //! # Ok(()) }
 //! ```
 
+mod bind;
 mod descriptor;
 mod draw;
 mod formats;
@@ -45,8 +49,12 @@ mod validate;
 mod walk;
 mod wgsl;
 
+pub use bind::*;
 pub use descriptor::*;
-pub use draw::{BufferRange, Device, DeviceDescriptor, DrawError, Encoder, RenderPipeline};
+pub use draw::{
+    Device, DeviceDescriptor, DrawError, Encoder, PendingPipeline, RenderPipeline,
+    TranslatedPipeline, Translator,
+};
 pub use formats::{ColorFormat, ScalarKind, VertexFormat};
 pub use layout::*;
 pub use limits::{Features, Limits};

@@ -141,7 +141,7 @@ impl Capabilities {
         Ok(())
     }
 
-    fn check_target(&self, target: &ColorTargetState, samples: u32) -> Result<(), Unsupported> {
+    pub fn check_target(&self, target: &ColorTargetState, samples: u32) -> Result<(), Unsupported> {
         let (name, Shape { bits, encoding, .. }) = (target.format.name(), target.format.shape());
         match encoding {
             Encoding::Float if bits == 16 && self.has(COLOR_BUFFER_HALF_FLOAT) => {}

@@ -81,7 +81,7 @@ fn the_largest_index_restarts_a_strip() {
 }
 
 /// One point that covers a canvas of one pixel, and shows `value`.
-fn showing(inputs: &str, value: &str) -> String {
+pub fn showing(inputs: &str, value: &str) -> String {
     format!(
         "struct Out {{ @builtin(position) at: vec4f, @location(0) @interpolate(flat) value: vec4u }}
         @vertex fn vs({inputs}) -> Out {{ return Out(vec4f(0, 0, 0, 1), {value}); }}
@@ -89,20 +89,43 @@ fn showing(inputs: &str, value: &str) -> String {
     )
 }
 
-fn points(buffers: Value) -> Value {
+pub fn points(buffers: Value) -> Value {
     let mut members = words_target();
     members["primitive"] = json!({ "topology": "point-list" });
     members["vertex"] = json!({ "buffers": buffers });
     members
 }
 
+/// A vertex buffer of one `u32`.
+pub fn stream(location: u32, stride: u32, step: &str) -> Value {
+    let attribute = json!({ "format": "uint32", "offset": 0, "shaderLocation": location });
+    json!({ "arrayStride": stride, "stepMode": step, "attributes": [attribute] })
+}
+
+#[test]
+fn a_stride_of_0_stands_still_past_65535_instances() {
+    let wgsl = showing(
+        "@location(0) fixed: u32, @builtin(instance_index) index: u32",
+        "vec4(fixed, index, 0, 0)",
+    )
+    .replace("vec4f(0, 0, 0, 1)", "vec4f(0, 0, select(2.0, 0.0, index == 65536), 1)");
+    each_device(|rig| {
+        let pipeline = rig.create(&wgsl, points(json!([stream(0, 0, "instance")])));
+        let (numbers, canvas) = (
+            buffer(rig.gl, &[7, 0, 0, 0, 8, 0, 0, 0]),
+            Canvas::new(rig.gl, 1, &[glow::RGBA32UI], 1),
+        );
+        let outcome = rig.encode(&pipeline, |encoder| {
+            encoder.set_vertex_buffer(0, numbers)?;
+            unsafe { encoder.draw(1, 65537, 0, 0) }
+        });
+        assert_eq!((outcome, canvas.words(0)[0]), (Ok(()), [7, 65536, 0, 0]));
+    });
+}
+
 #[test]
 fn first_and_base_values_reach_attributes_and_built_ins() {
     let inputs = "@location(0) vertex: u32, @location(1) instance: u32, @location(2) fixed: u32";
-    let stream = |location, stride, step| {
-        let attribute = json!({ "format": "uint32", "offset": 0, "shaderLocation": location });
-        json!({ "arrayStride": stride, "stepMode": step, "attributes": [attribute] })
-    };
     let members =
         points(json!([stream(0, 4, "vertex"), stream(1, 4, "instance"), stream(2, 0, "vertex")]));
     each_device(|rig| {

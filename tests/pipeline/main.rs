@@ -4,10 +4,16 @@
 #[macro_use(test)]
 extern crate harness;
 
+mod async_creation;
+mod bound_buffers;
+mod bound_textures;
 mod boundaries;
 mod device;
 mod draws;
 mod fixed_function;
+mod group_rules;
+mod host;
+mod indirect;
 mod interface;
 mod operations;
 mod portable_method;

@@ -5,7 +5,7 @@ use glow::HasContext;
 use super::recorder::Override;
 use super::{Image, Recorder};
 use crate::copy::Region;
-use crate::gl::{State, Texture, int};
+use crate::gl::{self, State, Texture};
 use crate::{Storage, TextureDescription};
 
 impl Storage {
@@ -22,15 +22,6 @@ impl Storage {
     pub(crate) fn buffer_bits(self) -> u32 {
         let depth = if self.format().has_depth() { glow::DEPTH_BUFFER_BIT } else { 0 };
         depth | if self.format().has_stencil() { glow::STENCIL_BUFFER_BIT } else { 0 }
-    }
-}
-
-/// The target of a 2D call on one layer, or `None` where it takes a 3D call.
-pub fn flat_target(target: u32, layer: u32) -> Option<u32> {
-    match target {
-        glow::TEXTURE_2D_ARRAY | glow::TEXTURE_CUBE_MAP_ARRAY => None,
-        glow::TEXTURE_CUBE_MAP => Some(glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer),
-        _ => Some(target),
     }
 }
 
@@ -81,24 +72,11 @@ pub fn layer_of(
     recorder: &mut Recorder,
     side: u32,
     attachment: u32,
-    (texture, target): (Texture, u32),
+    image: (Texture, u32),
     mip: u32,
     layer: u32,
 ) {
-    let gl = recorder.gl;
-    unsafe {
-        match (texture, flat_target(target, layer)) {
-            (Texture::Renderbuffer(object), _) => {
-                gl.framebuffer_renderbuffer(side, attachment, target, Some(object))
-            }
-            (Texture::Texture(object), Some(flat)) => {
-                gl.framebuffer_texture_2d(side, attachment, flat, Some(object), int(mip))
-            }
-            (Texture::Texture(object), None) => {
-                gl.framebuffer_texture_layer(side, attachment, Some(object), int(mip), int(layer))
-            }
-        }
-    }
+    unsafe { gl::attach(recorder.gl, side, attachment, image, mip, layer) }
 }
 
 pub fn bind_image(recorder: &mut Recorder, side: u32, image: Image) {

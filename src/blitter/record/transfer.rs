@@ -2,13 +2,13 @@
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use super::attach::{self, flat_target};
+use super::attach;
 use super::{BufferRole, Recorder, reuse};
 use crate::Storage;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::handles::{Sink, Source};
 use crate::copy::Rows;
-use crate::gl::{IS_WEBGL, State, Texture, int};
+use crate::gl::{IS_WEBGL, State, Texture, flat_target, int};
 
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]

@@ -1,24 +1,18 @@
-//! Creates pipelines, and owns the programs that they share.
+//! Creates pipelines, and owns the GL objects that they and their draws share.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::program::Program;
-use super::state::FixedState;
-use super::vertices::{self, Stream};
-use super::{DrawError, Encoder, capabilities};
+use super::binder::Binder;
+use super::programs::Programs;
+use super::scratch::Scratch;
+use super::translator::Abilities;
+use super::{DrawError, Encoder, RenderPipeline, TranslatedPipeline, Translator, capabilities};
+use crate::gl::extensions::PARALLEL_COMPILE;
 use crate::gl::{Driver, PipelineState, Platform};
 use crate::pipeline::support::Capabilities;
-use crate::pipeline::translate::{ProgramKey, translate};
-use crate::pipeline::{
-    BindGroupLayoutEntry, Error, Features, Limits, RenderPipelineDescriptor, Slot, Unsupported,
-    validate,
-};
-
-/// How many programs that no pipeline uses may wait to be used again, at the least.
-const SPARE_PROGRAMS: usize = 64;
+use crate::pipeline::{Error, Features, Limits, RenderPipelineDescriptor, Unsupported};
 
 /// The WebGPU device that the host presents.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -37,52 +31,21 @@ pub struct DeviceDescriptor {
 /// [`destroy`](Self::destroy).
 #[derive(Debug)]
 pub struct Device {
-    pub(super) descriptor: DeviceDescriptor,
+    pub(super) translator: Translator,
     pub(super) driver: Driver,
-    pub(super) capabilities: Capabilities,
     pub(super) state: PipelineState,
     /// The encoder's, kept here so that it is freed even if the encoder is never finished.
     pub(super) vertex_array: Option<glow::VertexArray>,
-    programs: HashMap<ProgramKey, Arc<Program>>,
-    trim_at: usize,
+    pub(super) binder: Binder,
+    pub(super) scratch: Scratch,
+    programs: Programs,
 }
 
-/// `GPURenderPipeline`. It is cheap to clone. Dropping it makes no GL call: its [`Device`] frees the
-/// program.
-#[derive(Clone, Debug)]
-pub struct RenderPipeline(pub(super) Arc<Lowered>);
-
+/// A pipeline whose program the driver may still be linking. Dropping it makes no GL call: its
+/// [`Device`] frees the program.
 #[derive(Debug)]
-pub(super) struct Lowered {
-    label: String,
-    bind_groups: Vec<Vec<BindGroupLayoutEntry>>,
-    pub program: Arc<Program>,
-    pub state: FixedState,
-    pub streams: Vec<Stream>,
-    pub reads_vertex_index: bool,
-}
-
-impl RenderPipeline {
-    /// The descriptor's label.
-    pub fn label(&self) -> &str {
-        &self.0.label
-    }
-
-    /// The entries of each bind group, in order of binding, whether given or derived.
-    pub fn bind_group_layouts(&self) -> &[Vec<BindGroupLayoutEntry>] {
-        &self.0.bind_groups
-    }
-
-    /// The GL binding points to fill before a draw. A binding that no shader reads has none.
-    pub fn slots(&self) -> &[Slot] {
-        &self.0.program.slots
-    }
-
-    /// The GL program, for labels and debuggers. Pipelines with equal programs have equal slots.
-    pub fn program(&self) -> glow::Program {
-        self.0.program.raw
-    }
-}
+#[must_use = "pass it to `Device::finish_render_pipeline`"]
+pub struct PendingPipeline(TranslatedPipeline);
 
 impl Device {
     /// Reads the context's version, extensions and limits. It makes no GL object.
@@ -95,14 +58,15 @@ impl Device {
         descriptor: DeviceDescriptor,
     ) -> Result<Self, Unsupported> {
         let driver = unsafe { Driver::probe(gl, platform) }?;
+        let capabilities = capabilities::of(gl, &driver, descriptor.portable)?;
         Ok(Self {
-            descriptor,
-            capabilities: capabilities::of(gl, &driver, descriptor.portable)?,
+            translator: Translator(Arc::new(Abilities { descriptor, capabilities })),
             state: PipelineState::new(&driver),
             driver,
             vertex_array: None,
-            programs: HashMap::new(),
-            trim_at: SPARE_PROGRAMS,
+            binder: Binder::default(),
+            scratch: Scratch::default(),
+            programs: Programs::default(),
         })
     }
 
@@ -115,44 +79,61 @@ impl Device {
         gl: &glow::Context,
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<RenderPipeline, Error> {
-        let DeviceDescriptor { features, limits, .. } = self.descriptor;
-        let checked = validate::check(descriptor, features, &limits)?;
-        if let Err(unsupported) = self.capabilities.check(descriptor, &checked) {
-            // The rules that `check` puts off still come first.
-            validate(descriptor, features, &limits)?;
-            return Err(unsupported.into());
+        let (description, key) = self.translator.describe(descriptor)?;
+        if let Some(program) = self.programs.linked(&key) {
+            return Ok(RenderPipeline::new(description, program));
         }
-        let key = ProgramKey::new(descriptor, &checked, self.capabilities.faults);
-        let program = match self.programs.get(&key) {
-            Some(program) => program.clone(),
-            None => unsafe { self.add_program(gl, descriptor.label, key) }?,
-        };
-        let entry = checked.vertex.entry();
-        Ok(RenderPipeline(Arc::new(Lowered {
-            label: descriptor.label.to_owned(),
-            program,
-            state: FixedState::new(descriptor, entry.outputs.clip_distances),
-            streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
-            reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
-            bind_groups: checked.bind_groups,
-        })))
+        let translation = self.translator.write_glsl(&key)?;
+        let pending = PendingPipeline(TranslatedPipeline { description, key, translation });
+        unsafe { self.finish_render_pipeline(gl, pending) }
     }
 
+    /// What any thread needs for the first step of `createRenderPipelineAsync`.
+    pub fn translator(&self) -> Translator {
+        self.translator.clone()
+    }
+
+    /// The second step of `createRenderPipelineAsync`: it gives the driver the GLSL, and does not
+    /// wait. It changes no GL state.
+    ///
     /// # Safety
-    /// As for [`create_render_pipeline`](Self::create_render_pipeline).
-    unsafe fn add_program(
+    /// `gl` is current, and is the context of [`new`](Self::new). `pipeline` is from this device's
+    /// [`translator`](Self::translator).
+    pub unsafe fn start_render_pipeline(
         &mut self,
         gl: &glow::Context,
-        label: &str,
-        key: ProgramKey,
-    ) -> Result<Arc<Program>, Error> {
-        let translation = translate(&key, &self.capabilities)?;
-        let program = Arc::new(unsafe { Program::link(gl, label, translation) }?);
-        if self.programs.len() >= self.trim_at {
-            unsafe { self.trim(gl) };
-        }
-        self.programs.insert(key, program.clone());
-        Ok(program)
+        pipeline: TranslatedPipeline,
+    ) -> Result<PendingPipeline, Error> {
+        let TranslatedPipeline { description, key, translation } = pipeline;
+        let label = &description.label;
+        let translation = unsafe { self.programs.start(gl, label, &key, translation) }?;
+        Ok(PendingPipeline(TranslatedPipeline { description, key, translation }))
+    }
+
+    /// Whether the link has ended, in success or not. Ask again in a later frame until it has.
+    ///
+    /// A native context without `KHR_parallel_shader_compile` cannot tell, and always says yes.
+    ///
+    /// # Safety
+    /// `gl` is current, and is the context of [`new`](Self::new).
+    pub unsafe fn is_ready(&mut self, gl: &glow::Context, pipeline: &PendingPipeline) -> bool {
+        let is_parallel = self.capabilities().has(PARALLEL_COMPILE);
+        unsafe { self.programs.is_done(gl, &pipeline.0.key, is_parallel) }
+    }
+
+    /// The last step of `createRenderPipelineAsync`. It waits for the driver unless the pipeline
+    /// [is ready](Self::is_ready), and changes no GL state.
+    ///
+    /// # Safety
+    /// `gl` is current, and is the context of [`new`](Self::new). This device started `pipeline`.
+    pub unsafe fn finish_render_pipeline(
+        &mut self,
+        gl: &glow::Context,
+        pipeline: PendingPipeline,
+    ) -> Result<RenderPipeline, Error> {
+        let TranslatedPipeline { description, key, translation } = pipeline.0;
+        let program = unsafe { self.programs.finish(gl, &description.label, key, translation) }?;
+        Ok(RenderPipeline::new(description, program))
     }
 
     /// Starts a run of draws into the framebuffer that the host binds.
@@ -163,15 +144,16 @@ impl Device {
         unsafe { Encoder::new(self, gl) }
     }
 
-    /// Frees the programs that no pipeline uses. This also happens unasked as they pile up.
+    /// Frees scratch objects, and the programs that no pipeline uses. Those are also freed unasked as
+    /// they pile up.
     ///
     /// # Safety
     /// `gl` is current, and is the context of [`new`](Self::new).
     pub unsafe fn trim(&mut self, gl: &glow::Context) {
-        for (_, program) in self.programs.extract_if(|_, program| Arc::strong_count(program) == 1) {
-            unsafe { gl.delete_program(program.raw) };
+        unsafe {
+            self.programs.trim(gl);
+            self.scratch.delete(gl);
         }
-        self.trim_at = 2 * self.programs.len() + SPARE_PROGRAMS;
     }
 
     /// Frees every GL object. No pipeline of this device may be drawn with afterwards.
@@ -181,8 +163,17 @@ impl Device {
     pub unsafe fn destroy(mut self, gl: &glow::Context) {
         unsafe {
             self.delete_vertex_array(gl);
-            self.programs.into_values().for_each(|program| gl.delete_program(program.raw));
+            self.scratch.delete(gl);
+            self.programs.delete(gl);
         }
+    }
+
+    pub(super) fn descriptor(&self) -> &DeviceDescriptor {
+        &self.translator.0.descriptor
+    }
+
+    pub(super) fn capabilities(&self) -> &Capabilities {
+        &self.translator.0.capabilities
     }
 
     /// # Safety

@@ -1,68 +1,33 @@
-//! The draw commands of `GPURenderPassEncoder`.
+//! The commands of `GPURenderPassEncoder` that set state, and the sending of that state to GL.
 
 use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::device::Lowered;
+use super::groups::Groups;
+use super::pipeline::Lowered;
 use super::uniforms::SentUniforms;
 use super::vertices::{self, Elements, Pointer};
-use super::{Device, RenderPipeline, gl_int};
-use crate::gl::extensions::BASE_VERTEX;
+use super::{Device, DrawError, RenderPipeline, sources};
 use crate::pipeline::validate::require;
-use crate::pipeline::{IndexFormat, Unsupported};
-
-/// Part of one of the host's buffers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct BufferRange {
-    /// The GL buffer.
-    pub buffer: glow::Buffer,
-    /// Its first byte.
-    pub offset: u64,
-    /// Its length in bytes.
-    pub size: u64,
-}
-
-/// Why a command was refused. It has changed nothing, and the encoder can go on.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "each message documents its variant and fields")]
-pub enum DrawError {
-    #[error("no pipeline is set")]
-    MissingPipeline,
-    #[error("the vertex buffer slot {slot} is not below {limit}")]
-    SlotTooLarge { slot: u32, limit: u32 },
-    #[error("the buffer offset {offset} is not a multiple of {alignment}")]
-    UnalignedOffset { offset: u64, alignment: u32 },
-    #[error("the pipeline reads the vertex buffer slot {slot}, which is not set")]
-    MissingVertexBuffer { slot: u32 },
-    #[error("the draw reads {needed} bytes of the vertex buffer slot {slot}, which has {size}")]
-    VertexBufferTooSmall { slot: u32, needed: u64, size: u64 },
-    #[error("no index buffer is set")]
-    MissingIndexBuffer,
-    #[error("the draw reads {needed} bytes of the index buffer, which has {size}")]
-    IndexBufferTooSmall { needed: u64, size: u64 },
-    #[error("the indices are {buffer:?}, but the strip's stripIndexFormat is {pipeline:?}")]
-    StripIndexFormat { buffer: IndexFormat, pipeline: Option<IndexFormat> },
-    #[error("GL made no vertex array: {0}")]
-    NoVertexArray(String),
-    #[error(transparent)]
-    Unsupported(#[from] Unsupported),
-}
+use crate::pipeline::{BindGroup, BufferRange, IndexFormat};
 
 /// Draws with pipelines. The setters only take note, and each draw sends GL what has changed.
 ///
 /// From [`Device::begin`] to [`finish`](Self::finish) the encoder owns the program, the vertex
 /// array and all fixed-function state that a pipeline describes. It restores none of it. The
-/// framebuffer, viewport, scissor, queries and the pipeline's slots are the host's throughout.
+/// framebuffer, viewport, scissor and queries are the host's throughout. So are the pipeline's slots,
+/// unless the host uses [bind groups](Self::set_bind_group).
 #[derive(Debug)]
 #[must_use = "call `finish` to release the vertex and index buffers"]
 pub struct Encoder<'a> {
-    gl: &'a glow::Context,
-    device: &'a mut Device,
-    pipeline: Option<Arc<Lowered>>,
+    pub(super) gl: &'a glow::Context,
+    pub(super) device: &'a mut Device,
+    pub(super) pipeline: Option<Arc<Lowered>>,
+    /// `None` while the host fills the slots.
+    groups: Option<Groups>,
     vertex_buffers: Vec<Option<BufferRange>>,
-    index_buffer: Option<(BufferRange, IndexFormat)>,
+    pub(super) index_buffer: Option<(BufferRange, IndexFormat)>,
     stencil_reference: u8,
     blend_constant: [f32; 4],
     /// Kept for its allocation.
@@ -76,7 +41,12 @@ struct Sent {
     /// With its stencil reference.
     pipeline: Option<(Arc<Lowered>, u8)>,
     pointers: Vec<Pointer>,
-    index_buffer: Option<glow::Buffer>,
+    /// Whether the slots hold what the pipeline reads from the bind groups.
+    has_groups: bool,
+    /// Whether a draw may have written to a bind group's resource.
+    needs_barrier: bool,
+    /// A buffer, or a copy of part of one.
+    index_buffer: Option<(glow::Buffer, Option<[i32; 2]>)>,
     blend_constant: Option<[f32; 4]>,
     uniforms: SentUniforms,
 }
@@ -94,10 +64,12 @@ impl<'a> Encoder<'a> {
             gl.bind_vertex_array(device.vertex_array);
             device.state.reset(gl, &device.driver.platform);
         }
+        device.binder.forget();
         Ok(Self {
             gl,
             device,
             pipeline: None,
+            groups: None,
             vertex_buffers: Vec::new(),
             index_buffer: None,
             stencil_reference: 0,
@@ -109,7 +81,39 @@ impl<'a> Encoder<'a> {
 
     /// `setPipeline`
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
-        self.pipeline = Some(pipeline.0.clone());
+        if !self.pipeline.as_ref().is_some_and(|old| Arc::ptr_eq(old, &pipeline.0)) {
+            self.pipeline = Some(pipeline.0.clone());
+            self.sent.has_groups = false;
+        }
+    }
+
+    /// `setBindGroup`, with one offset for each dynamic buffer, in order of binding. `None` empties
+    /// the index. It implies [`use_bind_groups`](Self::use_bind_groups).
+    pub fn set_bind_group<'g>(
+        &mut self,
+        index: u32,
+        group: impl Into<Option<&'g BindGroup>>,
+        dynamic_offsets: &[u32],
+    ) -> Result<(), DrawError> {
+        // No pipeline has more groups, and their table is dense.
+        let limit = self.device.descriptor().limits.max_bind_groups.min(1 << 16);
+        require!(index < limit, DrawError::GroupIndexTooLarge { index, limit });
+        let group = group.into();
+        Groups::check_offsets(index, group, dynamic_offsets)?;
+        if self.groups.get_or_insert_default().set(index, group, dynamic_offsets) {
+            self.sent.has_groups = false;
+        }
+        Ok(())
+    }
+
+    /// Hands the slots to the encoder until it finishes, so that a draw fails if a bind group that
+    /// its pipeline reads is not set.
+    ///
+    /// The encoder then owns the uniform, storage, image, texture and sampler bindings, and the
+    /// active texture unit. It also sets the base level, the maximum level and the depth/stencil
+    /// mode of each texture that a draw reads.
+    pub fn use_bind_groups(&mut self) {
+        self.groups.get_or_insert_default();
     }
 
     /// `setVertexBuffer`. `None` empties the slot.
@@ -120,7 +124,7 @@ impl<'a> Encoder<'a> {
     ) -> Result<(), DrawError> {
         let range = range.into();
         // No pipeline reads more slots than GL has attributes, and the table below is dense.
-        let limit = self.device.descriptor.limits.max_vertex_buffers.min(1 << 16);
+        let limit = self.device.descriptor().limits.max_vertex_buffers.min(1 << 16);
         require!(slot < limit, DrawError::SlotTooLarge { slot, limit });
         check_alignment(range.map_or(0, |range| range.offset), 4)?;
         let slot = slot as usize;
@@ -151,135 +155,81 @@ impl<'a> Encoder<'a> {
         self.blend_constant = colour;
     }
 
-    /// `draw`
-    ///
-    /// # Safety
-    /// - The context is current, and the state that the encoder owns is as it left it.
-    /// - The pipeline is from this encoder's device, and each [`BufferRange`] lies in a live buffer.
-    /// - The framebuffer matches the pipeline's formats and sample count, and its slots are filled.
-    /// - The shaders index only within bounds, or the context has robust buffer access.
-    pub unsafe fn draw(
-        &mut self,
-        vertex_count: u32,
-        instance_count: u32,
-        first_vertex: u32,
-        first_instance: u32,
-    ) -> Result<(), DrawError> {
-        let pipeline = &self.pipeline.clone().ok_or(DrawError::MissingPipeline)?;
-        let end = u64::from(first_vertex) + u64::from(vertex_count);
-        self.plan(pipeline, Elements { skip: 0, end }, first_instance, instance_count)?;
-        gl_int(end)?;
-        let (first, count) = (gl_int(first_vertex)?, gl_int(vertex_count)?);
-        let (mode, instances) = (pipeline.state.primitive.topology as u32, gl_int(instance_count)?);
-        if writes_anything(pipeline, count, instances) {
-            unsafe {
-                self.send(pipeline, first_instance);
-                self.gl.draw_arrays_instanced(mode, first, count, instances);
-            }
-        }
-        Ok(())
-    }
-
-    /// `drawIndexed`
-    ///
-    /// # Safety
-    /// As for [`draw`](Self::draw). Each index names a vertex that its buffers hold, or the context
-    /// has robust buffer access.
-    pub unsafe fn draw_indexed(
-        &mut self,
-        index_count: u32,
-        instance_count: u32,
-        first_index: u32,
-        base_vertex: i32,
-        first_instance: u32,
-    ) -> Result<(), DrawError> {
-        let pipeline = &self.pipeline.clone().ok_or(DrawError::MissingPipeline)?;
-        let (BufferRange { buffer, offset, size }, format) =
-            self.index_buffer.ok_or(DrawError::MissingIndexBuffer)?;
-        let primitive = pipeline.state.primitive;
-        require!(
-            !primitive.topology.is_strip() || primitive.strip_index_format == Some(format),
-            DrawError::StripIndexFormat { buffer: format, pipeline: primitive.strip_index_format }
-        );
-        let bytes = |indices: u32| u64::from(indices) * u64::from(format.size());
-        let needed = bytes(first_index) + bytes(index_count);
-        require!(needed <= size, DrawError::IndexBufferTooSmall { needed, size });
-
-        let gl_adds_base = base_vertex != 0 && self.device.capabilities.has(BASE_VERTEX);
-        let skip = if gl_adds_base { 0 } else { base_vertex.into() };
-        if skip != 0 && pipeline.reads_vertex_index {
-            self.device.capabilities.require("a baseVertex with vertex_index", BASE_VERTEX)?;
-        }
-        self.plan(pipeline, Elements { skip, end: 0 }, first_instance, instance_count)?;
-        let offset = gl_int(offset.saturating_add(bytes(first_index)))?;
-        let (count, instances) = (gl_int(index_count)?, gl_int(instance_count)?);
-        if !writes_anything(pipeline, count, instances) {
-            return Ok(());
-        }
-        let (mode, format) = (primitive.topology as u32, format as u32);
-        unsafe {
-            self.send(pipeline, first_instance);
-            if self.sent.index_buffer.replace(buffer) != Some(buffer) {
-                self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
-            }
-            if gl_adds_base {
-                let numbers = [count, offset, instances, base_vertex];
-                self.device.driver.platform.draw_with_base_vertex([mode, format], numbers);
-            } else {
-                self.gl.draw_elements_instanced(mode, count, format, offset, instances);
-            }
-        }
-        Ok(())
-    }
-
     /// Unbinds the program and the vertex array, which would keep deleted objects alive, and turns
     /// off the rarer switches that pipelines turn on, such as the sample mask and depth clamp.
     ///
+    /// After bind groups, it also unbinds their samplers, leaves their textures showing every mip
+    /// and the depth, and issues the memory barrier that their storage writes need.
+    ///
     /// # Safety
-    /// The context is current.
+    /// The context is current, and the textures that draws have read are still alive.
     pub unsafe fn finish(self) {
         unsafe {
+            self.device.binder.release(self.gl, &self.device.translator.0.capabilities);
+            if self.sent.needs_barrier {
+                self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
+            }
             self.device.state.release(self.gl);
             self.gl.use_program(None);
             self.device.delete_vertex_array(self.gl);
         }
     }
 
-    fn plan(
+    /// Checks the bind groups and the vertex buffers, and works out the attribute pointers.
+    pub(super) fn plan(
         &mut self,
         pipeline: &Lowered,
-        vertices: Elements,
-        first_instance: u32,
-        instance_count: u32,
+        elements: [Elements; 2],
     ) -> Result<(), DrawError> {
-        let end = u64::from(first_instance) + u64::from(instance_count);
-        let elements = [vertices, Elements { skip: first_instance.into(), end }];
-        vertices::plan(&pipeline.streams, &self.vertex_buffers, elements, &mut self.pointers)
+        let (description, capabilities) = (&pipeline.description, self.device.capabilities());
+        let changed = self.groups.as_ref().filter(|_| !self.sent.has_groups);
+        changed.map_or(Ok(()), |groups| groups.check(&description.layout))?;
+        let (streams, buffers) = (&description.streams, &self.vertex_buffers);
+        vertices::plan(streams, buffers, elements, capabilities, &mut self.pointers)?;
+        Ok(changed
+            .map_or(Ok(()), |groups| sources::check(&pipeline.sources, groups, capabilities))?)
     }
 
     /// Brings GL up to date, after [`plan`](Self::plan).
     ///
     /// # Safety
     /// As for [`draw`](Self::draw).
-    unsafe fn send(&mut self, pipeline: &Arc<Lowered>, first_instance: u32) {
+    pub(super) unsafe fn send(
+        &mut self,
+        pipeline: &Arc<Lowered>,
+        first_instance: u32,
+    ) -> Result<(), DrawError> {
         let Self { gl, stencil_reference, blend_constant, .. } = *self;
-        let (sent, program) = (&mut self.sent, &pipeline.program);
-        let previous = sent.pipeline.replace((pipeline.clone(), stencil_reference));
+        let Device { translator, driver, binder, scratch, .. } = &mut *self.device;
+        let (capabilities, sent) = (&translator.0.capabilities, &mut self.sent);
+        let (program, state) = (&pipeline.program, &pipeline.description.state);
         unsafe {
-            if previous.as_ref().is_none_or(|(old, _)| old.program.raw != program.raw) {
-                program.bind(gl);
-                sent.uniforms = SentUniforms::default();
+            if let Some(groups) = self.groups.as_ref().filter(|_| !sent.has_groups) {
+                binder.bind(gl, capabilities, scratch, &pipeline.sources, groups)?;
+                sent.has_groups = true;
+                sent.needs_barrier |=
+                    pipeline.description.layout.has_writable && capabilities.glsl >= 310;
             }
-            let previous = previous.as_ref().map(|(old, reference)| (&old.state, *reference));
-            pipeline.state.apply(gl, &self.device.driver.platform, stencil_reference, previous);
+            let previous = sent.pipeline.as_ref().map(|(old, reference)| (old, *reference));
+            if previous.is_none_or(|(old, old_reference)| {
+                !Arc::ptr_eq(old, pipeline) || old_reference != stencil_reference
+            }) {
+                if previous.is_none_or(|(old, _)| old.program.raw != program.raw) {
+                    program.bind(gl);
+                    sent.uniforms = SentUniforms::default();
+                }
+                let previous = previous.map(|(old, reference)| (&old.description.state, reference));
+                state.apply(gl, &driver.platform, stencil_reference, previous);
+                sent.pipeline = Some((pipeline.clone(), stencil_reference));
+            }
             if sent.pointers != self.pointers {
                 vertices::apply(gl, &self.pointers, &sent.pointers);
-                std::mem::swap(&mut sent.pointers, &mut self.pointers);
+                sent.pointers.clone_from(&self.pointers);
             }
-            if pipeline.state.reads_blend_constant
+            if state.reads_blend_constant
                 && sent.blend_constant.replace(blend_constant) != Some(blend_constant)
             {
-                if self.device.capabilities.faults.stale_blend_constant {
+                if capabilities.faults.stale_blend_constant {
                     gl.flush();
                 }
                 let [red, green, blue, alpha] = blend_constant;
@@ -287,18 +237,36 @@ impl<'a> Encoder<'a> {
             }
             program.uniforms.send(gl, first_instance, &mut sent.uniforms);
         }
+        Ok(())
+    }
+
+    /// Binds `buffer` for indices, or else a copy of the `part` of it that has this offset and size.
+    ///
+    /// # Safety
+    /// As for [`draw`](Self::draw).
+    pub(super) unsafe fn send_indices(
+        &mut self,
+        buffer: glow::Buffer,
+        part: Option<[i32; 2]>,
+    ) -> Result<(), DrawError> {
+        let (gl, target) = (self.gl, glow::ELEMENT_ARRAY_BUFFER);
+        if self.sent.index_buffer != Some((buffer, part)) {
+            match part {
+                None => unsafe { gl.bind_buffer(target, Some(buffer)) },
+                Some([offset, size]) => unsafe {
+                    self.device.scratch.copy(gl, (target, 0), buffer, [offset, size, size])?;
+                },
+            }
+            self.sent.index_buffer = Some((buffer, part));
+        }
+        Ok(())
     }
 }
 
-fn check_alignment(offset: u64, alignment: u32) -> Result<(), DrawError> {
+pub(super) fn check_alignment(offset: u64, alignment: u32) -> Result<(), DrawError> {
     require!(
         offset.is_multiple_of(alignment.into()),
         DrawError::UnalignedOffset { offset, alignment }
     );
     Ok(())
-}
-
-/// GL would ignore an empty sample mask on a framebuffer with one sample.
-fn writes_anything(pipeline: &Lowered, count: i32, instances: i32) -> bool {
-    count > 0 && instances > 0 && pipeline.state.sample_mask != Some(0)
 }

@@ -1,15 +1,36 @@
-//! The GL half: programs, fixed-function state and draws.
+//! The GL half: programs, fixed-function state, bindings and draws.
+//!
+//! | Step | Without GL | With GL |
+//! |---|---|---|
+//! | Creating a pipeline | `translator`, `pipeline` | `device`, `programs`, `program` |
+//! | Recording commands | `encoder`, `groups` | |
+//! | Checking a draw | `draws`, `sources` | |
+//! | Sending what changed | | `state`, `vertices`, `binder`, `uniforms`, `scratch` |
 
+mod binder;
 mod capabilities;
 mod device;
+mod draws;
 mod encoder;
+mod error;
+mod groups;
+mod objects;
+mod pipeline;
 mod program;
+mod programs;
+mod scratch;
+mod sources;
 mod state;
+mod texel;
+mod translator;
 mod uniforms;
 mod vertices;
 
-pub use device::{Device, DeviceDescriptor, RenderPipeline};
-pub use encoder::{BufferRange, DrawError, Encoder};
+pub use device::{Device, DeviceDescriptor, PendingPipeline};
+pub use encoder::Encoder;
+pub use error::DrawError;
+pub use pipeline::RenderPipeline;
+pub use translator::{TranslatedPipeline, Translator};
 
 use super::Unsupported;
 use crate::gl::Limit;

@@ -1,18 +1,16 @@
 //! A linked program, with its resources bound to their slots.
 
-use std::sync::Once;
+use std::sync::{Arc, Once};
 
 use glow::HasContext;
 
 use super::uniforms::Uniforms;
-use crate::gl::{ShaderError, link};
-use crate::pipeline::Slot;
 use crate::pipeline::translate::Translation;
 
 #[derive(Debug)]
 pub struct Program {
     pub raw: glow::Program,
-    pub slots: Vec<Slot>,
+    pub translation: Arc<Translation>,
     pub uniforms: Uniforms,
     samplers: Vec<(glow::UniformLocation, i32)>,
     /// Only the current program takes uniforms, and creating a pipeline changes no binding.
@@ -21,16 +19,14 @@ pub struct Program {
 
 impl Program {
     /// # Safety
-    /// `gl` is current.
-    pub unsafe fn link(
+    /// `gl` is current, and has linked `raw` from `translation`.
+    pub unsafe fn new(
         gl: &glow::Context,
-        label: &str,
-        Translation { vertex, fragment, slots }: Translation,
-    ) -> Result<Self, ShaderError> {
-        log::debug!("linking the pipeline {label:?}");
-        log::trace!("{vertex}\n{fragment}");
+        raw: glow::Program,
+        translation: Arc<Translation>,
+    ) -> Self {
+        let slots = &translation.slots;
         unsafe {
-            let raw = link(gl, label, &vertex, &fragment)?;
             // A name is missing when the driver has optimised its variable away.
             for (name, slot) in &slots.uniform_blocks {
                 if let Some(block) = gl.get_uniform_block_index(raw, name) {
@@ -41,13 +37,13 @@ impl Program {
             let samplers = slots.samplers.iter();
             let samplers =
                 samplers.filter_map(|(name, unit)| locate(name).zip((*unit).try_into().ok()));
-            Ok(Self {
+            Self {
                 raw,
-                uniforms: Uniforms::locate(gl, raw, &slots),
+                uniforms: Uniforms::locate(gl, raw, slots),
                 samplers: samplers.collect(),
-                slots: slots.all,
+                translation,
                 first_use: Once::new(),
-            })
+            }
         }
     }
 

@@ -4,14 +4,18 @@
 
 use glow::HasContext;
 
-use super::{BufferRange, DrawError, gl_int};
+use super::texel::component_type;
+use super::{DrawError, gl_int};
+use crate::gl::Limit;
 use crate::gl::extensions::BASE_VERTEX;
 use crate::pipeline::descriptor::present;
-use crate::pipeline::formats::{Encoding, Shape};
+use crate::pipeline::formats::Encoding;
+use crate::pipeline::support::Capabilities;
 use crate::pipeline::validate::require;
 use crate::pipeline::wgsl::interface::Ports;
 use crate::pipeline::{
-    ScalarKind, Unsupported, VertexAttribute, VertexBufferLayout, VertexFormat, VertexStepMode,
+    BufferRange, ScalarKind, Unsupported, VertexAttribute, VertexBufferLayout, VertexFormat,
+    VertexStepMode,
 };
 
 /// A vertex buffer slot that has attributes.
@@ -67,6 +71,7 @@ pub fn plan(
     streams: &[Stream],
     buffers: &[Option<BufferRange>],
     [vertices, instances]: [Elements; 2],
+    capabilities: &Capabilities,
     pointers: &mut Vec<Pointer>,
 ) -> Result<(), DrawError> {
     pointers.clear();
@@ -78,9 +83,7 @@ pub fn plan(
             VertexStepMode::Vertex => (vertices, 0),
             VertexStepMode::Instance => (instances, 1),
         };
-        // To GL a stride of 0 means tightly packed. To read element 0 every time, advance the
-        // attribute once in more instances than a draw can have.
-        let divisor = if stride == 0 { i32::MAX.cast_unsigned() } else { divisor };
+        let divisor = if stride == 0 { still_divisor(capabilities, instances)? } else { divisor };
         let last = elements.end.checked_sub(1);
         let needed =
             last.map_or(0, |last| last.saturating_mul(stride).saturating_add(element_size));
@@ -107,6 +110,21 @@ pub fn plan(
         }
     }
     Ok(())
+}
+
+/// The divisor for a stride of 0, which `glVertexAttribPointer` takes to mean tightly packed.
+///
+/// ES 3.1 has a call that takes it literally, and needs no divisor. On ES 3.0 the attribute stands
+/// still by a divisor that no draw reaches.
+fn still_divisor(capabilities: &Capabilities, instances: Elements) -> Result<u32, Unsupported> {
+    if capabilities.glsl >= 310 {
+        return Ok(0);
+    }
+    let value = capabilities.faults.max_divisor;
+    let count = instances.end.saturating_add_signed(-instances.skip);
+    Limit { name: "the driver's limit on instances with an arrayStride of 0", value }
+        .admit(count)?;
+    Ok(value)
 }
 
 /// Changes the bound vertex array from `previous` to `pointers`.
@@ -142,22 +160,9 @@ pub unsafe fn apply(gl: &glow::Context, pointers: &[Pointer], previous: &[Pointe
             } else {
                 gl.vertex_attrib_pointer_i32(location, size, ty, stride, offset);
             }
+            if (stride, divisor) == (0, 0) {
+                gl.bind_vertex_buffer(location, Some(buffer), offset, 0);
+            }
         }
-    }
-}
-
-fn component_type(Shape { bits, encoding, .. }: Shape) -> u32 {
-    use Encoding::*;
-    match (encoding, bits) {
-        (Float, 16) => glow::HALF_FLOAT,
-        (Float, _) => glow::FLOAT,
-        (Unorm | Uint, 8) => glow::UNSIGNED_BYTE,
-        (Unorm | Uint, 10) => glow::UNSIGNED_INT_2_10_10_10_REV,
-        (Unorm | Uint, 16) => glow::UNSIGNED_SHORT,
-        (Unorm | Uint, _) => glow::UNSIGNED_INT,
-        (Snorm | Sint, 8) => glow::BYTE,
-        (Snorm | Sint, 10) => glow::INT_2_10_10_10_REV,
-        (Snorm | Sint, 16) => glow::SHORT,
-        (Snorm | Sint, _) => glow::INT,
     }
 }

@@ -24,6 +24,7 @@ pub use key::ProgramKey;
 pub use slots::Slots;
 
 /// The two shaders of a program, and how to reach its resources.
+#[derive(Debug)]
 pub struct Translation {
     pub vertex: String,
     pub fragment: String,

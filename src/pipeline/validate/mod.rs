@@ -7,6 +7,7 @@ mod stage;
 mod vertex;
 
 pub use error::ValidationError;
+pub(super) use layout::resolve as resolve_layout;
 pub(super) use stage::{Shader, Specialised};
 
 use super::{BindGroupLayoutEntry, Features, Limits, RenderPipelineDescriptor, Stage};

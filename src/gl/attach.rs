@@ -1,0 +1,41 @@
+//! Puts one mip and layer of a texture on a framebuffer.
+
+use glow::HasContext;
+
+use super::{Texture, int};
+
+/// The target of a 2D call on one layer, or `None` where it takes a 3D call.
+pub fn flat_target(target: u32, layer: u32) -> Option<u32> {
+    match target {
+        glow::TEXTURE_2D_ARRAY | glow::TEXTURE_CUBE_MAP_ARRAY | glow::TEXTURE_3D => None,
+        glow::TEXTURE_CUBE_MAP => Some(glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer),
+        _ => Some(target),
+    }
+}
+
+/// Attaches to the framebuffer that is bound to `side`.
+///
+/// # Safety
+/// `gl` is current, and `texture` is one of its objects, of the kind that `target` names.
+pub unsafe fn attach(
+    gl: &glow::Context,
+    side: u32,
+    attachment: u32,
+    (texture, target): (Texture, u32),
+    mip: u32,
+    layer: u32,
+) {
+    unsafe {
+        match (texture, flat_target(target, layer)) {
+            (Texture::Renderbuffer(object), _) => {
+                gl.framebuffer_renderbuffer(side, attachment, glow::RENDERBUFFER, Some(object))
+            }
+            (Texture::Texture(object), Some(flat)) => {
+                gl.framebuffer_texture_2d(side, attachment, flat, Some(object), int(mip))
+            }
+            (Texture::Texture(object), None) => {
+                gl.framebuffer_texture_layer(side, attachment, Some(object), int(mip), int(layer))
+            }
+        }
+    }
+}
