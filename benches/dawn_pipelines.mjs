@@ -32,14 +32,20 @@ function buffer(usage, floats) {
 const texture = (format, side, usage) => device.createTexture({ format, size: [side, side], usage });
 const colour = texture('rgba8unorm', 8, GPUTextureUsage.RENDER_ATTACHMENT | GPUTextureUsage.COPY_SRC);
 const depth = texture('depth24plus-stencil8', 8, GPUTextureUsage.RENDER_ATTACHMENT);
-const white = texture('rgba8unorm', 1, GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST);
-queue.writeTexture({ texture: white }, new Uint8Array(4).fill(255), {}, [1, 1]);
+const each = (count, make) => Array.from({ length: count }, make);
+const whites = each(16, () => {
+  const white = texture('rgba8unorm', 1, GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST);
+  queue.writeTexture({ texture: white }, new Uint8Array(4).fill(255), {}, [1, 1]);
+  return white.createView();
+});
 const meshes = [0, 1].map(() => buffer(VERTEX, [-1, 1, 0, 0, -0.6, 1, 0, 0, -1, 0.6, 0, 0]));
-const groups = [0, 1].map(() => {
-  const scene = buffer(UNIFORM, [1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 1, 0]);
-  const resources = [{ buffer: scene }, white.createView(), device.createSampler()];
+const scenes = buffer(UNIFORM, each(64 * 1000, (_, at) => Number([0, 5, 10, 15, 18].includes(at % 64))));
+const sampler = device.createSampler();
+const makeGroups = (count, textures) => each(count, (_, index) => {
+  const resources = [{ buffer: scenes, offset: index * 256, size: 80 }, whites[index % textures], sampler];
   return device.createBindGroup({ layout: groupLayout, entries: resources.map((resource, binding) => ({ binding, resource })) });
 });
+const [pair, objects, materials] = [makeGroups(2, 1), makeGroups(1000, 1), makeGroups(1000, whites.length)];
 const attachments = {
   colorAttachments: [{ view: colour.createView(), loadOp: 'clear', storeOp: 'store' }],
   depthStencilAttachment: { view: depth.createView(), depthClearValue: 1, depthLoadOp: 'clear', depthStoreOp: 'store', stencilLoadOp: 'clear', stencilStoreOp: 'store' },
@@ -50,30 +56,37 @@ const inPass = record => submit(encoder => {
   record(pass);
   pass.end();
 });
-function draws(pass, count, among) {
+const draws = (count, among, groups) => pass => {
   for (let index = 0; index < count; index++) {
-    pass.setPipeline(among[index % among.length]);
-    pass.setBindGroup(0, groups[index & 1]);
-    pass.setVertexBuffer(0, meshes[index & 1]);
+    if (index === 0 || among.length > 1) {
+      pass.setPipeline(among[index % among.length]);
+      pass.setVertexBuffer(0, meshes[index & 1]);
+    }
+    pass.setBindGroup(0, groups[index % groups.length]);
     pass.draw(3);
   }
-}
-const each = (count, make) => Array.from({ length: count }, make);
+};
+const encoded = (among, groups) => count => () => inPass(draws(count, among, groups));
+const bundled = (among, groups) => count => {
+  const encoder = device.createRenderBundleEncoder({ colorFormats: ['rgba8unorm'], depthStencilFormat: 'depth24plus-stencil8' });
+  draws(count, among, groups)(encoder);
+  const bundle = encoder.finish();
+  return () => inPass(pass => pass.executeBundles([bundle]));
+};
 const newPipeline = () => device.createRenderPipeline(descriptor(newModule(), 1));
 
 // Each prepares what is not timed, and returns what is.
 const workloads = {
   new: count => () => each(count, newPipeline),
-  first: count => () => inPass(pass => draws(pass, count, each(count, newPipeline))),
+  first: count => () => inPass(draws(count, each(count, newPipeline), pair)),
   state: count => () => each(count, () => device.createRenderPipeline(descriptor(modules[0], 4 + ++serial))),
   repeat: count => (same => () => each(count, () => device.createRenderPipeline(same)))(descriptor(modules[0], 0)),
-  draw: count => () => inPass(pass => draws(pass, count, pipelines)),
-  bundle(count) {
-    const encoder = device.createRenderBundleEncoder({ colorFormats: ['rgba8unorm'], depthStencilFormat: 'depth24plus-stencil8' });
-    draws(encoder, count, pipelines);
-    const bundle = encoder.finish();
-    return () => inPass(pass => pass.executeBundles([bundle]));
-  },
+  draw: encoded(pipelines, pair),
+  bundle: bundled(pipelines, pair),
+  frame: encoded([pipelines[0]], objects),
+  frameBundle: bundled([pipelines[0]], objects),
+  textures: encoded([pipelines[0]], materials),
+  texturesBundle: bundled([pipelines[0]], materials),
 };
 
 async function firstPixel() {
@@ -95,7 +108,7 @@ async function time({ name, count }) {
   const elapsed = performance.now() - start;
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
-  if (['first', 'draw', 'bundle'].includes(name) && (await firstPixel()) !== 0xffffffff) throw new Error(`${name} drew the wrong picture`);
+  if (!['new', 'state', 'repeat'].includes(name) && (await firstPixel()) !== 0xffffffff) throw new Error(`${name} drew the wrong picture`);
   return (elapsed * 1000) / count;
 }
 

@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use harness::dawn::{Dawn, NO_SHADER_CACHE};
 use harness::pipeline::canvas::{self, Canvas};
 use serde_json::json;
@@ -15,23 +15,41 @@ use stencilblit::{CompareFunction, DepthStencilFormat, DepthStencilState, Stenci
 
 const ROUNDS: usize = 15;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 enum Workload {
     New,
     FirstDraw,
     NewState,
     Repeat,
+    /// Every draw has another pipeline, bind group and mesh than the last.
     Draw,
+    /// Every draw has a bind group of its own: its own uniforms, and the next of so many textures.
+    Frame {
+        textures: usize,
+    },
 }
 
+/// The draws in a frame.
+const FRAME: usize = 1000;
+const TEXTURES: usize = 16;
+
 /// The title, our workload, Dawn's, and the operations in a sample.
-const ROWS: [(&str, Workload, &str, usize); 6] = [
+const ROWS: [(&str, Workload, &str, usize); 10] = [
     ("New module and pipeline", Workload::New, "new", 10),
     ("The same, and its first draw", Workload::FirstDraw, "first", 4),
     ("New state, known shaders", Workload::NewState, "state", 20),
     ("Repeated descriptor", Workload::Repeat, "repeat", 1000),
     ("Bind and draw", Workload::Draw, "draw", 2000),
     ("The same, Dawn from a bundle", Workload::Draw, "bundle", 2000),
+    ("Draw of a frame, with other uniforms", Workload::Frame { textures: 1 }, "frame", FRAME),
+    ("The same, Dawn from a bundle", Workload::Frame { textures: 1 }, "frameBundle", FRAME),
+    ("And with another texture", Workload::Frame { textures: TEXTURES }, "textures", FRAME),
+    (
+        "The same, Dawn from a bundle",
+        Workload::Frame { textures: TEXTURES },
+        "texturesBundle",
+        FRAME,
+    ),
 ];
 
 /// Our side: a minimal host with the scene of `dawn_pipelines.mjs`.
@@ -41,45 +59,65 @@ struct Host<'a> {
     canvas: Canvas<'a>,
     serial: u32,
     meshes: [BufferRange; 2],
-    scenes: [glow::Buffer; 2],
-    white: glow::Texture,
-    sampler: glow::Sampler,
+    layout: BindGroupLayout,
+    /// A scene's uniforms every 256 bytes, one for each draw of a frame.
+    scenes: HostBuffer,
+    whites: Vec<TextureView>,
+    sampler: HostSampler,
+}
+
+/// A white texture of one texel.
+fn white(gl: &glow::Context, device: &Device) -> Result<TextureView> {
+    let (format, usage) = (ColorFormat::Rgba8Unorm, TextureUsages::TEXTURE_BINDING);
+    let (texel, [layout, ty]) =
+        (glow::PixelUnpackData::Slice(Some(&[255; 4])), format.gl_transfer());
+    unsafe {
+        let texture = device.create_texture(gl, &TextureDescriptor::new(format, [1; 3], usage))?;
+        let stencilblit::Texture::Texture(raw) = texture.raw else { bail!("a renderbuffer") };
+        gl.bind_texture(glow::TEXTURE_2D, Some(raw));
+        gl.tex_sub_image_2d(glow::TEXTURE_2D, 0, 0, 0, 1, 1, layout, ty, texel);
+        Ok(texture.view(&TextureViewDescriptor::default())?)
+    }
 }
 
 impl<'a> Host<'a> {
     fn new(context: &'a harness::Context) -> Result<Self> {
         let gl = context.gl();
+        let device = unsafe { Device::new(gl, context.platform(), DeviceDescriptor::default()) }?;
         let floats = |values: &[f32]| canvas::buffer(gl, bytemuck::cast_slice(values));
         let mesh = [-1., 1., 0., 0., -0.6, 1., 0., 0., -1., 0.6, 0., 0.];
-        let scene =
-            [1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 0., 0., 1., 0., 0., 1., 0.];
-        unsafe {
-            let white = gl.create_texture().map_err(anyhow::Error::msg)?;
-            let texel = glow::PixelUnpackData::Slice(Some(&[255; 4]));
-            gl.bind_texture(glow::TEXTURE_2D, Some(white));
-            gl.tex_storage_2d(glow::TEXTURE_2D, 1, glow::RGBA8, 1, 1);
-            gl.tex_sub_image_2d(
-                glow::TEXTURE_2D,
-                0,
-                0,
-                0,
-                1,
-                1,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                texel,
-            );
-            Ok(Self {
-                gl,
-                device: Device::new(gl, context.platform(), DeviceDescriptor::default())?,
-                canvas: Canvas::new(gl, 8, &[glow::RGBA8], 1),
-                serial: 0,
-                meshes: [(); 2].map(|()| floats(&mesh)),
-                scenes: [(); 2].map(|()| floats(&scene).buffer),
-                white,
-                sampler: canvas::sampler(gl, glow::NEAREST, None),
-            })
-        }
+        // The identity, and a light along z.
+        let scene: [f32; 64] = std::array::from_fn(|at| [0, 5, 10, 15, 18].contains(&at).into());
+        let scenes = floats(&scene.repeat(FRAME));
+        let visibility = ShaderStages::VERTEX | ShaderStages::FRAGMENT;
+        let types = [BindingType::UNIFORM_BUFFER, BindingType::TEXTURE, BindingType::SAMPLER];
+        let entry = |(binding, resource)| BindGroupLayoutEntry { binding, visibility, resource };
+        let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+        Ok(Self {
+            gl,
+            canvas: Canvas::new(gl, 8, &[glow::RGBA8], 1),
+            serial: 0,
+            meshes: [(); 2].map(|()| floats(&mesh)),
+            layout: BindGroupLayout::new(&entries, Features::empty(), &Limits::default())?,
+            scenes: HostBuffer::new(scenes.buffer, scenes.size, BufferUsages::UNIFORM),
+            whites: (0..TEXTURES).map(|_| white(gl, &device)).collect::<Result<_>>()?,
+            sampler: unsafe { device.create_sampler(gl, &SamplerDescriptor::default()) }?,
+            device,
+        })
+    }
+
+    /// `count` bind groups, which take turns with this many textures.
+    fn groups(&self, count: usize, textures: usize) -> Result<Vec<BindGroup>> {
+        let group = |index: usize| {
+            let (buffer, offset) = (self.scenes, index as u64 * 256);
+            let entries = [
+                BindGroupEntry::new(0, BindingResource::Buffer { buffer, offset, size: 80 }),
+                BindGroupEntry::new(1, self.whites[index % textures].clone()),
+                BindGroupEntry::new(2, self.sampler),
+            ];
+            Ok(BindGroup::new(&self.layout, &entries)?)
+        };
+        (0..count).map(group).collect()
     }
 
     fn next_serial(&mut self) -> u32 {
@@ -94,13 +132,6 @@ impl<'a> Host<'a> {
     }
 
     fn create(&mut self, module: &ShaderModule, write_mask: u32) -> Result<RenderPipeline> {
-        let visibility = ShaderStages::VERTEX | ShaderStages::FRAGMENT;
-        let entries = [
-            (0, BindingType::UNIFORM_BUFFER),
-            (1, BindingType::TEXTURE),
-            (2, BindingType::SAMPLER),
-        ]
-        .map(|(binding, resource)| BindGroupLayoutEntry { binding, visibility, resource });
         let attributes = &[(0, 0), (8, 1)].map(|(offset, shader_location)| VertexAttribute {
             format: VertexFormat::Float32x2,
             offset,
@@ -115,7 +146,7 @@ impl<'a> Host<'a> {
         state.stencil.front.pass_op = StencilOperation::Replace;
         (state.stencil.back, state.stencil.write_mask) = (state.stencil.front, write_mask);
         let descriptor = RenderPipelineDescriptor {
-            layout: Layout::Explicit(&[&entries]),
+            layout: Layout::Explicit(&[self.layout.entries()]),
             fragment: Some(FragmentState::new(module, &targets)),
             depth_stencil: Some(state),
             ..RenderPipelineDescriptor::new(VertexState::new(module, &buffers))
@@ -123,34 +154,25 @@ impl<'a> Host<'a> {
         Ok(unsafe { self.device.create_render_pipeline(self.gl, &descriptor) }?)
     }
 
-    /// One pass, in which every draw has another pipeline, bind group and mesh than the last.
-    fn draw(&mut self, count: usize, pipelines: &[RenderPipeline]) -> Result<()> {
-        let gl = self.gl;
+    /// One pass, whose draws take turns with the pipelines and the groups. Each pipeline comes with
+    /// the next mesh.
+    fn draw(
+        &mut self,
+        count: usize,
+        pipelines: &[RenderPipeline],
+        groups: &[BindGroup],
+    ) -> Result<()> {
         self.canvas.clear([0.0; 4], 1.0);
-        unsafe {
-            let mut encoder = self.device.begin(gl)?;
-            for (index, pipeline) in pipelines.iter().cycle().take(count).enumerate() {
-                encoder.set_pipeline(pipeline);
-                for slot in pipeline.slots() {
-                    if slot.kind == SlotKind::UniformBuffer {
-                        gl.bind_buffer_range(
-                            glow::UNIFORM_BUFFER,
-                            slot.index,
-                            Some(self.scenes[index % 2]),
-                            0,
-                            80,
-                        );
-                    } else {
-                        gl.active_texture(glow::TEXTURE0 + slot.index);
-                        gl.bind_texture(glow::TEXTURE_2D, Some(self.white));
-                        gl.bind_sampler(slot.index, Some(self.sampler));
-                    }
-                }
+        let mut encoder = unsafe { self.device.begin(self.gl) }?;
+        for index in 0..count {
+            if index == 0 || pipelines.len() > 1 {
+                encoder.set_pipeline(&pipelines[index % pipelines.len()]);
                 encoder.set_vertex_buffer(0, self.meshes[index % 2])?;
-                encoder.draw(3, 1, 0, 0)?;
             }
-            encoder.finish();
+            encoder.set_bind_group(0, &groups[index % groups.len()], &[])?;
+            unsafe { encoder.draw(3, 1, 0, 0) }?;
         }
+        unsafe { encoder.finish() };
         Ok(())
     }
 
@@ -162,22 +184,28 @@ impl<'a> Host<'a> {
         known: &ShaderModule,
         pipelines: &[RenderPipeline],
     ) -> Result<f64> {
+        let groups = match workload {
+            Workload::Frame { textures } => self.groups(count, textures),
+            _ => self.groups(2, 1),
+        }?;
         let start = Instant::now();
         let mut created = Vec::new();
-        for _ in 0..if workload == Workload::Draw { 0 } else { count } {
+        for _ in 0..count {
             let (module, write_mask) = match workload {
                 Workload::NewState => (known.clone(), 4 + self.next_serial()),
                 Workload::Repeat => (known.clone(), 0),
-                _ => (self.new_module()?, 1),
+                Workload::New | Workload::FirstDraw => (self.new_module()?, 1),
+                Workload::Draw | Workload::Frame { .. } => break,
             };
             created.push(self.create(&module, write_mask)?);
         }
         let drawn = match workload {
             Workload::FirstDraw => Some(&created[..]),
             Workload::Draw => Some(pipelines),
+            Workload::Frame { .. } => Some(&pipelines[..1]),
             _ => None,
         };
-        drawn.map(|pipelines| self.draw(count, pipelines)).transpose()?;
+        drawn.map(|pipelines| self.draw(count, pipelines, &groups)).transpose()?;
         unsafe { self.gl.finish() };
         let elapsed = start.elapsed();
         ensure!(drawn.is_none() || self.canvas.colours(0)[0] == [255; 4], "the wrong picture");
