@@ -25,21 +25,24 @@ fn browser() {
 fn native() {
     use harness::host_times::{Image, Transfer, time_host};
     use layer::webgpu;
+    use stencilblit::pipeline::{BufferUsages, TextureDescriptor, TextureUsages};
     use stencilblit::{Aspect, DepthStencilFormat, Layout};
 
     println!("\n{}", direct());
     let layer = time_host("Layer", |Image { size, pitch }| {
         let mut device = webgpu::Device::new(Default::default()).unwrap();
         let format = DepthStencilFormat::Depth24PlusStencil8;
-        let texture = device.create_texture(webgpu::TextureDescriptor::new(format, size)).unwrap();
-        let buffer = device.create_buffer(&vec![0; (pitch * size[1]) as usize]).unwrap();
+        let copied = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
+        let texture = device.create_texture(TextureDescriptor::new(format, size, copied)).unwrap();
+        let mapped = BufferUsages::COPY_DST | BufferUsages::MAP_READ;
+        let buffer = device.create_buffer(mapped, &vec![0; (pitch * size[1]) as usize]).unwrap();
         move |transfer: Transfer<'_>| {
             let (stencil, layout) =
                 ((&texture, Aspect::Stencil.into()), Layout::new(pitch, size[1]));
             match transfer {
                 Transfer::Write(bytes) => {
                     device.queue().write_texture(stencil, (bytes, layout), size).unwrap();
-                    device.queue().wait();
+                    device.queue().wait().unwrap();
                 }
                 Transfer::Read(bytes) => {
                     let mut encoder = device.create_command_encoder();

@@ -1,4 +1,4 @@
-//! A hand-written WebGPU-on-GLES layer, and a scene that it draws through an uploaded stencil mask.
+//! A hand-written WebGPU-on-GLES layer, and some ordinary programs that run on it.
 
-pub mod scene;
+pub mod scenes;
 pub mod webgpu;

@@ -1,11 +1,12 @@
 //! The figures of the WebGPU CTS and of Dawn's tests, through the layer.
 
 use harness::{Model, Span, Via, cts};
-use layer::webgpu::{Device, TextureDescriptor};
+use layer::webgpu::Device;
+use stencilblit::pipeline::{TextureDescriptor, TextureViewDimension};
 use stencilblit::{Aspect, DepthStencilFormat as Format, Place};
 
-use crate::each_device;
 use crate::tracked::Tracked;
+use crate::{describe, each_device};
 
 /// Every aspect that WebGPU copies to a buffer, and whether it copies it back.
 const LINEAR: [(Format, Aspect, bool); 6] = [
@@ -19,7 +20,7 @@ const LINEAR: [(Format, Aspect, bool); 6] = [
 
 /// A texture whose last mip, `mip`, has this size.
 fn ending_in(format: Format, mip: u32, [width, height, layers]: [u32; 3]) -> TextureDescriptor {
-    let plain = TextureDescriptor::new(format, [width << mip, height << mip, layers]);
+    let plain = describe(format, [width << mip, height << mip, layers]);
     TextureDescriptor { mips: mip + 1, ..plain }
 }
 
@@ -33,7 +34,7 @@ fn each_way(
 ) {
     for (format, aspect, writable) in LINEAR {
         let mut tracked = Tracked::filled(device, describe(format));
-        let description = *tracked.texture.description();
+        let description = tracked.texture.description().unwrap();
         let (tight, texel) =
             (Span::whole(&description, aspect, mip), Model::texel_bytes(&description, aspect));
         for (unaligned, aligned) in vary(tight, 1, texel).iter().zip(&vary(tight, 256, texel)) {
@@ -101,8 +102,7 @@ fn odd_widths_and_mips() {
             );
         }
         for mip in [1, 2] {
-            let nine =
-                |format| TextureDescriptor { mips: 3, ..TextureDescriptor::new(format, [9, 9, 1]) };
+            let nine = |format| TextureDescriptor { mips: 3, ..describe(format, [9, 9, 1]) };
             each_way(device, nine, (mip, 0), at_three_offsets);
         }
     });
@@ -112,8 +112,10 @@ fn odd_widths_and_mips() {
 fn cubes() {
     each_device(|device, _| {
         for side in cts::CUBE_SIDES {
-            let cube =
-                |format| TextureDescriptor { cube: true, ..ending_in(format, 0, [side, side, 6]) };
+            let cube = |format| TextureDescriptor {
+                dimension: TextureViewDimension::Cube,
+                ..ending_in(format, 0, [side, side, 6])
+            };
             each_way(device, cube, (0, 0), |span, alignment, _| {
                 vec![span.padded(alignment, [0, 0])]
             });
@@ -127,7 +129,7 @@ fn many_layers_with_odd_pitches() {
         for (format, aspect, _) in LINEAR.into_iter().filter(|(.., writable)| *writable) {
             let mut tracked = Tracked::new(device, ending_in(format, 0, cts::MANY_LAYERS));
             let [width, height, _] = cts::MANY_LAYERS;
-            let description = *tracked.texture.description();
+            let description = tracked.texture.description().unwrap();
             for (extra, first, layers) in cts::MANY_LAYER_WRITES {
                 let span = Span::tight(
                     &description,

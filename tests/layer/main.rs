@@ -2,18 +2,36 @@
 //! so every zero that a test sees comes from the lazy clear.
 
 mod figures;
+mod rules;
+mod scenes;
 mod tracked;
 
 use harness::{Span, Via};
-use layer::scene;
 use layer::webgpu::{
-    DepthStencilAttachment, Device, DeviceDescriptor, RenderPass, TextureDescriptor,
+    Buffer, ColorAttachment, DepthStencilAttachment, Device, DeviceDescriptor, TextureView,
+};
+use stencilblit::pipeline::{
+    BufferUsages, ColorFormat, TextureDescriptor, TextureFormat, TextureUsages,
 };
 use stencilblit::{
     Aspect, DepthStencilFormat as Format, Features, Layout, Options, Place, Storage,
     WebGpuViolation,
 };
 use tracked::Tracked;
+
+/// A texture with every usage but storage.
+fn describe(format: impl Into<TextureFormat>, size: [u32; 3]) -> TextureDescriptor {
+    TextureDescriptor::new(format, size, TextureUsages::all() - TextureUsages::STORAGE_BINDING)
+}
+
+fn canvas(device: &mut Device, [width, height]: [u32; 2]) -> TextureView {
+    device.create_texture(describe(ColorFormat::Rgba8Unorm, [width, height, 1])).unwrap().view()
+}
+
+/// A buffer with every usage.
+fn buffer(device: &mut Device, contents: &[u8]) -> Buffer {
+    device.create_buffer(BufferUsages::all(), contents).unwrap()
+}
 
 fn each_device(mut test: impl FnMut(&mut Device, bool)) {
     for portable in [false, true] {
@@ -27,11 +45,10 @@ fn writing_the_stencil_of_a_new_texture_leaves_the_rest_zero() {
     each_device(|device, _| {
         for format in [Format::Depth24PlusStencil8, Format::Depth32FloatStencil8] {
             for via in Via::BOTH {
-                let descriptor =
-                    TextureDescriptor { mips: 2, ..TextureDescriptor::new(format, [9, 6, 3]) };
+                let descriptor = TextureDescriptor { mips: 2, ..describe(format, [9, 6, 3]) };
                 let mut tracked = Tracked::new(device, descriptor);
                 let place = Place { mip: 0, origin: [0, 0, 1], aspect: Aspect::Stencil };
-                let span = Span::tight(tracked.texture.description(), place, [9, 6, 1]);
+                let span = Span::tight(&tracked.texture.description().unwrap(), place, [9, 6, 1]);
                 tracked.write(device, &span.padded(256, [0, 0]), via, 0);
                 tracked.verify(device);
             }
@@ -43,7 +60,7 @@ fn writing_the_stencil_of_a_new_texture_leaves_the_rest_zero() {
 fn a_copy_from_a_new_texture_carries_zeros() {
     each_device(|device, _| {
         for format in Format::ALL {
-            let descriptor = TextureDescriptor::new(format, [5, 3, 2]);
+            let descriptor = describe(format, [5, 3, 2]);
             let (source, mut destination) =
                 (Tracked::new(device, descriptor), Tracked::filled(device, descriptor));
             destination.copy(device, Place::default(), (&source, Place::default()), [5, 3, 1]);
@@ -56,10 +73,10 @@ fn a_copy_from_a_new_texture_carries_zeros() {
 fn stencil8_is_packed_only_where_it_must_be() {
     let features = harness::Rig::new(Options::default()).blitter.capabilities().features();
     each_device(|device, portable| {
-        let texture = device.create_texture(TextureDescriptor::new(Format::Stencil8, [4, 4, 1]));
+        let texture = device.create_texture(describe(Format::Stencil8, [4, 4, 1]));
         let own = !portable && features.contains(Features::TEXTURE_STENCIL8);
         let expected = if own { Storage::Stencil8 } else { Storage::Depth24Stencil8 };
-        assert_eq!(texture.unwrap().description().storage, expected);
+        assert_eq!(texture.unwrap().description().unwrap().storage, expected);
     });
 }
 
@@ -67,10 +84,8 @@ fn stencil8_is_packed_only_where_it_must_be() {
 fn another_thread_records_and_nothing_happens_until_submit() {
     each_device(|device, _| {
         let size = [4, 1, 1];
-        let texture =
-            device.create_texture(TextureDescriptor::new(Format::Stencil8, size)).unwrap();
-        let [source, sink] =
-            [[1, 2, 3, 4], [9; 4]].map(|bytes| device.create_buffer(&bytes).unwrap());
+        let texture = device.create_texture(describe(Format::Stencil8, size)).unwrap();
+        let [source, sink] = [[1, 2, 3, 4], [9; 4]].map(|bytes| buffer(device, &bytes));
         let (mut encoder, kept) = (device.create_command_encoder(), sink.clone());
         // The thread has no context, and drops every handle but the command buffer's.
         let recording = std::thread::spawn(move || {
@@ -97,45 +112,26 @@ fn another_thread_records_and_nothing_happens_until_submit() {
 fn clears_and_canvas_reads_are_whole_after_a_smaller_copy() {
     each_device(|device, _| {
         let format = Format::Depth32FloatStencil8;
-        let mut small = Tracked::filled(device, TextureDescriptor::new(format, [2, 2, 1]));
-        let mut large = Tracked::filled(device, TextureDescriptor::new(format, [8, 8, 1]));
-        let span = Span::whole(small.texture.description(), Aspect::Stencil, 0).padded(256, [0, 0]);
-        let canvas = device.create_canvas([8, 8]).unwrap();
+        let mut small = Tracked::filled(device, describe(format, [2, 2, 1]));
+        let mut large = Tracked::filled(device, describe(format, [8, 8, 1]));
+        let span = Span::whole(&small.texture.description().unwrap(), Aspect::Stencil, 0)
+            .padded(256, [0, 0]);
+        let canvas = canvas(device, [8, 8]);
         let clears = DepthStencilAttachment {
             clear_depth: Some(0.5),
             clear_stencil: Some(0xC3),
-            ..(&large.texture).into()
+            ..large.texture.view().into()
         };
         let mut encoder = device.create_command_encoder();
-        encoder.end_render_pass(RenderPass::begin(Some((&canvas, [1.0; 4])), clears).unwrap());
+        let white = ColorAttachment::cleared(canvas.clone(), [1.0; 4]);
+        encoder.begin_render_pass(&[white], Some(clears)).end().unwrap();
 
         small.write(device, &span, Via::Buffer, 0);
         device.queue().submit([encoder.finish()]).unwrap();
         small.read(device, &span, 0);
-        assert_eq!(device.queue().read_canvas(&canvas).unwrap(), [0xFF; 256]);
+        assert_eq!(device.queue().present(&canvas).unwrap(), [0xFF; 256]);
         large.model.depth[0].fill(0.5_f32.to_bits());
         large.model.stencil[0].fill(0xC3);
         large.verify(device);
-    });
-}
-
-#[test]
-fn the_scene_follows_its_mask_at_every_pixel() {
-    each_device(|device, _| {
-        for format in [Format::Depth24PlusStencil8, Format::Depth32FloatStencil8] {
-            let (mask, pixels) = (scene::mask(), scene::render(device, format).unwrap());
-            // The wall lets a fifth of the light through, and nothing in the scene is that dark.
-            let part = |pixel: &[u8; 4]| match pixel {
-                [0xFF, 0xFF, 0xFF, 0xFF] => scene::FRAME,
-                [r, g, b, 0xFF] if r.max(g).max(b) <= &52 => scene::WALL,
-                [.., 0xFF] => scene::GLASS,
-                _ => 0,
-            };
-            let seen = pixels.as_chunks().0.iter().map(part);
-            assert_eq!(seen.zip(&mask).filter(|(seen, value)| seen != *value).count(), 0);
-            assert!(
-                [scene::WALL, scene::FRAME, scene::GLASS].iter().all(|value| mask.contains(value))
-            );
-        }
     });
 }

@@ -1,11 +1,13 @@
 //! A texture of the layer, with the model of what it should hold.
 
 use harness::{Model, Span, Via, noise};
-use layer::webgpu::{DepthStencilAttachment, Device, RenderPass, Texture, TextureDescriptor};
+use layer::webgpu::{ColorAttachment, Device, Resource, Texture};
 use stencilblit::pipeline::*;
 use stencilblit::{
     Aspect, CompareFunction, DepthStencilFormat as Format, DepthStencilState, Place,
 };
+
+use crate::{buffer, canvas};
 
 /// Gives each texel of an image the depth `(start + x * 7 + y * 13) % 1024 / 1024`, scaled.
 const RAMP: &str = "
@@ -35,16 +37,21 @@ fn seed() -> u64 {
 impl Tracked {
     pub fn new(device: &mut Device, descriptor: TextureDescriptor) -> Self {
         let texture = device.create_texture(descriptor).unwrap();
-        let mut model = Model::random(texture.description(), 0);
+        let mut model = Model::random(&texture.description().unwrap(), 0);
         model.depth.iter_mut().for_each(|mip| mip.fill(0));
         model.stencil.iter_mut().for_each(|mip| mip.fill(0));
         Self { texture, model }
     }
 
+    fn description(&self) -> stencilblit::TextureDescription {
+        self.texture.description().unwrap()
+    }
+
     /// With noise wherever WebGPU can write it, and a ramp of depth elsewhere.
     pub fn filled(device: &mut Device, descriptor: TextureDescriptor) -> Self {
-        let (mut tracked, format) = (Self::new(device, descriptor), descriptor.format);
-        let description = *tracked.texture.description();
+        let mut tracked = Self::new(device, descriptor);
+        let description = tracked.description();
+        let format = description.format;
         for mip in 0..description.mips {
             if format.has_stencil() {
                 tracked.write(
@@ -85,7 +92,7 @@ impl Tracked {
         [start, scale]: [u32; 2],
         compare: CompareFunction,
     ) -> bool {
-        let description = self.texture.description();
+        let description = &self.description();
         let module = ShaderModule::new(RAMP, Features::empty()).unwrap();
         let targets = [Some(ColorTargetState::new(ColorFormat::Rgba8Unorm))];
         let pipeline = device.create_render_pipeline(&RenderPipelineDescriptor {
@@ -98,28 +105,30 @@ impl Tracked {
             ..RenderPipelineDescriptor::new(VertexState::new(&module, &[]))
         });
         let [width, height, _] = description.mip_size(image[0]);
-        let canvas = device.create_canvas([width, height]).unwrap();
-        let ramp = device.create_buffer(bytemuck::cast_slice(&[start, scale, 0, 0])).unwrap();
-        let attachment = DepthStencilAttachment { image, ..(&self.texture).into() };
-        let mut pass = RenderPass::begin(Some((&canvas, [0.0; 4])), attachment).unwrap();
-        pass.set_pipeline(&pipeline.unwrap()).unwrap();
-        pass.set_uniform_buffer(Binding { group: 0, binding: 0 }, &ramp);
-        pass.draw(0..3).unwrap();
+        let (pipeline, canvas) = (pipeline.unwrap(), canvas(device, [width, height]));
+        let ramp = buffer(device, bytemuck::cast_slice(&[start, scale]));
+        let layout = pipeline.bind_group_layout(0).unwrap();
+        let group = device.create_bind_group(&layout, &[(0, Resource::Buffer(&ramp))]).unwrap();
+        let depth = self.texture.create_view(TextureViewDescriptor::image(image[0], image[1]));
         let mut encoder = device.create_command_encoder();
-        encoder.end_render_pass(pass);
+        let colours = [ColorAttachment::cleared(canvas.clone(), [0.0; 4])];
+        let mut pass = encoder.begin_render_pass(&colours, Some(depth.unwrap().into()));
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(0, &group, &[]);
+        pass.draw(0..3, 0..1);
+        pass.end().unwrap();
         device.queue().submit([encoder.finish()]).unwrap();
-        device.queue().read_canvas(&canvas).unwrap().iter().all(|&byte| byte == 0xFF)
+        device.queue().present(&canvas).unwrap().iter().all(|&byte| byte == 0xFF)
     }
 
     /// Writes noise from a source with `spare` bytes more than it needs.
     pub fn write(&mut self, device: &mut Device, span: &Span, via: Via, spare: usize) {
-        let data = noise(seed(), span.size(self.texture.description()) + spare);
+        let data = noise(seed(), span.size(&self.description()) + spare);
         let to = (&self.texture, span.place);
         if via == Via::Bytes {
             device.queue().write_texture(to, (&data, span.layout), span.extent).unwrap();
         } else {
-            let (buffer, mut encoder) =
-                (device.create_buffer(&data).unwrap(), device.create_command_encoder());
+            let (buffer, mut encoder) = (buffer(device, &data), device.create_command_encoder());
             encoder.copy_buffer_to_texture((&buffer, span.layout), to, span.extent).unwrap();
             device.queue().submit([encoder.finish()]).unwrap();
         }
@@ -128,9 +137,8 @@ impl Tracked {
 
     /// Reads into a buffer of noise, and checks the texels and the padding.
     pub fn read(&self, device: &mut Device, span: &Span, spare: usize) {
-        let mut expected = noise(seed(), span.size(self.texture.description()) + spare);
-        let (buffer, mut encoder) =
-            (device.create_buffer(&expected).unwrap(), device.create_command_encoder());
+        let mut expected = noise(seed(), span.size(&self.description()) + spare);
+        let (buffer, mut encoder) = (buffer(device, &expected), device.create_command_encoder());
         encoder
             .copy_texture_to_buffer(
                 (&self.texture, span.place),
@@ -141,7 +149,7 @@ impl Tracked {
         device.queue().submit([encoder.finish()]).unwrap();
         self.model.read(span, &mut expected);
         let right = device.queue().map(&buffer, |seen| seen == expected).unwrap();
-        assert!(right, "{span:?} of {:?}", self.texture.description());
+        assert!(right, "{span:?} of {:?}", self.description());
     }
 
     pub fn copy(
@@ -161,7 +169,7 @@ impl Tracked {
 
     /// Checks every aspect, mip and layer. `depth24plus` cannot be read, so it is depth-tested.
     pub fn verify(&self, device: &mut Device) {
-        let description = self.texture.description();
+        let description = &self.description();
         let format = description.format;
         for mip in 0..description.mips {
             let whole = |aspect| Span::whole(description, aspect, mip).padded(256, [0, 0]);

@@ -5,12 +5,20 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::{Error, Result, ensure};
 use stencilblit::glow::{self, HasContext};
-use stencilblit::pipeline::{self, ColorFormat, RenderPipelineDescriptor};
-use stencilblit::{Blitter, Capabilities, Options, Target, TextureDescription, egl};
+use stencilblit::pipeline::{
+    self, BindGroupEntry, BindGroupLayout, BindGroupLayoutEntry, BindingResource, BufferUsages,
+    Features, HostBuffer, Limits, RenderPipelineDescriptor, SamplerDescriptor, ShaderModule,
+    TextureDescriptor, TextureFormat, TextureViewDimension,
+};
+use stencilblit::{Blitter, Capabilities, Options, egl};
 
-use super::resources::{Garbage, Owner};
+use super::resources::{Bindings, DeviceId, Garbage, Owner, PassLayout};
 use super::state::StateCache;
-use super::{Buffer, Canvas, CommandEncoder, Queue, RenderPipeline, Texture, TextureDescriptor};
+use super::{
+    BindGroup, Buffer, CommandEncoder, Queue, RenderPipeline, Sampler, Texture, TextureView,
+};
+
+const FEATURES: Features = Features::DEPTH32FLOAT_STENCIL8;
 
 /// `GPUDeviceDescriptor`
 #[derive(Clone, Copy, Debug, Default)]
@@ -21,10 +29,26 @@ pub struct DeviceDescriptor {
     pub poison_new_textures: bool,
 }
 
-/// `GPUDevice`. Its context is current on the thread that made it, so it must be that thread's
-/// only one. That, and using each handle with its own device, is the safety condition of the
-/// layer's GL calls.
+/// `GPUBindingResource`
+#[derive(Clone, Copy)]
+pub enum Resource<'a> {
+    /// A whole buffer.
+    Buffer(&'a Buffer),
+    /// A buffer, an offset and a size.
+    BufferRange(&'a Buffer, u64, u64),
+    /// A sampler.
+    Sampler(&'a Sampler),
+    /// A texture.
+    View(&'a TextureView),
+}
+
+/// `GPUDevice`, which stays on the thread that made it.
+///
+/// A thread may have several. So each public method that reaches GL first makes this device's
+/// context current, and checks that its arguments are this device's. Those two steps are the safety
+/// condition of the layer's GL calls.
 pub struct Device {
+    pub(super) id: DeviceId,
     pub(super) blitter: Blitter,
     pub(super) pipelines: pipeline::Device,
     pub(super) state: StateCache,
@@ -43,13 +67,14 @@ impl Device {
         // Saving and restoring state would be wasted on a layer that tracks it.
         let options = if portable { Options::portable() } else { Options::default() };
         let options = Options { restore_state: false, ..options };
-        let features = pipeline::Features::DEPTH32FLOAT_STENCIL8;
-        let descriptor = pipeline::DeviceDescriptor { features, portable, ..Default::default() };
+        let descriptor =
+            pipeline::DeviceDescriptor { features: FEATURES, limits: Limits::default(), portable };
         unsafe {
             let blitter = Blitter::new(gl, platform, options)?;
             Ok(Self {
+                id: DeviceId::unique(),
                 pipelines: pipeline::Device::new(gl, platform, descriptor)?,
-                state: StateCache::new(gl.create_framebuffer().map_err(Error::msg)?),
+                state: StateCache::new(gl).map_err(Error::msg)?,
                 capabilities: Arc::new(blitter.capabilities().clone()),
                 poison_new_textures,
                 garbage: channel(),
@@ -66,85 +91,108 @@ impl Device {
 
     /// `createCommandEncoder`
     pub fn create_command_encoder(&self) -> CommandEncoder {
-        CommandEncoder::new(self.capabilities.clone())
+        CommandEncoder::new(self.id, self.capabilities.clone())
     }
 
     /// `createBuffer`, mapped at creation and filled with `contents`.
-    pub fn create_buffer(&mut self, contents: &[u8]) -> Result<Buffer> {
-        let gl = self.context.gl();
+    pub fn create_buffer(&mut self, usage: BufferUsages, contents: &[u8]) -> Result<Buffer> {
+        let gl = self.current()?;
         let raw = unsafe { gl.create_buffer() }.map_err(Error::msg)?;
         unsafe {
             gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(raw));
             gl.buffer_data_u8_slice(glow::COPY_WRITE_BUFFER, contents, glow::DYNAMIC_COPY);
         }
-        Ok(Buffer { raw, size: contents.len() as u64, _owner: self.own(Garbage::Buffer(raw))? })
+        let host = HostBuffer::new(raw, contents.len() as u64, usage);
+        Ok(Buffer { host, owner: self.own(Garbage::Buffer(raw))? })
     }
 
     /// `createTexture`. Nothing is cleared yet.
-    pub fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<Texture> {
-        let TextureDescriptor { format, size, mips, .. } = descriptor;
-        // Where there are no stencil textures, this keeps `stencil8` in DEPTH24_STENCIL8.
-        let storage = self.capabilities.storage(format);
-        let target = descriptor.target();
-        let description = TextureDescription { target, format, storage, size, mips, samples: 1 };
-        description.validate()?;
-
-        let (gl, gl_target) = (self.context.gl(), description.gl_target());
-        let ([width, height, layers], levels) = (size.map(u32::cast_signed), mips.cast_signed());
-        let raw = unsafe { gl.create_texture() }.map_err(Error::msg)?;
-        unsafe {
-            gl.bind_texture(gl_target, Some(raw));
-            match target {
-                Target::D2Array => {
-                    gl.tex_storage_3d(gl_target, levels, storage as u32, width, height, layers)
-                }
-                _ => gl.tex_storage_2d(gl_target, levels, storage as u32, width, height),
-            }
-            gl.bind_texture(gl_target, None);
+    pub fn create_texture(&mut self, mut descriptor: TextureDescriptor) -> Result<Texture> {
+        ensure!(descriptor.dimension != TextureViewDimension::D3, "this layer has no 3D textures");
+        if let TextureFormat::DepthStencil(format, storage) = &mut descriptor.format {
+            // Where there are no stencil textures, this keeps `stencil8` in DEPTH24_STENCIL8.
+            *storage = self.capabilities.storage(*format);
         }
-        let _owner = self.own(Garbage::Image(stencilblit::Texture::Texture(raw)))?;
-        let texture = Texture { raw, description, initialised: Arc::default(), _owner };
+        let host = unsafe { self.pipelines.create_texture(self.current()?, &descriptor) }?;
+        let owner = self.own(Garbage::Image(host.raw))?;
+        let texture = Texture { host, uninitialised: Arc::default(), owner };
+        let whole = texture.view();
+        texture.uninitialised().extend(whole.subresources());
         if self.poison_new_textures {
-            for image in (0..mips).flat_map(|mip| (0..size[2]).map(move |layer| [mip, layer])) {
-                self.clear(&texture, image, Some(1.0), Some(0xFF));
-            }
+            whole.subresources().try_for_each(|each| self.fill(&texture, each, 0xFF))?;
         }
         Ok(texture)
     }
 
-    /// A canvas of transparent black.
-    pub fn create_canvas(&mut self, size: [u32; 2]) -> Result<Canvas> {
-        let (gl, [width, height]) = (self.context.gl(), size.map(u32::cast_signed));
-        let raw = unsafe { gl.create_renderbuffer() }.map_err(Error::msg)?;
-        unsafe {
-            gl.bind_renderbuffer(glow::RENDERBUFFER, Some(raw));
-            gl.renderbuffer_storage(glow::RENDERBUFFER, glow::RGBA8, width, height);
-        }
-        let _owner = self.own(Garbage::Image(stencilblit::Texture::Renderbuffer(raw)))?;
-        let canvas = Canvas { raw, size, _owner };
-        self.clear_canvas(&canvas, [0.0; 4]);
-        Ok(canvas)
+    /// `createSampler`
+    pub fn create_sampler(&mut self, descriptor: SamplerDescriptor) -> Result<Sampler> {
+        let host = unsafe { self.pipelines.create_sampler(self.current()?, &descriptor) }?;
+        Ok(Sampler { host, owner: self.own(Garbage::Sampler(host.raw))? })
     }
 
-    /// `createRenderPipeline`, for a pass on one canvas or none.
+    /// `createShaderModule`
+    pub fn create_shader_module(&self, wgsl: &str) -> Result<ShaderModule> {
+        Ok(ShaderModule::new(wgsl, FEATURES)?)
+    }
+
+    /// `createBindGroupLayout`
+    pub fn create_bind_group_layout(&self, of: &[BindGroupLayoutEntry]) -> Result<BindGroupLayout> {
+        Ok(BindGroupLayout::new(of, FEATURES, &Limits::default())?)
+    }
+
+    /// `createBindGroup`, from each binding's number and resource.
+    pub fn create_bind_group(
+        &self,
+        layout: &BindGroupLayout,
+        resources: &[(u32, Resource<'_>)],
+    ) -> Result<BindGroup> {
+        let (mut entries, mut views, mut owners) = (Vec::new(), Vec::new(), Vec::new());
+        for &(binding, resource) in resources {
+            let (resource, owner) = match resource {
+                Resource::Buffer(buffer) => (buffer.host.into(), &buffer.owner),
+                Resource::BufferRange(Buffer { host, owner }, offset, size) => {
+                    (BindingResource::Buffer { buffer: *host, offset, size }, owner)
+                }
+                Resource::Sampler(sampler) => (sampler.host.into(), &sampler.owner),
+                Resource::View(view) => {
+                    views.push(view.clone());
+                    (view.inner.clone().into(), &view.texture.owner)
+                }
+            };
+            owner.device.check(self.id)?;
+            owners.push(owner.clone());
+            entries.push(BindGroupEntry { binding, resource });
+        }
+        let inner = pipeline::BindGroup::new(layout, &entries)?;
+        Ok(BindGroup(Arc::new(Bindings { inner, views, device: self.id, _owners: owners })))
+    }
+
+    /// `createRenderPipeline`
     pub fn create_render_pipeline(
         &mut self,
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<RenderPipeline> {
-        let targets = descriptor.fragment.map_or(&[][..], |fragment| fragment.targets);
-        let formats: Vec<_> = targets.iter().map(|each| each.map(|each| each.format)).collect();
-        let on_canvas = formats == [Some(ColorFormat::Rgba8Unorm)];
-        ensure!(on_canvas || formats.is_empty(), "this layer draws on one canvas or none");
-        ensure!(descriptor.multisample.count == 1, "this layer has no multisampling");
+        self.current()?;
         let inner =
             unsafe { self.pipelines.create_render_pipeline(self.context.gl(), descriptor) }?;
-        let attachments = (on_canvas, descriptor.depth_stencil.map(|state| state.format));
-        Ok(RenderPipeline { inner: Arc::new(inner), attachments })
+        let targets = descriptor.fragment.map_or(&[][..], |fragment| fragment.targets);
+        let layout = PassLayout {
+            colours: targets.iter().map(|each| each.map(|each| each.format)).collect(),
+            depth_stencil: descriptor.depth_stencil.map(|state| state.format),
+            samples: descriptor.multisample.count,
+        };
+        Ok(RenderPipeline { inner, layout: Arc::new(layout), device: self.id })
+    }
+
+    /// Makes the context current, in case another device has been used since.
+    pub(super) fn current(&self) -> Result<&glow::Context> {
+        self.context.make_current()?;
+        Ok(self.context.gl())
     }
 
     /// Takes charge of a new object, which is deleted again if GL refused its storage.
     fn own(&mut self, object: Garbage) -> Result<Arc<Owner>> {
-        let owner = Arc::new(Owner(Some(object), self.garbage.0.clone()));
+        let owner = Arc::new(Owner { object, bin: self.garbage.0.clone(), device: self.id });
         self.check_errors().map(|()| owner)
     }
 
@@ -164,6 +212,7 @@ impl Device {
                 Garbage::Buffer(raw) => unsafe { gl.delete_buffer(raw) },
                 Garbage::Image(Texture(raw)) => unsafe { gl.delete_texture(raw) },
                 Garbage::Image(Renderbuffer(raw)) => unsafe { gl.delete_renderbuffer(raw) },
+                Garbage::Sampler(raw) => unsafe { gl.delete_sampler(raw) },
             }
         }
     }

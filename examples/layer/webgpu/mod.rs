@@ -1,4 +1,5 @@
-//! A small WebGPU on OpenGL ES, which leaves depth/stencil copies and pipelines to `stencilblit`.
+//! A small WebGPU on OpenGL ES. It leaves depth/stencil copies, pipelines, bind groups and draws to
+//! `stencilblit`, and keeps what differs from layer to layer: ownership, passes and the queue.
 //!
 //! A [`CommandEncoder`] validates and records with no context, on any thread. [`Queue::submit`]
 //! replays on the device's context. In between stand the two things that every real layer has:
@@ -8,11 +9,13 @@ mod device;
 mod encoder;
 mod pass;
 mod queue;
+mod replay;
 mod resources;
 mod state;
+mod texels;
 
-pub use device::{Device, DeviceDescriptor};
+pub use device::{Device, DeviceDescriptor, Resource};
 pub use encoder::{CommandBuffer, CommandEncoder};
-pub use pass::{DepthStencilAttachment, RenderPass};
+pub use pass::{ColorAttachment, DepthStencilAttachment, RenderPass};
 pub use queue::Queue;
-pub use resources::{Buffer, Canvas, RenderPipeline, Texture, TextureDescriptor};
+pub use resources::{BindGroup, Buffer, RenderPipeline, Sampler, Texture, TextureView};

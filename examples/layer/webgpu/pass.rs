@@ -1,238 +1,207 @@
-//! Render passes: their recording, their framebuffer and their replay.
+//! Records a render pass, and checks the rules that only the layer can know. There is no GL here.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use stencilblit::glow::{self, HasContext};
-use stencilblit::pipeline::{Binding, BindingType, BufferRange, Encoder, SlotKind};
-use stencilblit::{Aspect, State, Subresources, Target};
+use stencilblit::pipeline::{BufferUsages, IndexFormat, TextureFormat, TextureUsages};
 
-use super::{Buffer, Canvas, Device, RenderPipeline, Texture};
+use super::encoder::Command;
+use super::resources::{DeviceId, PassLayout};
+use super::{BindGroup, Buffer, CommandEncoder, RenderPipeline, TextureView};
 
-/// `GPURenderPassDepthStencilAttachment`. Both aspects are stored.
+/// `GPURenderPassColorAttachment`. It is always stored.
+#[derive(Clone)]
+pub struct ColorAttachment {
+    /// One layer of one mip.
+    pub view: TextureView,
+    /// Where the samples are averaged when the pass ends.
+    pub resolve_target: Option<TextureView>,
+    /// `None` loads.
+    pub clear: Option<[f64; 4]>,
+}
+
+impl ColorAttachment {
+    /// Clears `view` to `colour`, and resolves nothing.
+    pub fn cleared(view: TextureView, colour: [f64; 4]) -> Self {
+        Self { view, resolve_target: None, clear: Some(colour) }
+    }
+}
+
+/// `GPURenderPassDepthStencilAttachment`. Both aspects are always stored.
 #[derive(Clone)]
 pub struct DepthStencilAttachment {
-    /// The texture.
-    pub texture: Texture,
-    /// The mip and the layer.
-    pub image: [u32; 2],
+    /// One layer of one mip.
+    pub view: TextureView,
     /// `None` loads.
     pub clear_depth: Option<f32>,
     /// `None` loads.
     pub clear_stencil: Option<u8>,
 }
 
-impl From<&Texture> for DepthStencilAttachment {
-    /// Loads the first mip and layer.
-    fn from(texture: &Texture) -> Self {
-        Self { texture: texture.clone(), image: [0, 0], clear_depth: None, clear_stencil: None }
+impl From<TextureView> for DepthStencilAttachment {
+    /// Loads both aspects.
+    fn from(view: TextureView) -> Self {
+        Self { view, clear_depth: None, clear_stencil: None }
     }
 }
 
-enum Step {
+pub(super) enum Step {
     Pipeline(RenderPipeline),
+    BindGroup(u32, BindGroup, Vec<u32>),
     VertexBuffer(u32, Buffer),
+    IndexBuffer(Buffer, IndexFormat),
     StencilReference(u32),
-    /// With the buffer for each uniform binding point.
-    Draw(Range<u32>, Vec<(u32, Buffer)>),
+    BlendConstant([f32; 4]),
+    /// The vertices and the instances.
+    Draw(Range<u32>, Range<u32>),
+    /// The indices, the base vertex and the instances.
+    DrawIndexed(Range<u32>, i32, Range<u32>),
 }
 
-/// `GPURenderPassEncoder`. Hand it to a [`CommandEncoder`](super::CommandEncoder) to end it.
-pub struct RenderPass {
-    canvas: Option<(Canvas, [f32; 4])>,
-    depth_stencil: DepthStencilAttachment,
-    size: [u32; 2],
-    pipeline: Option<RenderPipeline>,
-    uniforms: HashMap<Binding, Buffer>,
-    steps: Vec<Step>,
+pub(super) struct Pass {
+    pub colours: Vec<ColorAttachment>,
+    pub depth_stencil: Option<DepthStencilAttachment>,
+    pub steps: Vec<Step>,
 }
 
-impl RenderPass {
-    /// `beginRenderPass`. A canvas comes with its clear colour.
-    pub fn begin(
-        canvas: Option<(&Canvas, [f32; 4])>,
-        depth_stencil: DepthStencilAttachment,
-    ) -> Result<Self> {
-        let ([mip, layer], description) = (depth_stencil.image, depth_stencil.texture.description);
-        let [width, height, layers] = description.mip_size(mip);
-        ensure!(mip < description.mips && layer < layers, "no mip {mip} with a layer {layer}");
-        let size = [width, height];
-        ensure!(
-            canvas.is_none_or(|(canvas, _)| canvas.size == size),
-            "the attachments differ in size"
-        );
-        let canvas = canvas.map(|(canvas, colour)| (canvas.clone(), colour));
-        Ok(Self {
-            canvas,
-            depth_stencil,
-            size,
-            pipeline: None,
-            uniforms: HashMap::new(),
-            steps: Vec::new(),
-        })
+/// `GPURenderPassEncoder`. As in WebGPU, its commands report their errors later: at
+/// [`end`](Self::end), or at submit for the rules of a draw.
+#[must_use = "a pass is recorded only when it ends"]
+pub struct RenderPass<'a>(&'a mut CommandEncoder, Pass);
+
+impl CommandEncoder {
+    /// `beginRenderPass`
+    pub fn begin_render_pass(
+        &mut self,
+        colours: &[ColorAttachment],
+        depth_stencil: Option<DepthStencilAttachment>,
+    ) -> RenderPass<'_> {
+        RenderPass(self, Pass { colours: colours.to_vec(), depth_stencil, steps: Vec::new() })
+    }
+}
+
+impl RenderPass<'_> {
+    /// `setPipeline`
+    pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
+        self.1.steps.push(Step::Pipeline(pipeline.clone()));
     }
 
-    /// `setPipeline`
-    pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) -> Result<()> {
-        let format = self.depth_stencil.texture.description.format;
-        let fits = pipeline.attachments == (self.canvas.is_some(), Some(format));
-        ensure!(fits, "the pipeline is for other attachments");
-        self.pipeline = Some(pipeline.clone());
-        self.steps.push(Step::Pipeline(pipeline.clone()));
-        Ok(())
+    /// `setBindGroup`
+    pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, dynamic_offsets: &[u32]) {
+        self.1.steps.push(Step::BindGroup(index, group.clone(), dynamic_offsets.to_vec()));
     }
 
     /// `setVertexBuffer`
     pub fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer) {
-        self.steps.push(Step::VertexBuffer(slot, buffer.clone()));
+        self.1.steps.push(Step::VertexBuffer(slot, buffer.clone()));
     }
 
-    /// `setBindGroup`, one entry at a time. This layer binds only uniform buffers.
-    pub fn set_uniform_buffer(&mut self, binding: Binding, buffer: &Buffer) {
-        self.uniforms.insert(binding, buffer.clone());
+    /// `setIndexBuffer`
+    pub fn set_index_buffer(&mut self, buffer: &Buffer, format: IndexFormat) {
+        self.1.steps.push(Step::IndexBuffer(buffer.clone(), format));
     }
 
     /// `setStencilReference`
     pub fn set_stencil_reference(&mut self, reference: u32) {
-        self.steps.push(Step::StencilReference(reference));
+        self.1.steps.push(Step::StencilReference(reference));
     }
 
-    /// `draw`, of one instance.
-    pub fn draw(&mut self, vertices: Range<u32>) -> Result<()> {
-        let pipeline = &self.pipeline.as_ref().context("no pipeline is set")?.inner;
-        let uniforms = pipeline.slots().iter().map(|slot| {
-            let group = &pipeline.bind_group_layouts()[slot.binding.group as usize];
-            let entry = group.iter().find(|entry| entry.binding == slot.binding.binding);
-            match (slot.kind, entry.map(|entry| entry.resource), self.uniforms.get(&slot.binding)) {
-                (
-                    SlotKind::UniformBuffer,
-                    Some(BindingType::Buffer { min_binding_size, .. }),
-                    Some(buffer),
-                ) if buffer.size >= min_binding_size.next_multiple_of(16) => {
-                    Ok((slot.index, buffer.clone()))
-                }
-                _ => bail!("{} has no uniform buffer that is large enough", slot.binding),
-            }
-        });
-        let draw = Step::Draw(vertices, uniforms.collect::<Result<_>>()?);
-        self.steps.push(draw);
-        Ok(())
+    /// `setBlendConstant`
+    pub fn set_blend_constant(&mut self, colour: [f32; 4]) {
+        self.1.steps.push(Step::BlendConstant(colour));
     }
 
+    /// `draw`
+    pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
+        self.1.steps.push(Step::Draw(vertices, instances));
+    }
+
+    /// `drawIndexed`
+    ///
     /// # Safety
-    /// `gl` is current, and the pass's attachments are bound.
-    unsafe fn replay<'a>(&'a self, gl: &glow::Context, encoder: &mut Encoder<'a>) -> Result<()> {
-        for step in &self.steps {
-            match step {
-                Step::Pipeline(pipeline) => encoder.set_pipeline(&pipeline.inner),
-                Step::VertexBuffer(slot, Buffer { raw, size, .. }) => encoder.set_vertex_buffer(
-                    *slot,
-                    BufferRange { buffer: *raw, offset: 0, size: *size },
-                )?,
-                Step::StencilReference(reference) => encoder.set_stencil_reference(*reference),
-                Step::Draw(Range { start, end }, uniforms) => unsafe {
-                    for (index, buffer) in uniforms {
-                        gl.bind_buffer_base(glow::UNIFORM_BUFFER, *index, Some(buffer.raw));
-                    }
-                    encoder.draw(end.saturating_sub(*start), 1, *start, 0)?
-                },
-            }
-        }
+    /// Each index names a vertex that the vertex buffers hold. The layer's context does not promise
+    /// robust buffer access.
+    pub unsafe fn draw_indexed(&mut self, indices: Range<u32>, base: i32, instances: Range<u32>) {
+        self.1.steps.push(Step::DrawIndexed(indices, base, instances));
+    }
+
+    /// `end`
+    pub fn end(self) -> Result<()> {
+        let Self(encoder, pass) = self;
+        let layout = pass.check_attachments(encoder.device)?;
+        pass.steps.iter().try_for_each(|step| pass.check_step(step, encoder.device, &layout))?;
+        encoder.commands.push(Command::Pass(pass));
         Ok(())
     }
 }
 
-impl Device {
-    pub(super) fn run_pass(&mut self, pass: &RenderPass) -> Result<()> {
-        let DepthStencilAttachment { ref texture, image, clear_depth, clear_stencil } =
-            pass.depth_stencil;
-        let [mip, layer] = image;
-        self.initialise(
-            texture,
-            &Subresources { aspect: Aspect::All, mip, layers: layer..layer + 1, whole: true },
-        );
-        self.clear(texture, image, clear_depth, clear_stencil);
-        if let Some((canvas, colour)) = &pass.canvas {
-            self.clear_canvas(canvas, *colour);
+impl TextureView {
+    /// The width and height of its first mip.
+    pub(super) fn area(&self) -> [u32; 2] {
+        let [width, height, _] = self.texture.descriptor().mip_size(self.inner.mips().start);
+        [width, height]
+    }
+}
+
+impl Pass {
+    /// The views that draws write.
+    pub fn attached(&self) -> impl Iterator<Item = &TextureView> + Clone {
+        let colours = self.colours.iter().map(|each| &each.view);
+        colours.chain(self.depth_stencil.iter().map(|each| &each.view))
+    }
+
+    /// Those, and the resolve targets.
+    fn written(&self) -> impl Iterator<Item = &TextureView> + Clone {
+        self.attached().chain(self.colours.iter().flat_map(|each| &each.resolve_target))
+    }
+
+    fn check_attachments(&self, device: DeviceId) -> Result<PassLayout> {
+        let first = self.attached().next().context("the pass has no attachment")?;
+        let samples = first.texture.descriptor().samples;
+        let has_samples = |view: &TextureView, count| view.texture.descriptor().samples == count;
+        ensure!(self.attached().all(|view| has_samples(view, samples)), "sample counts differ");
+        for (index, view) in self.written().enumerate() {
+            view.texture.check(device, TextureUsages::RENDER_ATTACHMENT)?;
+            let is_image = view.inner.mips().len() == 1 && view.inner.layers().len() == 1;
+            ensure!(is_image, "an attachment is one layer of one mip");
+            ensure!(view.inner.aspect() == view.texture.view().inner.aspect(), "missing aspect");
+            ensure!(view.area() == first.area(), "the attachments differ in size");
+            let mut earlier = self.written().take(index);
+            ensure!(!earlier.any(|other| other.inner.overlaps(&view.inner)), "attached twice");
         }
 
-        let canvas = pass.canvas.as_ref().map(|(canvas, _)| canvas);
-        self.with_attachments(canvas, Some((texture, image)), |device| unsafe {
-            let (gl, [width, height]) = (device.context.gl(), pass.size.map(u32::cast_signed));
-            gl.viewport(0, 0, width, height);
-            let mut encoder = device.pipelines.begin(gl)?;
-            let outcome = pass.replay(gl, &mut encoder);
-            encoder.finish();
-            // Of what the cache holds, pipelines set the write masks.
-            device.state.forget(State::DEPTH_STENCIL_MASKS | State::COLOUR);
-            outcome
-        })
-    }
-
-    /// Clears either aspect of one mip and layer. One that the storage lacks is ignored.
-    pub(super) fn clear(
-        &mut self,
-        texture: &Texture,
-        image: [u32; 2],
-        depth: Option<f32>,
-        stencil: Option<u8>,
-    ) {
-        self.with_attachments(None, Some((texture, image)), |device| unsafe {
-            let gl = device.context.gl();
-            device.state.require(gl, State::DEPTH_STENCIL_MASKS);
-            if let Some(depth) = depth {
-                gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[depth]);
+        let mut layout = PassLayout { colours: Vec::new(), depth_stencil: None, samples };
+        for ColorAttachment { view, resolve_target, .. } in &self.colours {
+            let format = view.texture.descriptor().format;
+            let TextureFormat::Color(colour) = format else { bail!("{format:?} is no colour") };
+            layout.colours.push(Some(colour));
+            if let Some(target) = resolve_target {
+                ensure!(samples > 1 && has_samples(target, 1), "a resolve is from 4 samples to 1");
+                ensure!(target.texture.descriptor().format == format, "a resolve keeps the format");
             }
-            if let Some(stencil) = stencil {
-                gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[stencil.into()]);
+        }
+        if let Some(DepthStencilAttachment { view, .. }) = &self.depth_stencil {
+            layout.depth_stencil = Some(view.texture.description()?.format);
+        }
+        Ok(layout)
+    }
+
+    fn check_step(&self, step: &Step, device: DeviceId, layout: &PassLayout) -> Result<()> {
+        match step {
+            Step::Pipeline(RenderPipeline { layout: own, device: owner, .. }) => {
+                ensure!(**own == *layout, "the pipeline is for {own:?}, not {layout:?}");
+                owner.check(device)
             }
-        });
-    }
-
-    pub(super) fn clear_canvas(&mut self, canvas: &Canvas, colour: [f32; 4]) {
-        self.with_attachments(Some(canvas), None, |device| unsafe {
-            device.state.require(device.context.gl(), State::COLOUR);
-            device.context.gl().clear_buffer_f32_slice(glow::COLOR, 0, &colour);
-        });
-    }
-
-    /// Runs `work` with the layer's framebuffer bound, unscissored, and holding just these images.
-    pub(super) fn with_attachments<T>(
-        &mut self,
-        canvas: Option<&Canvas>,
-        depth_stencil: Option<(&Texture, [u32; 2])>,
-        work: impl FnOnce(&mut Self) -> T,
-    ) -> T {
-        let (gl, side) = (self.context.gl(), glow::FRAMEBUFFER);
-        unsafe {
-            self.state.require(gl, State::FRAMEBUFFERS | State::SCISSOR);
-            let colour = canvas.map(|canvas| canvas.raw);
-            gl.framebuffer_renderbuffer(side, glow::COLOR_ATTACHMENT0, glow::RENDERBUFFER, colour);
-            if let Some((Texture { raw, description, .. }, [mip, layer])) = depth_stencil {
-                let (point, raw, mip) =
-                    (description.storage.attachment(), Some(*raw), mip.cast_signed());
-                match description.target {
-                    Target::D2Array => {
-                        gl.framebuffer_texture_layer(side, point, raw, mip, layer.cast_signed())
-                    }
-                    Target::Cube => gl.framebuffer_texture_2d(
-                        side,
-                        point,
-                        glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer,
-                        raw,
-                        mip,
-                    ),
-                    _ => gl.framebuffer_texture_2d(side, point, glow::TEXTURE_2D, raw, mip),
+            Step::BindGroup(_, BindGroup(group), _) => {
+                for view in &group.views {
+                    let is_written = self.written().any(|each| each.inner.overlaps(&view.inner));
+                    ensure!(!is_written, "a texture is both bound and attached");
                 }
+                group.device.check(device)
             }
+            Step::VertexBuffer(_, buffer) => buffer.check(device, BufferUsages::VERTEX),
+            Step::IndexBuffer(buffer, _) => buffer.check(device, BufferUsages::INDEX),
+            _ => Ok(()),
         }
-        let outcome = work(self);
-        for point in [glow::COLOR_ATTACHMENT0, glow::DEPTH_STENCIL_ATTACHMENT] {
-            unsafe {
-                self.context.gl().framebuffer_renderbuffer(side, point, glow::RENDERBUFFER, None)
-            };
-        }
-        outcome
     }
 }

@@ -1,14 +1,12 @@
-//! Replays commands on the context, and zeroes what they could see uninitialised.
+//! Runs commands on the context.
 
 use anyhow::{Result, ensure};
-use stencilblit::glow::{self, HasContext, PixelPackData};
-use stencilblit::{
-    Aspect, Blitter, DataSize, Error, Layout, Place, Sink, Source, State, Subresources, WriteCopy,
-};
+use stencilblit::glow::{self, HasContext};
+use stencilblit::pipeline::{BufferUsages, TextureFormat, TextureUsages};
+use stencilblit::{Blitter, DataSize, Error, Layout, Place, Sink, Source, WriteCopy};
 
 use super::encoder::Command;
-use super::resources::Subresource;
-use super::{Buffer, Canvas, CommandBuffer, Device, Texture};
+use super::{Buffer, CommandBuffer, Device, Texture, TextureView};
 
 /// `GPUQueue`
 pub struct Queue<'a>(pub(super) &'a mut Device);
@@ -16,10 +14,28 @@ pub struct Queue<'a>(pub(super) &'a mut Device);
 impl Queue<'_> {
     /// `submit`. It stops at the first command that fails.
     pub fn submit(&mut self, buffers: impl IntoIterator<Item = CommandBuffer>) -> Result<()> {
-        let mut commands = buffers.into_iter().flat_map(|buffer| buffer.0);
+        // The iterator is the caller's code, and may use another device.
+        let buffers: Vec<_> = buffers.into_iter().collect();
+        buffers.iter().try_for_each(|CommandBuffer(device, _)| device.check(self.0.id))?;
+        self.0.current()?;
+        let mut commands = buffers.into_iter().flat_map(|CommandBuffer(_, commands)| commands);
         commands.try_for_each(|command| self.0.run(&command))?;
         self.0.collect_garbage();
         self.0.check_errors()
+    }
+
+    /// `writeBuffer`
+    pub fn write_buffer(&mut self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        buffer.check(self.0.id, BufferUsages::COPY_DST)?;
+        let size = bytes.len() as u64;
+        ensure!((offset | size).is_multiple_of(4), "{offset} or {size} is not a multiple of 4");
+        ensure!(offset.saturating_add(size) <= buffer.host.size, "the write ends past the buffer");
+        let gl = self.0.current()?;
+        unsafe {
+            gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer.host.raw));
+            gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, offset.try_into()?, bytes);
+        }
+        Ok(())
     }
 
     /// `writeTexture`
@@ -29,72 +45,66 @@ impl Queue<'_> {
         (bytes, layout): (&[u8], Layout),
         extent: [u32; 3],
     ) -> Result<()> {
-        let copy = WriteCopy::new(&texture.description, place, layout, extent)?;
+        texture.check(self.0.id, TextureUsages::COPY_DST)?;
+        self.0.current()?;
+        if let TextureFormat::Color(format) = texture.descriptor().format {
+            return self.0.write_colour((texture, format, place), (bytes, layout), extent);
+        }
+        let copy = WriteCopy::new(&texture.description()?, place, layout, extent)?;
         copy.check_webgpu(DataSize::Bytes(bytes.len() as u64))?;
         self.0.write(&copy, texture, Source::Bytes(bytes))
     }
 
     /// `onSubmittedWorkDone`, waited for.
-    pub fn wait(&mut self) {
-        unsafe { self.0.context.gl().finish() };
+    pub fn wait(&mut self) -> Result<()> {
+        self.0.current().map(|gl| unsafe { gl.finish() })
     }
 
     /// `mapAsync`, waited for: lends the buffer's contents to `look`.
     pub fn map<T>(&mut self, buffer: &Buffer, look: impl FnOnce(&[u8]) -> T) -> Result<T> {
-        if buffer.size == 0 {
+        buffer.check(self.0.id, BufferUsages::MAP_READ)?;
+        if buffer.host.size == 0 {
             return Ok(look(&[]));
         }
-        let (gl, target) = (self.0.context.gl(), glow::COPY_READ_BUFFER);
-        let (size, length) = (buffer.size.try_into()?, buffer.size.try_into()?);
+        let (gl, target) = (self.0.current()?, glow::COPY_READ_BUFFER);
+        let (size, length) = (buffer.host.size.try_into()?, buffer.host.size.try_into()?);
         unsafe {
-            gl.bind_buffer(target, Some(buffer.raw));
+            gl.bind_buffer(target, Some(buffer.host.raw));
             let mapping = gl.map_buffer_range(target, 0, size, glow::MAP_READ_BIT);
             ensure!(!mapping.is_null(), "GL could not map the buffer");
             let outcome = look(std::slice::from_raw_parts(mapping, length));
-            gl.unmap_buffer(target);
+            // `look` may have used another device.
+            self.0.current()?.unmap_buffer(target);
             Ok(outcome)
         }
     }
 
-    /// The pixels of a canvas, top row first.
-    pub fn read_canvas(&mut self, canvas: &Canvas) -> Result<Vec<u8>> {
-        let mut pixels =
-            vec![0; canvas.size.iter().map(|&side| side as usize).product::<usize>() * 4];
-        self.0.with_attachments(Some(canvas), None, |device| unsafe {
-            let (gl, [width, height]) = (device.context.gl(), canvas.size.map(u32::cast_signed));
-            device.state.require(gl, State::PACK);
-            let sink = PixelPackData::Slice(Some(&mut pixels));
-            gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, sink);
-        });
-        self.0.check_errors().map(|()| pixels)
+    /// Stands in for showing a canvas: the RGBA pixels of an 8-bit attachment, top row first.
+    pub fn present(&mut self, view: &TextureView) -> Result<Vec<u8>> {
+        view.texture.check(self.0.id, TextureUsages::RENDER_ATTACHMENT)?;
+        self.0.current()?;
+        self.0.read_colour(view)
     }
-}
-
-/// Each aspect and layer of `part`.
-fn each(part: &Subresources) -> impl Iterator<Item = Subresource> {
-    let aspects = [Aspect::Depth, Aspect::Stencil].into_iter();
-    let aspects = aspects.filter(|&aspect| [Aspect::All, aspect].contains(&part.aspect));
-    aspects.flat_map(move |aspect| part.layers.clone().map(move |layer| (aspect, part.mip, layer)))
 }
 
 impl Device {
     fn run(&mut self, command: &Command) -> Result<()> {
         match command {
             Command::Write(copy, buffer, texture) => {
-                self.write(copy, texture, Source::Buffer(buffer.raw))
+                self.write(copy, texture, Source::Buffer(buffer.host.raw))
             }
             Command::Read(copy, texture, buffer) => {
-                self.initialise(texture, &copy.reads());
+                self.initialise(texture, texture.each(copy.reads()))?;
                 self.blit(|blitter, gl| unsafe {
-                    blitter.read(gl, copy, texture.handle(), Sink::Buffer(buffer.raw))
+                    blitter.read(gl, copy, texture.host.raw, Sink::Buffer(buffer.host.raw))
                 })
             }
             Command::Copy(copy, source, destination) => {
-                self.initialise(source, &copy.reads());
+                self.initialise(source, source.each(copy.reads()))?;
                 self.blit(|blitter, gl| unsafe {
-                    blitter.copy(gl, copy, source.handle(), destination.handle())
+                    blitter.copy(gl, copy, source.host.raw, destination.host.raw)
                 })?;
-                destination.initialised().extend(each(&copy.overwrites()));
+                destination.mark_written(destination.each(copy.overwrites()));
                 Ok(())
             }
             Command::Pass(pass) => self.run_pass(pass),
@@ -104,8 +114,8 @@ impl Device {
     /// WebGPU copies whole mips, so what a copy overwrites never needs its clear. The other aspect
     /// still waits for its own.
     fn write(&mut self, copy: &WriteCopy, texture: &Texture, source: Source<'_>) -> Result<()> {
-        self.blit(|blitter, gl| unsafe { blitter.write(gl, copy, texture.handle(), source) })?;
-        texture.initialised().extend(each(&copy.overwrites()));
+        self.blit(|blitter, gl| unsafe { blitter.write(gl, copy, texture.host.raw, source) })?;
+        texture.mark_written(texture.each(copy.overwrites()));
         Ok(())
     }
 
@@ -117,15 +127,5 @@ impl Device {
         let outcome = copy(&mut self.blitter, self.context.gl());
         self.state.forget(self.blitter.take_changed_state());
         Ok(outcome?)
-    }
-
-    /// Zeroes whatever of `part` has been neither cleared nor written.
-    pub(super) fn initialise(&mut self, texture: &Texture, part: &Subresources) {
-        for subresource @ (aspect, mip, layer) in each(part) {
-            if texture.initialised().insert(subresource) {
-                let depth = aspect == Aspect::Depth;
-                self.clear(texture, [mip, layer], depth.then_some(0.0), (!depth).then_some(0));
-            }
-        }
     }
 }

@@ -1,103 +1,176 @@
 //! Handles that any thread can hold, clone and drop.
 
 use std::collections::HashSet;
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use stencilblit::{Aspect, DepthStencilFormat, Target, TextureDescription, glow, pipeline};
+use anyhow::{Context as _, Result, ensure};
+use stencilblit::pipeline::{
+    self, BindGroupLayout, BufferUsages, ColorFormat, HostBuffer, HostSampler, HostTexture,
+    TextureDescriptor, TextureFormat, TextureUsages, TextureViewDescriptor,
+};
+use stencilblit::{Aspect, DepthStencilFormat, Subresources, TextureDescription, glow};
+
+/// A GL name means something else in another context, so every handle knows its device.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct DeviceId(u64);
+
+impl DeviceId {
+    pub fn unique() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+
+    pub fn check(self, user: Self) -> Result<()> {
+        ensure!(self == user, "the object belongs to another device");
+        Ok(())
+    }
+}
 
 /// A GL object whose last handle has gone.
+#[derive(Clone, Copy)]
 pub(super) enum Garbage {
     Buffer(glow::Buffer),
     Image(stencilblit::Texture),
+    Sampler(glow::Sampler),
 }
 
 /// Dropping has no context, so it leaves the object for the next submit to delete.
-pub(super) struct Owner(pub Option<Garbage>, pub Sender<Garbage>);
+pub(super) struct Owner {
+    pub object: Garbage,
+    pub bin: Sender<Garbage>,
+    pub device: DeviceId,
+}
 
 impl Drop for Owner {
     fn drop(&mut self) {
         // If the device has gone, so has its context and every object in it.
-        let _ = self.0.take().map(|garbage| self.1.send(garbage));
+        let _ = self.bin.send(self.object);
     }
 }
 
 /// `GPUBuffer`
 #[derive(Clone)]
 pub struct Buffer {
-    pub(super) raw: glow::Buffer,
-    pub(super) size: u64,
-    pub(super) _owner: Arc<Owner>,
+    pub(super) host: HostBuffer,
+    pub(super) owner: Arc<Owner>,
 }
 
-/// A single `rgba8unorm` image to draw on: the only colour texture of this layer.
+impl Buffer {
+    pub(super) fn check(&self, device: DeviceId, usage: BufferUsages) -> Result<()> {
+        ensure!(self.host.usage.contains(usage), "the buffer lacks the usage {usage:?}");
+        self.owner.device.check(device)
+    }
+}
+
+/// `GPUSampler`
 #[derive(Clone)]
-pub struct Canvas {
-    pub(super) raw: glow::Renderbuffer,
-    pub(super) size: [u32; 2],
-    pub(super) _owner: Arc<Owner>,
+pub struct Sampler {
+    pub(super) host: HostSampler,
+    pub(super) owner: Arc<Owner>,
 }
 
-/// `GPUTextureDescriptor`, for a depth/stencil format with one sample.
-#[derive(Clone, Copy, Debug)]
-pub struct TextureDescriptor {
-    /// `format`
-    pub format: DepthStencilFormat,
-    /// Width, height and layers.
-    pub size: [u32; 3],
-    /// `mipLevelCount`
-    pub mips: u32,
-    /// Whether `textureBindingViewDimension` is `cube`.
-    pub cube: bool,
-}
-
-impl TextureDescriptor {
-    /// One mip, and no cube.
-    pub fn new(format: DepthStencilFormat, size: [u32; 3]) -> Self {
-        Self { format, size, mips: 1, cube: false }
-    }
-
-    pub(super) fn target(&self) -> Target {
-        match self.size {
-            _ if self.cube => Target::Cube,
-            [_, _, 1] => Target::D2,
-            _ => Target::D2Array,
-        }
-    }
-}
-
-/// One aspect of one layer of one mip.
+/// One aspect of one layer of one mip. Colour is [`Aspect::All`].
 pub(super) type Subresource = (Aspect, u32, u32);
 
 /// `GPUTexture`
 #[derive(Clone)]
 pub struct Texture {
-    pub(super) raw: glow::Texture,
-    pub(super) description: TextureDescription,
-    pub(super) initialised: Arc<Mutex<HashSet<Subresource>>>,
-    pub(super) _owner: Arc<Owner>,
+    pub(super) host: HostTexture,
+    pub(super) uninitialised: Arc<Mutex<HashSet<Subresource>>>,
+    pub(super) owner: Arc<Owner>,
 }
 
 impl Texture {
     /// What the texture is, with the storage that the device chose.
-    pub fn description(&self) -> &TextureDescription {
-        &self.description
+    pub fn descriptor(&self) -> &TextureDescriptor {
+        &self.host.descriptor
     }
 
-    pub(super) fn handle(&self) -> stencilblit::Texture {
-        stencilblit::Texture::Texture(self.raw)
+    /// The same, as depth/stencil copies take it.
+    pub fn description(&self) -> Result<TextureDescription> {
+        self.host.description().context("this layer copies only depth and stencil on the GPU")
     }
 
-    /// The subresources that have been cleared or written.
-    pub(super) fn initialised(&self) -> MutexGuard<'_, HashSet<Subresource>> {
-        self.initialised.lock().unwrap_or_else(PoisonError::into_inner)
+    /// `createView`
+    pub fn create_view(&self, descriptor: TextureViewDescriptor) -> Result<TextureView> {
+        Ok(TextureView { inner: self.host.view(&descriptor)?, texture: self.clone() })
     }
+
+    /// `createView()`, of the whole texture.
+    pub fn view(&self) -> TextureView {
+        self.create_view(Default::default()).expect("every texture has its default view")
+    }
+
+    pub(super) fn check(&self, device: DeviceId, usage: TextureUsages) -> Result<()> {
+        ensure!(self.descriptor().usage.contains(usage), "the texture lacks the usage {usage:?}");
+        self.owner.device.check(device)
+    }
+
+    /// The subresources that must read as zeros, though GL has not been told yet.
+    pub(super) fn uninitialised(&self) -> MutexGuard<'_, HashSet<Subresource>> {
+        self.uninitialised.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Each aspect and layer of `part`.
+    pub(super) fn each(&self, part: Subresources) -> impl Iterator<Item = Subresource> + use<> {
+        let aspects: &[Aspect] = match (self.descriptor().format, part.aspect) {
+            (TextureFormat::Color(_), _) => &[Aspect::All],
+            (_, Aspect::All) => &[Aspect::Depth, Aspect::Stencil],
+            (_, Aspect::Depth) => &[Aspect::Depth],
+            (_, Aspect::Stencil) => &[Aspect::Stencil],
+        };
+        let Subresources { mip, layers, .. } = part;
+        aspects.iter().flat_map(move |&aspect| layers.clone().map(move |each| (aspect, mip, each)))
+    }
+}
+
+/// `GPUTextureView`
+#[derive(Clone)]
+pub struct TextureView {
+    pub(super) inner: pipeline::TextureView,
+    pub(super) texture: Texture,
+}
+
+impl TextureView {
+    pub(super) fn subresources(&self) -> impl Iterator<Item = Subresource> {
+        let (aspect, layers) = (self.inner.aspect(), self.inner.layers());
+        let part = move |mip| Subresources { aspect, mip, layers: layers.clone(), whole: true };
+        self.inner.mips().flat_map(move |mip| self.texture.each(part(mip)))
+    }
+}
+
+/// `GPUBindGroup`. It keeps its resources alive.
+#[derive(Clone)]
+pub struct BindGroup(pub(super) Arc<Bindings>);
+
+pub(super) struct Bindings {
+    pub inner: pipeline::BindGroup,
+    pub views: Vec<TextureView>,
+    pub device: DeviceId,
+    pub _owners: Vec<Arc<Owner>>,
+}
+
+/// The formats and the sample count that a pipeline and a pass must agree on.
+#[derive(Debug, PartialEq)]
+pub(super) struct PassLayout {
+    pub colours: Vec<Option<ColorFormat>>,
+    pub depth_stencil: Option<DepthStencilFormat>,
+    pub samples: u32,
 }
 
 /// `GPURenderPipeline`
 #[derive(Clone)]
 pub struct RenderPipeline {
-    pub(super) inner: Arc<pipeline::RenderPipeline>,
-    /// What a pass must attach: whether a canvas, and which depth/stencil format.
-    pub(super) attachments: (bool, Option<DepthStencilFormat>),
+    pub(super) inner: pipeline::RenderPipeline,
+    pub(super) layout: Arc<PassLayout>,
+    pub(super) device: DeviceId,
+}
+
+impl RenderPipeline {
+    /// `getBindGroupLayout`
+    pub fn bind_group_layout(&self, index: u32) -> Result<BindGroupLayout> {
+        self.inner.bind_group_layout(index).with_context(|| format!("no bind group {index}"))
+    }
 }

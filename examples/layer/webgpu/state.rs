@@ -5,14 +5,19 @@ use stencilblit::glow::{self, HasContext};
 
 /// The layer wants each group one way only, so it is enough to know which are that way now.
 pub struct StateCache {
-    /// Attachments come and go, but this is the only framebuffer.
-    pub framebuffer: glow::Framebuffer,
+    /// Attachments come and go, but every pass uses this framebuffer.
+    framebuffer: glow::Framebuffer,
+    /// Holds a resolve target, for the time of one blit.
+    pub resolve_framebuffer: glow::Framebuffer,
     known: State,
 }
 
 impl StateCache {
-    pub fn new(framebuffer: glow::Framebuffer) -> Self {
-        Self { framebuffer, known: State::empty() }
+    /// # Safety
+    /// `gl` is current.
+    pub unsafe fn new(gl: &glow::Context) -> Result<Self, String> {
+        let create = || unsafe { gl.create_framebuffer() };
+        Ok(Self { framebuffer: create()?, resolve_framebuffer: create()?, known: State::empty() })
     }
 
     /// Notes that someone else has changed `groups`.
@@ -40,6 +45,11 @@ impl StateCache {
             }
             if stale.contains(State::COLOUR) {
                 gl.color_mask(true, true, true, true);
+            }
+            if stale.contains(State::UNPACK) {
+                gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+                gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+                gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, 0);
             }
             if stale.contains(State::PACK) {
                 gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);

@@ -20,7 +20,8 @@ pub enum Transfer<'a> {
 }
 
 /// The heading of a table whose rows come from [`time_host`].
-pub const HEADER: &str = "| Host, median ms | 1920x1080 noise | mask | read | 64x64 noise | mask | read |
+pub const HEADER: &str =
+    "| Host, median ms | 1920x1080 noise | mask | read | 64x64 noise | mask | read |
 |---|--:|--:|--:|--:|--:|--:|";
 
 /// A Markdown row with the times to write noise, to write a mask of 0 and 255, and to read.
