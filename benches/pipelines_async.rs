@@ -3,10 +3,13 @@
 //! It is written as a test so that a browser can run it too:
 //!
 //! ```sh
+//! export ANGLE_FEATURE_OVERRIDES_ENABLED=enableParallelCompileAndLink
 //! ci/driver angle cargo test --release --all-features --bench pipelines_async -- --nocapture
 //! ci/browser cargo test --release --all-features --bench pipelines_async \
 //!     --target wasm32-unknown-unknown -- --nocapture
 //! ```
+//!
+//! Without that variable, ANGLE's Vulkan backend has no `KHR_parallel_shader_compile`.
 
 use harness::pipeline::json::with_descriptor;
 use serde_json::json;
@@ -74,12 +77,23 @@ async fn table() -> String {
     let garden = include_str!("../examples/layer/scenes/garden.wgsl");
     let garden = garden.replace("0.04", "SEED").replace("(0, 1.3, 0)", "(0, 1.3, SEED)");
 
+    // As long as a material shader of a game.
+    let light = |index| {
+        format!(
+            "{{ let half = normalize(scene.transform[{index} % 4].xyz + vec3f({index}, surface.uv));
+            diffuse += pow(max(dot(half, surface.normal), 0), {index} + scene.light.w); }}"
+        )
+    };
+    let lights: String = (0..64).map(light).collect();
+    let lights =
+        mesh.replace("let diffuse", "var diffuse").replace("let colour", &(lights + "let colour"));
+
     let is_parallel = gl.supported_extensions().iter().any(|name| name.contains("parallel_shader"));
     let mut table = format!(
         "| Median ms, KHR_parallel_shader_compile: {is_parallel} | Direct | Translation | Blocked | \
         Blocked / direct |\n|---|---:|---:|---:|---:|"
     );
-    for (name, wgsl) in [("A lit mesh", mesh), ("The garden", &garden)] {
+    for (name, wgsl) in [("A lit mesh", mesh), ("The garden", &garden), ("64 lights", &lights)] {
         let [direct, translation, blocked] = measure(gl, &mut device, wgsl).await;
         let share = blocked / direct;
         table +=

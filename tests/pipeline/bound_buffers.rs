@@ -19,16 +19,6 @@ fn with_layout(buffers: &[Value]) -> Value {
     json!({ "layout": [buffers.iter().enumerate().map(entry).collect::<Vec<_>>()] })
 }
 
-fn part(buffer: HostBuffer, offset: u64, size: u64) -> BindingResource {
-    BindingResource::Buffer { buffer, offset, size }
-}
-
-/// Each 256 bytes start with four bytes of their own number, from 1. It ends with the last of those.
-fn numbered(rig: &Rig<'_>, count: u8) -> HostBuffer {
-    let bytes: Vec<_> = (1..=count).flat_map(|number| [number; 256]).collect();
-    buffer(rig, &bytes[..bytes.len() - 252])
-}
-
 #[test]
 fn a_four_byte_buffer_needs_no_padding() {
     each_device(|rig| {

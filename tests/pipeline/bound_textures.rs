@@ -238,3 +238,64 @@ fn a_multisampled_texture_is_bound_where_the_context_has_them() {
         assert_eq!(colour(rig, &pipeline, &[view(made, Aspect::All)]), Ok([51; 4]));
     });
 }
+
+#[test]
+fn a_texture_that_the_context_cannot_hold_is_refused() {
+    each_device(|rig| {
+        let create = |descriptor| unsafe { rig.device.create_texture(rig.gl, &descriptor) };
+        let refusal = |descriptor| create(descriptor).err().map(|error| error.to_string());
+        let wide = refusal(TextureDescriptor::new(RGBA, [1 << 16, 1, 1], BOUND));
+        assert!(wide.unwrap().contains("GL_MAX_TEXTURE_SIZE"));
+        let stencil = refusal(TextureDescriptor::new(DepthStencilFormat::Stencil8, [1; 3], BOUND));
+        assert_eq!(stencil.is_none(), rig.has_state("GL_OES_texture_stencil8"), "{stencil:?}");
+    });
+}
+
+/// Four programs give the same bindings different slots, so a binding that is wrongly taken for
+/// unchanged shows in some draw's colour.
+#[test]
+fn random_sequences_of_draws_each_see_their_own_bindings() {
+    let declarations =
+        ["<uniform> a: u32", "<uniform> b: u32", " c: texture_2d<f32>", " d: texture_2d<f32>"];
+    let reads = [
+        "unpack4x8unorm(a).r",
+        "unpack4x8unorm(b).r",
+        "textureLoad(c, vec2(0), 0).r",
+        "textureLoad(d, vec2(0), 0).r",
+    ];
+    let subsets = [[true; 4], [false, true, false, true], [true, false, true, false], [false; 4]];
+    let layout = json!({ "layout": [[
+        { "binding": 0, "visibility": 2, "buffer": { "hasDynamicOffset": true } },
+        { "binding": 1, "visibility": 2, "buffer": {} },
+        { "binding": 2, "visibility": 2, "texture": {} },
+        { "binding": 3, "visibility": 2, "texture": {} },
+    ]] });
+    each_device(|rig| {
+        let pipelines = subsets.map(|subset| {
+            let channels =
+                [0, 1, 2, 3].map(|at| if subset[at] { reads[at] } else { "0" }).join(",");
+            rig.create(&painting(&declarations, &format!("vec4f({channels})")), layout.clone())
+        });
+        let numbers = numbered(rig, 2);
+        let textures =
+            [10, 20, 30].map(|id| mipmapped(rig, RGBA, BOUND, &[&[id; 4], &[id + 1; 4]]));
+        let mut random = fastrand::Rng::with_seed(14);
+        let mut choose = || {
+            let (program, first) = (random.usize(..4), random.u8(..3));
+            let [a, b, c, d] = [(); 4].map(|()| random.u8(..2));
+            let images = [(first, c), ((first + 1) % 3, d)];
+            let [left, right] =
+                images.map(|(at, mip)| view(textures[usize::from(at)], only(mip.into())));
+            let resources =
+                [part(numbers, 0, 4), part(numbers, u64::from(b) * 256, 4), left, right];
+            let [c, d] = images.map(|(at, mip)| (at + 1) * 10 + mip);
+            let values = [a + 1, b + 1, c, d];
+            let expected = [0, 1, 2, 3].map(|at| values[at] * u8::from(subsets[program][at]));
+            let pipeline = &pipelines[program];
+            ((pipeline, group(pipeline, 0, &resources), [u32::from(a) * 256]), expected)
+        };
+        let (chosen, expected): (Vec<_>, Vec<_>) = (0..200).map(|_| choose()).unzip();
+        let draws = chosen.iter().map(|(pipeline, group, offset)| (*pipeline, group, &offset[..]));
+        assert_eq!(colours(rig, &draws.collect::<Vec<_>>()).unwrap(), expected);
+    });
+}

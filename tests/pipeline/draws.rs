@@ -3,7 +3,7 @@
 use harness::pipeline::canvas::{Canvas, buffer, index_buffer};
 use harness::pipeline::*;
 use serde_json::{Value, json};
-use stencilblit::glow;
+use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
 
 /// Takes positions in pixels of a 4x4 canvas, from its top left.
@@ -119,7 +119,11 @@ fn a_stride_of_0_stands_still_past_65535_instances() {
             encoder.set_vertex_buffer(0, numbers)?;
             unsafe { encoder.draw(1, 65537, 0, 0) }
         });
-        assert_eq!((outcome, canvas.words(0)[0]), (Ok(()), [7, 65536, 0, 0]));
+        let clamps = unsafe { rig.gl.get_parameter_string(glow::RENDERER) }.contains("V3D");
+        match clamps && !rig.has_es31() {
+            true => crate::host::assert_unsupported(outcome, "an arrayStride of 0"),
+            false => assert_eq!((outcome, canvas.words(0)[0]), (Ok(()), [7, 65536, 0, 0])),
+        }
     });
 }
 

@@ -11,6 +11,16 @@ pub fn buffer<T: bytemuck::Pod>(rig: &Rig<'_>, values: &[T]) -> HostBuffer {
     HostBuffer::new(buffer, size, BufferUsages::all())
 }
 
+pub fn part(buffer: HostBuffer, offset: u64, size: u64) -> BindingResource {
+    BindingResource::Buffer { buffer, offset, size }
+}
+
+/// Each 256 bytes start with four bytes of their own number, from 1. It ends with the last of those.
+pub fn numbered(rig: &Rig<'_>, count: u8) -> HostBuffer {
+    let bytes: Vec<_> = (1..=count).flat_map(|number| [number; 256]).collect();
+    buffer(rig, &bytes[..bytes.len() - 252])
+}
+
 pub fn texture(rig: &Rig<'_>, descriptor: TextureDescriptor) -> HostTexture {
     unsafe { rig.device.create_texture(rig.gl, &descriptor) }.unwrap()
 }

@@ -3,9 +3,10 @@
 use glow::HasContext;
 
 use super::Device;
+use crate::Storage;
 use crate::gl::{Texture, attach};
 use crate::pipeline::formats::{Encoding, Shape};
-use crate::pipeline::support::{ANISOTROPY, CUBE_ARRAY, NORM16};
+use crate::pipeline::support::{ANISOTROPY, CUBE_ARRAY, NORM16, TEXTURE_STENCIL8};
 use crate::pipeline::{
     ColorTargetState, FilterMode, HostSampler, HostTexture, ResourceError, SamplerDescriptor,
     TextureDescriptor, TextureFormat, TextureUsages, TextureView, TextureViewDimension,
@@ -55,7 +56,13 @@ impl Device {
                 capabilities.require_es31("a multisampled texture")?;
             }
         }
-        let TextureFormat::Color(format) = texture.format else { return Ok(()) };
+        let format = match texture.format {
+            TextureFormat::Color(format) => format,
+            TextureFormat::DepthStencil(_, Storage::Stencil8) if !is_renderbuffer => {
+                return capabilities.require("a STENCIL_INDEX8 texture", TEXTURE_STENCIL8);
+            }
+            TextureFormat::DepthStencil(..) => return Ok(()),
+        };
         if let Shape { bits: 16, encoding: Encoding::Unorm | Encoding::Snorm, .. } = format.shape()
         {
             capabilities.require(format.name(), NORM16)?;

@@ -28,7 +28,8 @@ impl Program {
         let slots = &translation.slots;
         unsafe {
             // A name is missing when the driver has optimised its variable away.
-            for (name, slot) in &slots.uniform_blocks {
+            // Every block starts at slot 0, and in a browser the question is a round trip.
+            for (name, slot) in slots.uniform_blocks.iter().filter(|(_, slot)| *slot != 0) {
                 if let Some(block) = gl.get_uniform_block_index(raw, name) {
                     gl.uniform_block_binding(raw, block, *slot);
                 }
