@@ -80,6 +80,33 @@ fn a_write_takes_any_pitch_swaps_bgra_and_leaves_the_rest_zero() {
 }
 
 #[test]
+fn the_viewport_and_the_scissor_count_rows_from_the_top_and_end_with_the_pass() {
+    each_device(|device, _| {
+        let [source, target] = [(); 2].map(|()| canvas(device, [3, 3]));
+        let (pipeline, mut encoder) = (copier(device), device.create_command_encoder());
+        let layout = pipeline.bind_group_layout(0).unwrap();
+        let zeros = device.create_bind_group(&layout, &[(0, Resource::View(&source))]).unwrap();
+        let white = [ColorAttachment::cleared(target.clone(), [1.0; 4])];
+        let mut record = |scissor| {
+            let mut pass = encoder.begin_render_pass(&white, None);
+            pass.set_pipeline(&pipeline);
+            pass.set_bind_group(0, &zeros, &[]);
+            pass.set_viewport([1, 0, 2, 2], [0.0, 1.0]);
+            pass.set_scissor_rect(scissor);
+            pass.draw(0..3, 0..1);
+            pass.end()
+        };
+        assert_refused(record([1, 0, 3, 1]), "outside the attachments");
+        [[2, 0, 1, 1], [0, 0, 2, 3]].into_iter().try_for_each(record).unwrap();
+        device.queue().submit([encoder.finish()]).unwrap();
+        let reds: Vec<_> =
+            device.queue().present(&target).unwrap().into_iter().step_by(4).collect();
+        assert_eq!(reds, [255, 0, 255, 255, 0, 255, 255, 255, 255]);
+        assert_eq!(copy(device, Some(&source), &target).unwrap(), [0; 36]);
+    });
+}
+
+#[test]
 fn write_buffer_changes_only_its_range() {
     each_device(|device, _| {
         let target = buffer(device, &[1; 12]);

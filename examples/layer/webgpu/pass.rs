@@ -50,6 +50,8 @@ pub(super) enum Step {
     BindGroup(u32, BindGroup, Vec<u32>),
     VertexBuffer(u32, Buffer),
     IndexBuffer(Buffer, IndexFormat),
+    Viewport([u32; 4], [f32; 2]),
+    Scissor([u32; 4]),
     StencilReference(u32),
     BlendConstant([f32; 4]),
     /// The vertices and the instances.
@@ -101,6 +103,16 @@ impl RenderPass<'_> {
         self.1.steps.push(Step::IndexBuffer(buffer.clone(), format));
     }
 
+    /// `setViewport`, with x, y, width and height in whole pixels inside the attachments.
+    pub fn set_viewport(&mut self, rectangle: [u32; 4], depth_range: [f32; 2]) {
+        self.1.steps.push(Step::Viewport(rectangle, depth_range));
+    }
+
+    /// `setScissorRect`
+    pub fn set_scissor_rect(&mut self, rectangle: [u32; 4]) {
+        self.1.steps.push(Step::Scissor(rectangle));
+    }
+
     /// `setStencilReference`
     pub fn set_stencil_reference(&mut self, reference: u32) {
         self.1.steps.push(Step::StencilReference(reference));
@@ -144,8 +156,12 @@ impl TextureView {
 }
 
 impl Pass {
+    pub fn area(&self) -> [u32; 2] {
+        self.attached().next().map_or([0; 2], TextureView::area)
+    }
+
     /// The views that draws write.
-    pub fn attached(&self) -> impl Iterator<Item = &TextureView> + Clone {
+    fn attached(&self) -> impl Iterator<Item = &TextureView> + Clone {
         let colours = self.colours.iter().map(|each| &each.view);
         colours.chain(self.depth_stencil.iter().map(|each| &each.view))
     }
@@ -201,6 +217,15 @@ impl Pass {
             }
             Step::VertexBuffer(_, buffer) => buffer.check(device, BufferUsages::VERTEX),
             Step::IndexBuffer(buffer, _) => buffer.check(device, BufferUsages::INDEX),
+            Step::Viewport(_, [min, max]) if !(0.0 <= *min && min <= max && *max <= 1.0) => {
+                bail!("{min} to {max} is no range of depths")
+            }
+            Step::Viewport([x, y, width, height], _) | Step::Scissor([x, y, width, height]) => {
+                let [right, bottom] = self.area();
+                let fits = x.saturating_add(*width) <= right && y.saturating_add(*height) <= bottom;
+                ensure!(fits, "the rectangle ends outside the attachments");
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

@@ -22,7 +22,8 @@ impl Device {
         // Loading an image that was never written is clearing it to zero.
         let mut colours = pass.colours.clone();
         for ColorAttachment { view, clear, .. } in &mut colours {
-            let is_new = view.texture.mark_written(view.subresources());
+            let is_new =
+                view.subresources().any(|each| view.texture.uninitialised().contains(&each));
             *clear = clear.or(is_new.then_some([0.0; 4]));
         }
         if let Some(DepthStencilAttachment { view, .. }) = &pass.depth_stencil {
@@ -30,15 +31,19 @@ impl Device {
         }
 
         self.with_attachments(&colours, pass.depth_stencil.as_ref(), |device| unsafe {
+            colours
+                .iter()
+                .for_each(|each| each.view.texture.mark_written(each.view.subresources()));
             let gl = device.context.gl();
-            let [width, height] = pass.attached().next().map_or([0; 2], signed_area);
+            let [width, height] = pass.area().map(u32::cast_signed);
             gl.viewport(0, 0, width, height);
+            gl.depth_range_f32(0.0, 1.0);
             let mut encoder = device.pipelines.begin(gl)?;
             encoder.use_bind_groups();
-            let outcome = pass.steps.iter().try_for_each(|step| run_step(&mut encoder, step));
+            let outcome = pass.steps.iter().try_for_each(|step| run_step(gl, &mut encoder, step));
             encoder.finish();
-            // Of what the cache holds, pipelines set the write masks.
-            device.state.forget(State::DEPTH_STENCIL_MASKS | State::COLOUR);
+            // Of what the cache holds, pipelines set the write masks, and the pass its scissor.
+            device.state.forget(State::DEPTH_STENCIL_MASKS | State::COLOUR | State::SCISSOR);
             outcome?;
             for (index, ColorAttachment { resolve_target, .. }) in (0..).zip(&colours) {
                 resolve_target.iter().for_each(|target| device.resolve(index, target));
@@ -49,8 +54,10 @@ impl Device {
 
     /// Averages the samples of one colour attachment of the layer's framebuffer.
     fn resolve(&mut self, index: u32, target: &TextureView) {
-        let (gl, side, [x, y]) = (self.context.gl(), glow::DRAW_FRAMEBUFFER, signed_area(target));
+        let (gl, side) = (self.context.gl(), glow::DRAW_FRAMEBUFFER);
+        let [x, y] = target.area().map(u32::cast_signed);
         unsafe {
+            self.state.require(gl, State::SCISSOR);
             gl.read_buffer(glow::COLOR_ATTACHMENT0 + index);
             gl.bind_framebuffer(side, Some(self.state.resolve_framebuffer));
             target.inner.attach(gl, side, 0);
@@ -114,10 +121,6 @@ impl Device {
     }
 }
 
-fn signed_area(view: &TextureView) -> [i32; 2] {
-    view.area().map(u32::cast_signed)
-}
-
 /// # Safety
 /// `gl` is current, and has `attachment` as the draw buffer `index`.
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "WebGPU does the same")]
@@ -138,7 +141,11 @@ unsafe fn clear_colour(gl: &glow::Context, index: u32, attachment: &ColorAttachm
 
 /// # Safety
 /// The encoder's context is current with the pass's attachments bound, and the pass was checked.
-unsafe fn run_step(encoder: &mut Encoder<'_>, step: &Step) -> Result<(), DrawError> {
+unsafe fn run_step(
+    gl: &glow::Context,
+    encoder: &mut Encoder<'_>,
+    step: &Step,
+) -> Result<(), DrawError> {
     let count = |range: &Range<u32>| range.end.saturating_sub(range.start);
     match step {
         Step::Pipeline(pipeline) => encoder.set_pipeline(&pipeline.inner),
@@ -151,6 +158,17 @@ unsafe fn run_step(encoder: &mut Encoder<'_>, step: &Step) -> Result<(), DrawErr
         Step::IndexBuffer(buffer, format) => {
             encoder.set_index_buffer(buffer.host.range(), *format)?
         }
+        // WebGPU's row 0 is GL's row 0, so neither rectangle is flipped.
+        Step::Viewport(rectangle, [min, max]) => unsafe {
+            let [x, y, width, height] = rectangle.map(u32::cast_signed);
+            gl.viewport(x, y, width, height);
+            gl.depth_range_f32(*min, *max);
+        },
+        Step::Scissor(rectangle) => unsafe {
+            let [x, y, width, height] = rectangle.map(u32::cast_signed);
+            gl.enable(glow::SCISSOR_TEST);
+            gl.scissor(x, y, width, height);
+        },
         Step::StencilReference(reference) => encoder.set_stencil_reference(*reference),
         Step::BlendConstant(colour) => encoder.set_blend_constant(*colour),
         Step::Draw(vertices, instances) => unsafe {

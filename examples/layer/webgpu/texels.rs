@@ -9,10 +9,10 @@ use super::resources::Subresource;
 use super::{ColorAttachment, DepthStencilAttachment, Device, Texture, TextureView};
 
 impl Texture {
-    /// Notes that `parts` need no clear now, and says whether any did before.
-    pub(super) fn mark_written(&self, parts: impl Iterator<Item = Subresource>) -> bool {
+    /// Notes that `parts` need no clear now.
+    pub(super) fn mark_written(&self, parts: impl Iterator<Item = Subresource>) {
         let mut uninitialised = self.uninitialised();
-        parts.filter(|part| uninitialised.remove(part)).count() > 0
+        parts.for_each(|part| _ = uninitialised.remove(&part));
     }
 }
 
@@ -89,7 +89,7 @@ impl Device {
         for (layer, image) in (origin[2]..).zip(images) {
             let part = std::iter::once((aspect, mip, layer));
             match extent[..2] == size[..2] {
-                true => _ = texture.mark_written(part),
+                true => texture.mark_written(part),
                 false => self.initialise(texture, part)?,
             }
             let place = Place { origin: [origin[0], origin[1], layer], ..place };
