@@ -24,7 +24,9 @@ impl Batch<'_, '_> {
         source: Source<'_>,
     ) -> Result<(), Error> {
         let route = self.capabilities.write_route(&copy.0.region).map_err(ErrorKind::from)?;
-        run::write(self.recorder, route.run, &copy.0, texture, source)
+        self.recorder.group(route.route.name(), |recorder| {
+            run::write(recorder, route.run, &copy.0, texture, source)
+        })
     }
 
     /// As [`Blitter::read`](crate::Blitter::read).
@@ -39,7 +41,9 @@ impl Batch<'_, '_> {
     ) -> Result<(), Error> {
         let (route, snapshot) =
             self.capabilities.read_route(&copy.0.region).map_err(ErrorKind::from)?;
-        run::read(self.recorder, (route.run, snapshot.run), &copy.0, texture, sink)
+        self.recorder.group(route.route.name(), |recorder| {
+            run::read(recorder, (route.run, snapshot.run), &copy.0, texture, sink)
+        })
     }
 
     /// As [`Blitter::copy`](crate::Blitter::copy).
@@ -53,6 +57,8 @@ impl Batch<'_, '_> {
         destination: Texture,
     ) -> Result<(), Error> {
         let route = self.capabilities.copy_route(copy).map_err(ErrorKind::from)?;
-        run::copy(self.recorder, route.run, copy, [source, destination])
+        self.recorder.group(route.route.name(), |recorder| {
+            run::copy(recorder, route.run, copy, [source, destination])
+        })
     }
 }

@@ -114,7 +114,7 @@ impl Capabilities {
 
     pub(super) fn copy_route(
         &self,
-        TextureCopy { source, destination }: &TextureCopy,
+        copy @ TextureCopy { source, destination }: &TextureCopy,
     ) -> Result<Entry<CopyFn>, Unsupported> {
         self.holds(source)?;
         let (from, to) = (source.texture.storage, destination.texture.storage);
@@ -122,8 +122,11 @@ impl Capabilities {
             return Err(Unsupported::StorageMismatch { from, to });
         }
         let route = self.look_up(&self.copies, Operation::CopyTexture, destination)?;
-        if source.texture.samples == 1 {
-            return Ok(route);
+        match (source.texture.samples, copy.is_one_of_two_aspects()) {
+            (1, false) => return Ok(route),
+            (1, true) => return Ok(routes::BLIT),
+            (_, true) => return Err(Unsupported::MultisampledAspect),
+            (_, false) => {}
         }
         // ES cannot blit into a multisampled framebuffer.
         require(self.features, Features::COPY_IMAGE).map(|()| routes::COPY_IMAGE)

@@ -31,6 +31,12 @@ impl From<ErrorKind> for Error {
     }
 }
 
+impl From<InvalidCopy> for Error {
+    fn from(invalid: InvalidCopy) -> Self {
+        ErrorKind::from(invalid).into()
+    }
+}
+
 /// The cause of an [`Error`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -116,6 +122,8 @@ pub enum Unsupported {
     StorageMismatch { from: Storage, to: Storage },
     #[error("the copy ends at byte {end} of a GL buffer, past the limit of 2 GiB")]
     BufferRange { end: u64 },
+    #[error("this context copies multisampled textures only with all of their aspects")]
+    MultisampledAspect,
     #[error("no route gives the right bytes for {operation:?} on {storage:?} on this driver")]
     NoRoute { operation: Operation, storage: Storage },
 }

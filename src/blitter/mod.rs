@@ -14,6 +14,7 @@ mod record;
 mod route;
 mod routes;
 mod select;
+mod support;
 
 pub use batch::Batch;
 pub use capabilities::{Capabilities, DescribedCopy};
@@ -23,3 +24,4 @@ pub use object::Blitter;
 pub use options::Options;
 pub use route::{Operation, Route};
 pub use select::{Survey, Trial};
+pub use support::Support;

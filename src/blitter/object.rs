@@ -32,10 +32,7 @@ impl Blitter {
     ) -> Result<Self, Error> {
         unsafe {
             let mut device = Device::new(gl, platform, &options)?;
-            let capabilities = device.record(gl, |recorder| {
-                recorder.make_fixtures()?;
-                select::choose(recorder, &options)
-            });
+            let capabilities = device.record(gl, |recorder| select::choose(recorder, &options));
             let capabilities = capabilities.inspect_err(|_| device.destroy(gl))?;
             device.scratch.free(gl);
             log::info!("ready on {}", capabilities.driver());

@@ -76,6 +76,12 @@ macro_rules! routes {
             /// Every route.
             pub const ALL: [Self; [$(Self::$name),+].len()] = [$(Self::$name),+];
 
+            pub(crate) fn name(self) -> &'static str {
+                match self {
+                    $(Self::$name => stringify!($name),)+
+                }
+            }
+
             fn entry(self) -> (Operation, &'static [Storage], Features) {
                 match self {
                     $(Self::$name => (Operation::$operation, $storages, $needs),)+

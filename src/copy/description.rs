@@ -21,6 +21,20 @@ pub enum Target {
     Renderbuffer,
 }
 
+impl Target {
+    /// The kind of object that is bound to this GL target, if it can hold depth or stencil.
+    pub const fn from_gl(target: u32) -> Option<Self> {
+        match target {
+            glow::TEXTURE_2D | glow::TEXTURE_2D_MULTISAMPLE => Some(Self::D2),
+            glow::TEXTURE_2D_ARRAY => Some(Self::D2Array),
+            glow::TEXTURE_CUBE_MAP => Some(Self::Cube),
+            glow::TEXTURE_CUBE_MAP_ARRAY => Some(Self::CubeArray),
+            glow::RENDERBUFFER => Some(Self::Renderbuffer),
+            _ => None,
+        }
+    }
+}
+
 /// What a host's texture is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureDescription {

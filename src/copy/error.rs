@@ -46,8 +46,8 @@ pub enum InvalidCopy {
     FormatMismatch { from: Format, to: Format },
     #[error("a texture with {from} samples cannot be copied to one with {to}")]
     SampleMismatch { from: u32, to: u32 },
-    #[error("a copy between {format} textures takes all aspects, not only {aspect:?}")]
-    NotAllAspects { aspect: Aspect, format: Format },
+    #[error("the source's aspect is {from:?}, but the destination's is {to:?}")]
+    AspectMismatch { from: Aspect, to: Aspect },
     #[error("layer {layer} of mip {mip} is both source and destination")]
     SharedSubresource { mip: u32, layer: u32 },
 }
@@ -59,6 +59,8 @@ pub enum InvalidCopy {
 pub enum WebGpuViolation {
     #[error("{extent:?} texels from {origin:?} do not cover the width and height of {mip_size:?}")]
     PartialMip { origin: [u32; 3], extent: [u32; 3], mip_size: [u32; 3] },
+    #[error("a copy between {format} textures takes all aspects, not only {aspect:?}")]
+    NotAllAspects { aspect: Aspect, format: Format },
     #[error("the buffer offset {offset} is not a multiple of 4")]
     OffsetAlignment { offset: u64 },
     #[error("bytes_per_row is {bytes_per_row}, not a multiple of 256")]

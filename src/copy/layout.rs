@@ -53,6 +53,9 @@ impl Layout {
     }
 }
 
+/// ANGLE measures a transfer in 32 bits, so one must stay well under 2 GiB.
+const MAX_RUN_BYTES: usize = 1 << 30;
+
 /// One or more evenly spaced rows, inside memory whose size has been checked against them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Rows {
@@ -103,6 +106,8 @@ impl Rows {
             _ if padded_end > size => (self.count - 1).max(1),
             _ => self.count,
         };
+        let longest =
+            longest.min(u32::try_from(MAX_RUN_BYTES / self.pitch.max(1)).unwrap_or(1).max(1));
         (0..self.count).step_by(longest as usize).map(move |first| {
             let count = longest.min(self.count - first);
             let pitch = if count == 1 { self.bytes } else { self.pitch };
@@ -136,6 +141,11 @@ mod tests {
         assert_eq!(runs(rows, 256, 771), [(0, 4, 256, 2), (2, 516, 10, 1)]);
         assert_eq!(runs(rows, 255, 772), [(0, 4, 10, 1), (1, 260, 10, 1), (2, 516, 10, 1)]);
         assert_eq!(runs(Rows::tight(10, 3), 0, 30), [(0, 0, 10, 3)]);
+        let sparse = Rows { offset: 0, pitch: 1 << 20, bytes: 10, count: 1030 };
+        assert_eq!(
+            runs(sparse, 1 << 20, 1 << 40),
+            [(0, 0, 1 << 20, 1024), (1024, 1 << 30, 1 << 20, 6)]
+        );
     }
 
     #[test]

@@ -57,6 +57,11 @@ impl Storage {
         Self::Depth32FStencil8,
     ];
 
+    /// The storage with this sized internal format, if it is one of the six.
+    pub fn from_gl(internal_format: u32) -> Option<Self> {
+        Self::ALL.into_iter().find(|storage| *storage as u32 == internal_format)
+    }
+
     /// The storage formats that can hold `format`, its own first.
     pub const fn choices(format: DepthStencilFormat) -> &'static [Self] {
         match format {

@@ -4,7 +4,7 @@ use super::{
     Aspect, InvalidCopy, Place, Region, Subresources, TextureDescription, WebGpuViolation,
 };
 
-/// A valid `copyTextureToTexture`, of every aspect of one format.
+/// A valid copy between textures of one format, as in `copyTextureToTexture`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureCopy {
     pub(crate) source: Region,
@@ -12,8 +12,9 @@ pub struct TextureCopy {
 }
 
 impl TextureCopy {
-    /// A copy between two textures. Checks bounds, formats, aspects and sample counts. Rectangles
-    /// are fine here, and are left for [`check_webgpu`](Self::check_webgpu).
+    /// A copy between two textures. Checks bounds, formats, aspects and sample counts. Rectangles,
+    /// and one aspect of a format with two, are fine here and are left for
+    /// [`check_webgpu`](Self::check_webgpu). The other aspect keeps every bit.
     pub fn new(
         (source, from): (&TextureDescription, Place),
         (destination, to): (&TextureDescription, Place),
@@ -33,10 +34,9 @@ impl TextureCopy {
                 to: destination.samples,
             });
         }
-        for aspect in [from.aspect, to.aspect] {
-            if aspect.resolve(format) != Aspect::All.resolve(format) {
-                return Err(InvalidCopy::NotAllAspects { aspect, format });
-            }
+        let (from, to) = (copy.source.aspect, copy.destination.aspect);
+        if from != to {
+            return Err(InvalidCopy::AspectMismatch { from, to });
         }
         Ok(copy)
     }
@@ -62,8 +62,17 @@ impl TextureCopy {
         Ok(())
     }
 
+    /// Whether the destination has another aspect, which the copy must leave alone.
+    pub(crate) fn is_one_of_two_aspects(&self) -> bool {
+        Some(self.source.aspect) != Aspect::All.resolve(self.source.texture.format)
+    }
+
     /// The rest of WebGPU's rules: with the constructor, its whole verdict on the copy's shape.
     pub fn check_webgpu(&self) -> Result<(), WebGpuViolation> {
+        if self.is_one_of_two_aspects() {
+            let (aspect, format) = (self.source.aspect, self.source.texture.format);
+            return Err(WebGpuViolation::NotAllAspects { aspect, format });
+        }
         self.source.check_whole()?;
         self.destination.check_whole()
     }

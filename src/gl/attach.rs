@@ -28,6 +28,9 @@ pub unsafe fn attach(
     unsafe {
         match (texture, flat_target(target, layer)) {
             (Texture::Renderbuffer(object), _) => {
+                // On NVIDIA a renderbuffer is incomplete where a higher mip was, unless that is
+                // detached as a texture: <https://anglebug.com/42264072>.
+                gl.framebuffer_texture_2d(side, attachment, glow::TEXTURE_2D, None, 0);
                 gl.framebuffer_renderbuffer(side, attachment, glow::RENDERBUFFER, Some(object))
             }
             (Texture::Texture(object), Some(flat)) => {

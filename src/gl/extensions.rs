@@ -26,19 +26,32 @@ macro_rules! extensions {
 extensions! {
     ADVANCED_BLENDING: (3, 2), NEVER, "GL_KHR_blend_equation_advanced";
     ANISOTROPY: NEVER, (4, 6), "GL_EXT_texture_filter_anisotropic" "GL_ARB_texture_filter_anisotropic";
+    ALPHA_TEST: NEVER, NEVER, "GL_QCOM_alpha_test";
     BASE_VERTEX: (3, 2), (3, 2), "GL_OES_draw_elements_base_vertex" "GL_EXT_draw_elements_base_vertex";
+    BLACKHOLE_RENDER: NEVER, NEVER, "GL_INTEL_blackhole_render";
     BLEND_FUNC_EXTENDED: NEVER, NEVER, "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
+    BOUNDING_BOX: (3, 2), NEVER, "GL_OES_primitive_bounding_box" "GL_EXT_primitive_bounding_box";
+    CLIP_CONTROL: NEVER, (4, 5), "GL_EXT_clip_control" "GL_ARB_clip_control";
     CLIP_PLANES: NEVER, (3, 0), "GL_APPLE_clip_distance" "GL_EXT_clip_cull_distance" "GL_ANGLE_clip_cull_distance" "WEBGL_clip_cull_distance";
+    CLIP_W_SCALING: NEVER, NEVER, "GL_NV_clip_space_w_scaling";
     COLOR_BUFFER_FLOAT: (3, 2), (3, 0), "GL_EXT_color_buffer_float";
     COLOR_BUFFER_HALF_FLOAT: NEVER, (3, 0), "GL_EXT_color_buffer_half_float";
+    CONSERVATIVE_RASTER_INTEL: NEVER, NEVER, "GL_INTEL_conservative_rasterization";
+    CONSERVATIVE_RASTER_NV: NEVER, NEVER, "GL_NV_conservative_raster";
     COPY_IMAGE: (3, 2), (4, 3), "GL_OES_copy_image" "GL_EXT_copy_image" "GL_ARB_copy_image";
+    COVERAGE_TO_COLOR: NEVER, NEVER, "GL_NV_fragment_coverage_to_color";
     CUBE_ARRAY: (3, 2), (4, 0), "GL_EXT_texture_cube_map_array" "GL_OES_texture_cube_map_array" "GL_ARB_texture_cube_map_array";
+    DEBUG: (3, 2), (4, 3), "GL_KHR_debug";
+    DEPTH_BOUNDS: NEVER, NEVER, "GL_EXT_depth_bounds_test";
     DEPTH_CLAMP: NEVER, (3, 2), "GL_EXT_depth_clamp";
-    DRAW_BUFFERS_INDEXED: (3, 2), (4, 0), "GL_OES_draw_buffers_indexed" "GL_EXT_draw_buffers_indexed";
+    DRAW_BUFFERS_INDEXED: (3, 2), (4, 0), "GL_OES_draw_buffers_indexed" "GL_EXT_draw_buffers_indexed" "GL_ARB_draw_buffers_blend";
     ES_SHADERS: (3, 0), (4, 3), "GL_ARB_ES3_compatibility";
+    EXCLUSIVE_SCISSOR: NEVER, NEVER, "GL_NV_scissor_exclusive";
     FEEDBACK_OBJECTS: (3, 0), (4, 0), "GL_ARB_transform_feedback2";
     FLOAT_BLEND: NEVER, (3, 0), "GL_EXT_float_blend";
     FLOAT_LINEAR: NEVER, (3, 0), "GL_OES_texture_float_linear";
+    IMAGING: NEVER, NEVER, "GL_ARB_imaging";
+    INDEXED_MASKS: (3, 2), (3, 0), "GL_EXT_draw_buffers_indexed" "GL_OES_draw_buffers_indexed";
     LOGIC_OP: NEVER, (1, 1), "GL_ANGLE_logic_op";
     MAP_BUFFER: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 0), "GL_EXT_map_buffer_range";
     MULTISAMPLE_TEXTURE: (3, 1), (3, 2), "GL_ARB_texture_multisample";
@@ -49,13 +62,21 @@ extensions! {
     POLYGON_MODE: NEVER, (1, 0), "GL_NV_polygon_mode" "GL_ANGLE_polygon_mode" "WEBGL_polygon_mode";
     POLYGON_OFFSET_CLAMP: NEVER, (4, 6), "GL_EXT_polygon_offset_clamp" "GL_ARB_polygon_offset_clamp";
     PROVOKING_VERTEX: NEVER, (3, 2), "GL_ANGLE_provoking_vertex" "WEBGL_provoking_vertex";
+    RASTER_MULTISAMPLE: NEVER, NEVER, "GL_EXT_raster_multisample";
     READ_DEPTH: NEVER, (1, 0), "GL_NV_read_depth";
     READ_STENCIL: NEVER, (1, 0), "GL_NV_read_stencil";
     RENDER_SNORM: NEVER, (3, 1), "GL_EXT_render_snorm";
+    REPRESENTATIVE_FRAGMENT: NEVER, NEVER, "GL_NV_representative_fragment_test";
+    ROBUSTNESS: (3, 2), (4, 5), "GL_KHR_robustness" "GL_EXT_robustness" "GL_ARB_robustness";
     SAMPLE_SHADING: (3, 2), (4, 0), "GL_OES_sample_shading" "GL_ARB_sample_shading";
+    SHADING_RATE: NEVER, NEVER, "GL_EXT_fragment_shading_rate";
+    SHADING_RATE_IMAGE: NEVER, NEVER, "GL_NV_shading_rate_image";
+    SHADING_RATE_QCOM: NEVER, NEVER, "GL_QCOM_shading_rate";
     STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing";
     TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";
     TEXTURE_STORAGE: (3, 0), (4, 2), "GL_ARB_texture_storage";
+    TWO_SIDED_STENCIL: NEVER, NEVER, "GL_EXT_stencil_two_side";
+    VIEWPORT_ARRAY: NEVER, (4, 1), "GL_OES_viewport_array" "GL_NV_viewport_array" "GL_ARB_viewport_array";
 }
 
 /// The version as ES counts it, or desktop GL's own. glow reads WebGL 2.0 as 3.0.
@@ -76,7 +97,10 @@ impl Extension {
         }
         let listed = gl.supported_extensions();
         let name = self.names.iter().find(|name| listed.contains(listed_as(name)))?;
-        // ARB extensions that mirror core use its names.
-        Some(name.split('_').nth(1).filter(|vendor| *vendor != "ARB").unwrap_or_default())
+        let vendor = name.split('_').nth(1).unwrap_or_default();
+        // On desktop GL, an extension that mirrors core uses its names. These two came before core.
+        let is_older = ["GL_ARB_draw_buffers_blend", "GL_ARB_robustness"].contains(name);
+        let mirrors_core = !gl.version().is_embedded && ["ARB", "KHR"].contains(&vendor);
+        Some(if mirrors_core && !is_older { "" } else { vendor })
     }
 }

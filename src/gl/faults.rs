@@ -15,6 +15,10 @@ pub struct Faults {
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
+    /// On float depth, one unit of polygon offset is twice WebGPU's unit of `depthBias`. Seen on
+    /// ANGLE over SwiftShader and on zink (Mesa 22.3). Dawn reports it for desktop GL and for ANGLE
+    /// over it: <https://crbug.com/42241017>.
+    pub doubles_depth_bias: bool,
     /// A point can be reported as facing the back. Seen on softpipe (Mesa 22.3).
     pub points_face_back: bool,
     /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
@@ -34,9 +38,14 @@ pub struct Faults {
 }
 
 impl Faults {
-    pub fn of(renderer: &str) -> Self {
+    pub fn of(renderer: &str, is_desktop: bool) -> Self {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
+        let angle_on_desktop = renderer.contains("OpenGL") && !renderer.contains("OpenGL ES");
+        let is_mesa_software = softpipe || renderer.contains("llvmpipe");
         Self {
+            doubles_depth_bias: zink
+                || renderer.contains("SwiftShader")
+                || ((is_desktop || angle_on_desktop) && !is_mesa_software),
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
             races_pack_writes: zink,

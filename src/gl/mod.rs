@@ -1,9 +1,10 @@
 //! What copies and pipelines both know about a GL context. Each fact has one owner here.
 
-// Some extensions, limits and faults matter only to pipelines.
-#![cfg_attr(not(feature = "pipeline"), allow(dead_code, unused_imports))]
+// Some extensions, limits and faults matter only to pipelines, and some only to native GL.
+#![cfg_attr(any(web, not(feature = "pipeline")), allow(dead_code, unused_imports))]
 
 mod attach;
+pub mod constants;
 pub mod extensions;
 mod faults;
 mod fixed_function;
@@ -20,7 +21,7 @@ pub use faults::Faults;
 pub use fixed_function::{apply_stencil, set_enabled};
 pub use limits::{Limit, Limits, StageLimits};
 pub use link::{Link, ShaderError, link};
-pub use platform::{BindPoint, Platform, Texture};
+pub use platform::{BindPoint, Object, Platform, Texture};
 pub use probe::{Driver, Features, ProbeError};
 pub use saved_state::SavedState;
 pub use state_list::{PipelineState, State};

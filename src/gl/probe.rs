@@ -50,6 +50,8 @@ pub struct Driver {
     pub version_text: String,
     pub version: Version,
     pub is_desktop: bool,
+    /// A desktop context that still has the fixed-function pipeline of GL 1.
+    pub is_compatibility: bool,
     /// The newest GLSL ES that it compiles: 300, 310 or 320.
     pub glsl: u16,
     /// By the names in [`extensions`].
@@ -84,10 +86,14 @@ impl Driver {
             (false, (3, 0)) | (true, _) => 300,
             (false, _) => 320,
         };
+        let profile =
+            is_desktop.then(|| unsafe { platform.number(gl, glow::CONTEXT_PROFILE_MASK) });
         Ok(Self {
+            is_compatibility: profile
+                .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
             platform: platform.clone(),
             limits: unsafe { Limits::query(gl, glsl >= 310) },
-            faults: Faults::of(&renderer),
+            faults: Faults::of(&renderer, is_desktop),
             vendor,
             renderer,
             version_text,

@@ -1,13 +1,13 @@
 //! Saves the host's GL state as a batch claims it, and puts it back at the end.
 
 use super::state_item::{Item, Value};
-use super::state_list::{Row, list};
+use super::state_list::{Use, list};
 use super::{Driver, Platform, State};
 
 /// Tracks the state that one batch has taken over.
 #[derive(Debug)]
 pub struct SavedState {
-    rows: Vec<Row>,
+    rows: Vec<(Use, Item)>,
     restores: bool,
     claimed: State,
     saved: Vec<(Item, Value)>,
@@ -18,7 +18,8 @@ pub struct SavedState {
 impl SavedState {
     pub fn new(driver: &Driver, restores: bool) -> Self {
         let rows = list(driver);
-        let saved = Vec::with_capacity(rows.len());
+        // An item of two groups can be saved twice.
+        let saved = Vec::with_capacity(2 * rows.len());
         Self { rows, restores, claimed: State::empty(), saved, changed: State::empty() }
     }
 
@@ -38,13 +39,15 @@ impl SavedState {
             return;
         }
         self.claimed |= fresh;
-        for &Row { item, .. } in self.rows.iter().filter(|row| fresh.intersects(row.group)) {
-            unsafe {
-                if self.restores {
-                    self.saved.push((item, item.get(gl, platform)));
-                }
-                item.reset(gl, platform);
+        for &(users, item) in self.rows.iter().filter(|(users, _)| fresh.intersects(users.groups)) {
+            let value = (self.restores || users.is_rare).then(|| unsafe { item.get(gl, platform) });
+            let neutral = item.neutral();
+            if value != neutral {
+                neutral.inspect(|neutral| unsafe { item.set(gl, platform, neutral) });
+            } else if users.is_rare {
+                continue;
             }
+            self.saved.extend(value.map(|value| (item, value)));
         }
     }
 
@@ -54,7 +57,7 @@ impl SavedState {
     /// `gl` is current.
     pub unsafe fn release(&mut self, gl: &glow::Context, platform: &Platform) {
         if !self.restores {
-            self.changed |= self.claimed;
+            self.changed |= self.claimed & State::all();
         }
         self.claimed = State::empty();
         while let Some((item, value)) = self.saved.pop() {

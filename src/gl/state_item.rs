@@ -1,42 +1,51 @@
-//! How one piece of GL state is read, set and reset.
+//! How one piece of GL state is read and set, and the value that it has while we work.
 
 use glow::HasContext;
 
 use super::platform::Name;
-use super::{BindPoint, Platform, set_enabled};
+use super::{BindPoint, Platform, constants, set_enabled};
 
 /// One piece of state.
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     /// A capability, and whether it is on while we work.
     Capability(u32, bool),
-    /// A pixel store parameter, and its value while we work.
+    /// A pixel store parameter, and its value while we work. So too the next two.
     PixelStore(u32, i32),
+    /// A `glPixelTransfer` parameter of the compatibility profile.
+    PixelTransfer(u32, f32),
+    /// An enum that [`Platform::set_mode`] sets.
+    Mode(u32, u32),
     /// A binding, by its query.
     Binding(u32, BindPoint),
     ActiveTexture,
     FeedbackPaused,
+    /// This and the next two are of viewport 0 alone, where there are several.
     Viewport,
-    Scissor,
+    ScissorTest,
+    ScissorBox,
     PolygonMode,
-    ProvokingVertex,
     LineWidth,
+    BoundingBox,
+    DepthRange,
+    DepthFunction,
     DepthMask,
     StencilMask(u32, u32),
     /// A face, and the queries of its function, reference, mask and three operations.
     StencilFace(u32, [u32; 6]),
     /// Whether a draw buffer blends.
     Blending(u32),
-    /// The equations and factors of draw buffer 0.
-    Blend,
+    /// The equations and factors of a draw buffer. Only those of 0 can be read.
+    Blend(u32),
+    /// The colour mask of draw buffer 0.
     ColourMask,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Name(Name),
-    /// As many as the item has, then zeros.
-    Numbers([u32; 6]),
+    /// As many as the item has, then zeros. A float is kept as its bits.
+    Numbers([u32; 8]),
 }
 
 impl Value {
@@ -44,36 +53,36 @@ impl Value {
         let mut numbers = numbers.into_iter();
         Self::Numbers(std::array::from_fn(|_| numbers.next().unwrap_or(0)))
     }
+
+    fn of_floats<const N: usize>(floats: [f32; N]) -> Self {
+        Self::of(floats.map(f32::to_bits))
+    }
 }
 
 impl Item {
-    /// Gives the item its neutral value, unless each use sets its own.
-    ///
-    /// # Safety
-    /// `gl` is current and has this item.
-    pub unsafe fn reset(self, gl: &glow::Context, platform: &Platform) {
-        if let Some(neutral) = self.neutral() {
-            unsafe { self.set(gl, platform, &neutral) };
-        }
-    }
-
-    fn neutral(self) -> Option<Value> {
-        let number = match self {
-            Self::Capability(_, on) => on.into(),
-            Self::Blending(_) => 0,
-            Self::ProvokingVertex => glow::FIRST_VERTEX_CONVENTION,
-            Self::LineWidth => 1f32.to_bits(),
-            Self::PixelStore(_, value) => value.cast_unsigned(),
-            Self::ActiveTexture => glow::TEXTURE0,
-            Self::PolygonMode => glow::FILL,
-            Self::FeedbackPaused | Self::DepthMask => 1,
-            Self::Blend => {
-                return Some(Value::of([glow::FUNC_ADD; 2].into_iter().chain([glow::ONE; 4])));
-            }
-            Self::ColourMask => return Some(Value::of([1; 4])),
-            _ => return None,
-        };
-        Some(Value::of([number]))
+    /// The value to work with, unless each use sets its own.
+    pub fn neutral(self) -> Option<Value> {
+        Some(match self {
+            Self::Capability(_, on) => Value::of([on.into()]),
+            Self::PixelStore(_, value) => Value::of([value.cast_unsigned()]),
+            Self::PixelTransfer(_, value) => Value::of_floats([value]),
+            Self::Mode(_, value) => Value::of([value]),
+            Self::ActiveTexture => Value::of([glow::TEXTURE0]),
+            Self::ScissorTest | Self::Blending(_) => Value::of([0]),
+            Self::FeedbackPaused | Self::DepthMask => Value::of([1]),
+            Self::PolygonMode => Value::of([glow::FILL; 2]),
+            Self::LineWidth => Value::of_floats([1.0]),
+            Self::BoundingBox => Value::of_floats([-1.0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0, 1.0]),
+            Self::DepthRange => Value::of_floats([0.0, 1.0]),
+            Self::Blend(_) => Value::of([glow::FUNC_ADD; 2].into_iter().chain([glow::ONE; 4])),
+            Self::ColourMask => Value::of([1; 4]),
+            Self::Binding(..)
+            | Self::Viewport
+            | Self::ScissorBox
+            | Self::DepthFunction
+            | Self::StencilMask(..)
+            | Self::StencilFace(..) => return None,
+        })
     }
 
     /// # Safety
@@ -83,30 +92,29 @@ impl Item {
             let number = |query| platform.number(gl, query);
             match self {
                 Self::Capability(capability, _) => Value::of([gl.is_enabled(capability).into()]),
-                Self::PixelStore(query, _) | Self::StencilMask(_, query) => {
+                Self::PixelStore(query, _) | Self::Mode(query, _) | Self::StencilMask(_, query) => {
                     Value::of([number(query)])
                 }
-                Self::Binding(query, _) => Value::Name(platform.bound(gl, query)),
+                Self::PixelTransfer(query, _) => floats(gl, query),
+                Self::Binding(query, point) => Value::Name(platform.bound(gl, query, point)),
                 Self::ActiveTexture => Value::of([number(glow::ACTIVE_TEXTURE)]),
                 Self::FeedbackPaused => Value::of([(!feedback_running(gl)).into()]),
-                Self::Viewport => four(gl, glow::VIEWPORT),
-                Self::Scissor => four(gl, glow::SCISSOR_BOX),
-                Self::PolygonMode => four(gl, glow::POLYGON_MODE),
-                Self::ProvokingVertex => Value::of([number(glow::PROVOKING_VERTEX)]),
-                Self::LineWidth => Value::of([gl.get_parameter_f32(glow::LINE_WIDTH).to_bits()]),
+                Self::Viewport => Value::of_floats(platform.viewport(gl)),
+                Self::ScissorTest => Value::of([gl.is_enabled(glow::SCISSOR_TEST).into()]),
+                Self::ScissorBox => Value::of(integers(gl, glow::SCISSOR_BOX)),
+                // Only desktop GL answers with a mode for each face.
+                Self::PolygonMode => match integers(gl, glow::POLYGON_MODE) {
+                    [both, 0, ..] => Value::of([both; 2]),
+                    faces => Value::of(faces),
+                },
+                Self::LineWidth => floats(gl, glow::LINE_WIDTH),
+                Self::BoundingBox => floats(gl, constants::PRIMITIVE_BOUNDING_BOX),
+                Self::DepthRange => floats(gl, glow::DEPTH_RANGE),
+                Self::DepthFunction => Value::of([number(glow::DEPTH_FUNC)]),
                 Self::DepthMask => Value::of([number(glow::DEPTH_WRITEMASK)]),
                 Self::StencilFace(_, queries) => Value::of(queries.map(number)),
                 Self::Blending(index) => Value::of([platform.is_blend_enabled(gl, index).into()]),
-                Self::Blend => {
-                    let equations = [glow::BLEND_EQUATION_RGB, glow::BLEND_EQUATION_ALPHA];
-                    let factors = [
-                        glow::BLEND_SRC_RGB,
-                        glow::BLEND_DST_RGB,
-                        glow::BLEND_SRC_ALPHA,
-                        glow::BLEND_DST_ALPHA,
-                    ];
-                    Value::of(equations.into_iter().chain(factors).map(number))
-                }
+                Self::Blend(_) => Value::of(BLEND_QUERIES.map(number)),
                 Self::ColourMask => Value::of(
                     gl.get_parameter_bool_array::<4>(glow::COLOR_WRITEMASK).map(u32::from),
                 ),
@@ -117,18 +125,22 @@ impl Item {
     /// # Safety
     /// `gl` is current and has this item.
     pub unsafe fn set(self, gl: &glow::Context, platform: &Platform, value: &Value) {
-        let [a, b, c, d, e, f] = match (self, value) {
+        let numbers @ [a, b, c, d, e, f, ..] = match (self, value) {
             (Self::Binding(_, point), Value::Name(name)) => {
                 return unsafe { platform.bind(gl, point, name) };
             }
             (_, Value::Name(_)) => return,
             (_, Value::Numbers(numbers)) => *numbers,
         };
-        let [x, y, width, height] = [a, b, c, d].map(u32::cast_signed);
+        let floats = numbers.map(f32::from_bits);
         unsafe {
             match self {
                 Self::Capability(capability, _) => set_enabled(gl, capability, a != 0),
                 Self::PixelStore(parameter, _) => gl.pixel_store_i32(parameter, a.cast_signed()),
+                Self::PixelTransfer(parameter, _) => {
+                    platform.set_pixel_transfer(parameter, floats[0])
+                }
+                Self::Mode(query, _) => platform.set_mode(gl, query, a),
                 Self::Binding(..) => {}
                 Self::ActiveTexture => gl.active_texture(a),
                 Self::FeedbackPaused => match (a != 0, feedback_running(gl)) {
@@ -136,11 +148,16 @@ impl Item {
                     (false, false) => gl.resume_transform_feedback(),
                     _ => {}
                 },
-                Self::Viewport => gl.viewport(x, y, width, height),
-                Self::Scissor => gl.scissor(x, y, width, height),
-                Self::PolygonMode => platform.set_polygon_mode(a),
-                Self::ProvokingVertex => platform.set_provoking_vertex(a),
-                Self::LineWidth => gl.line_width(f32::from_bits(a)),
+                Self::Viewport => platform.set_viewport(gl, [a, b, c, d].map(f32::from_bits)),
+                Self::ScissorTest => platform.set_scissor_test(gl, a != 0),
+                Self::ScissorBox => {
+                    platform.set_scissor_box(gl, [a, b, c, d].map(u32::cast_signed))
+                }
+                Self::PolygonMode => platform.set_polygon_mode([a, b]),
+                Self::LineWidth => gl.line_width(floats[0]),
+                Self::BoundingBox => platform.set_bounding_box(floats),
+                Self::DepthRange => gl.depth_range(floats[0].into(), floats[1].into()),
+                Self::DepthFunction => gl.depth_func(a),
                 Self::DepthMask => gl.depth_mask(a != 0),
                 Self::StencilMask(face, _) => gl.stencil_mask_separate(face, a),
                 Self::StencilFace(face, _) => {
@@ -148,19 +165,36 @@ impl Item {
                     gl.stencil_op_separate(face, d, e, f);
                 }
                 Self::Blending(index) => platform.set_blend_enabled(gl, index, a != 0),
-                Self::Blend => platform.set_blend(gl, 0, [a, b], [c, d, e, f]),
+                Self::Blend(index) => platform.set_blend(gl, index, [a, b], [c, d, e, f]),
                 Self::ColourMask => platform.set_colour_mask(gl, 0, [a, b, c, d].map(|on| on != 0)),
             }
         }
     }
 }
 
+const BLEND_QUERIES: [u32; 6] = [
+    glow::BLEND_EQUATION_RGB,
+    glow::BLEND_EQUATION_ALPHA,
+    glow::BLEND_SRC_RGB,
+    glow::BLEND_DST_RGB,
+    glow::BLEND_SRC_ALPHA,
+    glow::BLEND_DST_ALPHA,
+];
+
 /// # Safety
 /// `gl` is current, and `query` gives at most four numbers.
-unsafe fn four(gl: &glow::Context, query: u32) -> Value {
+unsafe fn integers(gl: &glow::Context, query: u32) -> [u32; 4] {
     let mut numbers = [0; 4];
     unsafe { gl.get_parameter_i32_slice(query, &mut numbers) };
-    Value::of(numbers.map(i32::cast_unsigned))
+    numbers.map(i32::cast_unsigned)
+}
+
+/// # Safety
+/// `gl` is current, and `query` gives at most eight numbers.
+unsafe fn floats(gl: &glow::Context, query: u32) -> Value {
+    let mut numbers = [0.0; 8];
+    unsafe { gl.get_parameter_f32_slice(query, &mut numbers) };
+    Value::of_floats(numbers)
 }
 
 /// # Safety

@@ -3,7 +3,8 @@
 
 use glow::HasContext;
 
-use super::state_item::Item;
+use super::constants::*;
+use super::state_item::{Item, Value};
 use super::{BindPoint, Driver, IS_WEBGL, Platform, extensions as ext};
 
 bitflags::bitflags! {
@@ -39,41 +40,48 @@ bitflags::bitflags! {
     }
 }
 
-/// An item, the group under which copies claim it, and whether pipelines depend on it too.
+impl State {
+    /// The depth range and function, which only the routes that draw depth claim.
+    pub(crate) const DEPTH_DRAWS: Self = Self::from_bits_retain(1 << 31);
+}
+
+/// Who depends on an item.
 #[derive(Clone, Copy, Debug)]
-pub struct Row {
-    pub group: State,
-    pub item: Item,
+pub struct Use {
+    /// Copies take the item over when they claim any of these groups.
+    pub groups: State,
+    /// Hosts seldom set it, and no public group names it. A copy changes it only if it is not
+    /// neutral, and then puts it back even with the restore off.
+    pub is_rare: bool,
     for_pipelines: bool,
 }
 
 #[rustfmt::skip]
-pub fn list(driver: &Driver) -> Vec<Row> {
+pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
     use glow::*;
     use Item::*;
-    const UNPACK_FLIP_Y_WEBGL: u32 = 0x9240;
-    const UNPACK_PREMULTIPLY_ALPHA_WEBGL: u32 = 0x9241;
-    const PACK_REVERSE_ROW_ORDER_ANGLE: u32 = 0x93A4;
-    const PACK_INVERT_MESA: u32 = 0x8758;
-    let (has, desktop) = (|name| driver.has(name), driver.is_desktop);
+    let (has, desktop, legacy) = (|name| driver.has(name), driver.is_desktop, driver.is_compatibility);
     let texture = |query, target| Binding(query, BindPoint::Texture(target));
     let zero = |parameter| PixelStore(parameter, 0);
     let (off, on) = (|capability| Capability(capability, false), |capability| Capability(capability, true));
 
-    let copies = |group| (group, false);
-    let both = |group| (group, true);
-    let pipelines = (State::empty(), true);
-    // In Chromium each query of these waits for another process, so only draws pay for them. A
-    // draw claims both groups.
-    let draws = both(if IS_WEBGL { State::PROGRAM } else { State::RASTERIZER });
+    let copies = |groups| Use { groups, is_rare: false, for_pipelines: false };
+    let both = |groups| Use { for_pipelines: true, ..copies(groups) };
+    let rare = |users| Use { is_rare: true, ..users };
+    let pipelines = both(State::empty());
+    // Some drivers blit by drawing, so a blit claims the rasterizer's state too. In Chromium each
+    // query waits for another process, so there only real draws, which claim the program, pay.
+    let raster = both(if IS_WEBGL { State::PROGRAM } else { State::RASTERIZER });
+    let transfers = rare(copies(State::UNPACK | State::PACK));
 
     // ANGLE refuses a draw under an advanced equation on any draw buffer, even an unused one.
-    let blending = if has(ext::ADVANCED_BLENDING) { driver.limits.draw_buffers.value } else { 1 };
-    let blending: Vec<_> = (0..blending).map(Blending).collect();
+    let targets = if has(ext::INDEXED_MASKS) { driver.limits.draw_buffers.value } else { 1 };
+    let others = |item: fn(u32) -> Item| (1..targets).map(item).collect::<Vec<_>>();
+    let other_blending = if has(ext::ADVANCED_BLENDING) { both(State::COLOUR) } else { pipelines };
 
     // Who depends on the items, and whether the context has them. Within a group, an item comes
     // after those that it depends on.
-    let rows: &[((State, bool), bool, &[Item])] = &[
+    let rows: &[(Use, bool, &[Item])] = &[
         (copies(State::FRAMEBUFFERS), true, &[
             Binding(READ_FRAMEBUFFER_BINDING, BindPoint::Framebuffer(READ_FRAMEBUFFER)),
             Binding(DRAW_FRAMEBUFFER_BINDING, BindPoint::Framebuffer(DRAW_FRAMEBUFFER)),
@@ -102,17 +110,40 @@ pub fn list(driver: &Driver) -> Vec<Row> {
         (copies(State::PACK), desktop, &[zero(PACK_SWAP_BYTES)]),
         (copies(State::PACK), has(ext::PACK_REVERSE_ROWS), &[zero(PACK_REVERSE_ROW_ORDER_ANGLE)]),
         (copies(State::PACK), has(ext::PACK_INVERT), &[zero(PACK_INVERT_MESA)]),
+        (transfers, legacy, &PIXEL_SCALES.map(|parameter| PixelTransfer(parameter, 1.0))),
+        (transfers, legacy, &PIXEL_MAPS_AND_BIASES.map(|parameter| PixelTransfer(parameter, 0.0))),
+        (transfers, legacy && has(ext::IMAGING), &IMAGING_STAGES.map(off)),
 
         (copies(State::PROGRAM), has(ext::FEEDBACK_OBJECTS), &[FeedbackPaused]),
         (copies(State::PROGRAM), true, &[Binding(CURRENT_PROGRAM, BindPoint::Program), Binding(VERTEX_ARRAY_BINDING, BindPoint::VertexArray)]),
         (copies(State::VIEWPORT), true, &[Viewport]),
-        (copies(State::SCISSOR), true, &[off(SCISSOR_TEST), Scissor]),
+        (copies(State::SCISSOR), true, &[ScissorTest, ScissorBox]),
 
         (both(State::RASTERIZER), true, &[RASTERIZER_DISCARD, CULL_FACE, SAMPLE_COVERAGE, SAMPLE_ALPHA_TO_COVERAGE].map(off)),
         (both(State::RASTERIZER), desktop, &[off(POLYGON_SMOOTH)]),
-        (draws, has(ext::POLYGON_MODE), &[PolygonMode]),
-        (draws, has(ext::CLIP_PLANES), &[0, 1, 2, 3, 4, 5, 6, 7].map(|index| off(CLIP_DISTANCE0 + index))),
+        (raster, has(ext::POLYGON_MODE), &[PolygonMode]),
+        (raster, has(ext::CLIP_PLANES), &[0, 1, 2, 3, 4, 5, 6, 7].map(|index| off(CLIP_DISTANCE0 + index))),
+        (rare(copies(raster.groups)), has(ext::CLIP_CONTROL), &[Mode(CLIP_ORIGIN, LOWER_LEFT)]),
+        (rare(raster), has(ext::BOUNDING_BOX), &[BoundingBox]),
+        (rare(raster), has(ext::SHADING_RATE), &[Mode(SHADING_RATE_EXT, SHADING_RATE_1X1_PIXELS)]),
+        (rare(raster), has(ext::SHADING_RATE_QCOM), &[Mode(SHADING_RATE_QCOM, SHADING_RATE_1X1_PIXELS)]),
+        (rare(raster), has(ext::SHADING_RATE_IMAGE), &[off(SHADING_RATE_IMAGE_NV)]),
+        (rare(raster), has(ext::CLIP_W_SCALING), &[off(VIEWPORT_POSITION_W_SCALE_NV)]),
+        (rare(raster), has(ext::CONSERVATIVE_RASTER_NV), &[off(CONSERVATIVE_RASTERIZATION_NV)]),
+        (rare(raster), has(ext::CONSERVATIVE_RASTER_INTEL), &[off(CONSERVATIVE_RASTERIZATION_INTEL)]),
+        (rare(raster), has(ext::RASTER_MULTISAMPLE), &[off(RASTER_MULTISAMPLE_EXT)]),
+        (rare(raster), has(ext::EXCLUSIVE_SCISSOR), &[off(SCISSOR_TEST_EXCLUSIVE_NV)]),
+        (rare(raster), has(ext::REPRESENTATIVE_FRAGMENT), &[off(REPRESENTATIVE_FRAGMENT_TEST_NV)]),
+        (rare(raster), has(ext::COVERAGE_TO_COLOR), &[off(FRAGMENT_COVERAGE_TO_COLOR_NV)]),
+        (rare(raster), has(ext::BLACKHOLE_RENDER), &[off(BLACKHOLE_RENDER_INTEL)]),
+        (rare(raster), has(ext::DEPTH_BOUNDS), &[off(DEPTH_BOUNDS_TEST_EXT)]),
+        (rare(raster), legacy || has(ext::ALPHA_TEST), &[off(ALPHA_TEST)]),
+        (rare(raster), legacy, &[off(POLYGON_STIPPLE)]),
+        // Before 4.5, desktop GL may restart on the vertex numbers of a draw with no indices.
+        (rare(raster), desktop, &[off(PRIMITIVE_RESTART)]),
 
+        (rare(both(State::DEPTH_STENCIL_TESTS | State::DEPTH_STENCIL_MASKS)), has(ext::TWO_SIDED_STENCIL), &[off(STENCIL_TEST_TWO_SIDE_EXT), Mode(ACTIVE_STENCIL_FACE_EXT, FRONT)]),
+        (rare(copies(State::DEPTH_DRAWS)), true, &[DepthRange, DepthFunction]),
         (copies(State::DEPTH_STENCIL_TESTS), true, &[
             off(DEPTH_TEST),
             off(STENCIL_TEST),
@@ -121,8 +152,9 @@ pub fn list(driver: &Driver) -> Vec<Row> {
         ]),
         (copies(State::DEPTH_STENCIL_MASKS), true, &[DepthMask, StencilMask(FRONT, STENCIL_WRITEMASK), StencilMask(BACK, STENCIL_BACK_WRITEMASK)]),
 
-        (both(State::COLOUR), true, &blending),
-        (both(State::COLOUR), true, &[off(DITHER), Blend, ColourMask]),
+        (both(State::COLOUR), true, &[off(DITHER), Blending(0), Blend(0), ColourMask]),
+        (other_blending, true, &others(Blending)),
+        (pipelines, has(ext::DRAW_BUFFERS_INDEXED), &others(Blend)),
         (both(State::COLOUR), has(ext::LOGIC_OP), &[off(COLOR_LOGIC_OP)]),
 
         (pipelines, true, &[LineWidth]),
@@ -130,40 +162,64 @@ pub fn list(driver: &Driver) -> Vec<Row> {
         (pipelines, has(ext::MULTISAMPLE_TEXTURE), &[off(SAMPLE_MASK)]),
         (pipelines, has(ext::SAMPLE_SHADING), &[off(SAMPLE_SHADING)]),
         (pipelines, has(ext::DEPTH_CLAMP), &[off(DEPTH_CLAMP)]),
-        (pipelines, has(ext::PROVOKING_VERTEX), &[ProvokingVertex]),
-        (pipelines, desktop, &[off(LINE_SMOOTH), off(PRIMITIVE_RESTART)]),
+        (pipelines, has(ext::PROVOKING_VERTEX), &[Mode(PROVOKING_VERTEX, FIRST_VERTEX_CONVENTION)]),
+        (pipelines, desktop, &[off(LINE_SMOOTH)]),
+        (pipelines, legacy, &[off(LINE_STIPPLE), off(POINT_SMOOTH)]),
         (pipelines, desktop, &[FRAMEBUFFER_SRGB, MULTISAMPLE, TEXTURE_CUBE_MAP_SEAMLESS, PROGRAM_POINT_SIZE].map(on)),
     ];
     let present = rows.iter().filter(|(_, present, _)| *present);
-    present.flat_map(|&((group, for_pipelines), _, items)| items.iter().map(move |&item| Row { group, item, for_pipelines })).collect()
+    present.flat_map(|&(users, _, items)| items.iter().map(move |&item| (users, item))).collect()
 }
 
 /// The part of the list that pipelines depend on. A pipeline that needs another value sets it.
 #[derive(Debug)]
-pub struct PipelineState(Vec<Item>);
+pub struct PipelineState {
+    items: Vec<Item>,
+    /// Clip control, with the host's values while an encoder has it.
+    clip_control: Vec<(Item, Option<Value>)>,
+}
 
 impl PipelineState {
-    pub fn new(driver: &Driver) -> Self {
-        Self(list(driver).into_iter().filter(|row| row.for_pipelines).map(|row| row.item).collect())
+    /// `clips_at_zero` says whether shaders leave clip z from 0 to w, as WebGPU has it.
+    pub fn new(driver: &Driver, clips_at_zero: bool) -> Self {
+        let depth = if clips_at_zero { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
+        let clip_control = [(glow::CLIP_ORIGIN, glow::LOWER_LEFT), (glow::CLIP_DEPTH_MODE, depth)];
+        let clip_control = clip_control.into_iter().filter(|_| driver.has(ext::CLIP_CONTROL));
+        let items = list(driver).into_iter().filter(|(users, _)| users.for_pipelines);
+        Self {
+            items: items.map(|(_, item)| item).collect(),
+            clip_control: clip_control
+                .map(|(query, mode)| (Item::Mode(query, mode), None))
+                .collect(),
+        }
     }
 
     /// Gives each item the value that WebGPU has for it.
     ///
     /// # Safety
     /// `gl` is current, and is the context of `platform` and of the driver.
-    pub unsafe fn reset(&self, gl: &glow::Context, platform: &Platform) {
-        self.0.iter().for_each(|item| unsafe { item.reset(gl, platform) });
+    pub unsafe fn reset(&mut self, gl: &glow::Context, platform: &Platform) {
+        for (item, saved) in &mut self.clip_control {
+            // An encoder that was never finished has left our values, and the host's are still here.
+            saved.get_or_insert_with(|| unsafe { item.get(gl, platform) });
+        }
+        for item in self.items.iter().chain(self.clip_control.iter().map(|(item, _)| item)) {
+            item.neutral().inspect(|neutral| unsafe { item.set(gl, platform, neutral) });
+        }
     }
 
-    /// Turns off the capabilities that a pipeline may have turned on.
+    /// Turns off the capabilities that a pipeline may have turned on, and puts clip control back.
     ///
     /// # Safety
-    /// `gl` is current, and is the driver's context.
-    pub unsafe fn release(&self, gl: &glow::Context) {
-        for item in &self.0 {
+    /// As for [`reset`](Self::reset).
+    pub unsafe fn release(&mut self, gl: &glow::Context, platform: &Platform) {
+        for item in &self.items {
             if let Item::Capability(capability, false) = *item {
                 unsafe { gl.disable(capability) };
             }
+        }
+        for (item, saved) in &mut self.clip_control {
+            saved.take().inspect(|value| unsafe { item.set(gl, platform, value) });
         }
     }
 }

@@ -122,7 +122,15 @@ fn each_rule_of_a_copy_has_its_error() {
         copy_to(TextureDescription { samples: 4, ..PACKED }, all),
         Err(E::SampleMismatch { from: 1, to: 4 })
     );
-    assert_eq!(copy_to(PACKED, depth), Err(E::NotAllAspects { aspect: Aspect::Depth, format }));
+    assert_eq!(
+        copy_to(PACKED, depth),
+        Err(E::AspectMismatch { from: Aspect::All, to: Aspect::Depth })
+    );
+    let one_aspect = TextureCopy::new((&PACKED, depth), (&PACKED, depth), PACKED.size).unwrap();
+    assert_eq!(
+        one_aspect.check_webgpu(),
+        Err(WebGpuViolation::NotAllAspects { aspect: Aspect::Depth, format })
+    );
     assert_eq!(
         TextureCopy::within(&ARRAY, all, at(0, [0, 0, 1]), [8, 4, 2]),
         Err(E::SharedSubresource { mip: 0, layer: 1 })

@@ -5,7 +5,7 @@ use glow::HasContext;
 use super::{Image, Recorder, attach};
 use crate::Storage;
 use crate::blitter::error::Result;
-use crate::gl::{State, Texture, int};
+use crate::gl::{Object, State, Texture, int};
 
 pub fn depth_stencil(
     recorder: &mut Recorder,
@@ -48,19 +48,23 @@ pub fn image(
             .check_errors()
             .and_then(|()| recorder.check_complete())
             .inspect_err(|_| image.delete(gl))?;
+        let role = format!("scratch {width}x{height}x{layers}, format {format:#06x}");
+        recorder.label(Object::Image(texture), &role);
+        recorder.label(Object::Framebuffer(framebuffer), &role);
         Ok(image)
     }
 }
 
 /// A new buffer, left bound for unpacking.
 pub fn buffer(recorder: &mut Recorder, size: usize) -> Result<glow::Buffer> {
-    recorder.claim(State::UNPACK);
+    recorder.claim(State::UNPACK | State::PACK);
     let gl = recorder.gl;
     unsafe {
         let buffer = gl.create_buffer().map_err(|_| recorder.creation_failure())?;
         gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
         gl.buffer_data_size(glow::PIXEL_UNPACK_BUFFER, int(size), glow::STREAM_DRAW);
         recorder.check_errors().inspect_err(|_| gl.delete_buffer(buffer))?;
+        recorder.label(Object::Buffer(buffer), "scratch");
         Ok(buffer)
     }
 }

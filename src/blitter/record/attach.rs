@@ -93,7 +93,7 @@ pub fn bind_own_framebuffer(recorder: &mut Recorder, side: u32) {
 
 pub fn detach(recorder: &mut Recorder, side: u32, attachment: u32) {
     bind_own_framebuffer(recorder, side);
-    unsafe { recorder.gl.framebuffer_renderbuffer(side, attachment, glow::RENDERBUFFER, None) };
+    unsafe { recorder.gl.framebuffer_texture_2d(side, attachment, glow::TEXTURE_2D, None, 0) };
 }
 
 /// Ends a copy. An attachment would keep a deleted texture's storage alive.

@@ -30,7 +30,7 @@ pub fn begin(
         gl.use_program(Some(program.raw));
         gl.bind_vertex_array(fixtures.vertex_array);
         gl.bind_sampler(0, fixtures.sampler);
-        gl.viewport(int(x), int(y), int(width), int(height));
+        recorder.device.driver.platform.set_viewport(gl, [x, y, width, height].map(|n| n as f32));
         gl.disable(glow::STENCIL_TEST);
         // WebGL refuses any draw while the faces' masks differ.
         gl.stencil_mask(0xFF);
@@ -41,8 +41,9 @@ pub fn begin(
 pub fn scissor(recorder: &mut Recorder, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
     recorder.claim(State::SCISSOR);
     unsafe {
-        recorder.gl.enable(glow::SCISSOR_TEST);
-        recorder.gl.scissor(int(x), int(y), int(width), int(height));
+        let platform = &recorder.device.driver.platform;
+        platform.set_scissor_test(recorder.gl, true);
+        platform.set_scissor_box(recorder.gl, [x, y, width, height].map(int));
     }
 }
 
@@ -115,7 +116,7 @@ pub fn blit(
     let [[a, b, c, d], [e, f, g, h]] =
         [from, to].map(|[x, y]| [x, y, x + width, y + height].map(int));
     unsafe {
-        recorder.gl.disable(glow::SCISSOR_TEST);
+        recorder.device.driver.platform.set_scissor_test(recorder.gl, false);
         recorder.gl.stencil_mask(0xFF);
         recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
     }

@@ -6,7 +6,7 @@ use super::{Recorder, allocate, attach, draw};
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::handles::Source;
 use crate::copy::Region;
-use crate::gl::{State, Texture};
+use crate::gl::{State, Texture, constants};
 use crate::{Storage, Target, shaders};
 
 /// What a framebuffer says of its depth and stencil attachment.
@@ -106,6 +106,11 @@ fn expose_mips(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
     let levels = [(glow::TEXTURE_BASE_LEVEL, 0), (glow::TEXTURE_MAX_LEVEL, top_mip)];
     let needed = if top_mip == 0 { &levels[..1] } else { &levels[..] };
     attach::override_parameters(recorder, texture, &region.texture, needed);
+    if recorder.device.driver.is_compatibility {
+        // With these, an upload would overwrite the other mips, and a fetch give depth as alpha.
+        let legacy = [(constants::GENERATE_MIPMAP, 0), (constants::DEPTH_TEXTURE_MODE, glow::RED)];
+        attach::override_parameters(recorder, texture, &region.texture, &legacy);
+    }
 }
 
 /// Mesa cannot attach a mutable array with a mip one texel wide or high until a draw has had it

@@ -6,7 +6,7 @@ use glow::HasContext;
 
 use crate::blit::{Cache, CacheError, Key, ViewDimension};
 use crate::blitter::error::{ErrorKind, Result};
-use crate::gl::link;
+use crate::gl::{Object, Platform, link};
 use crate::shaders::{self, Shader};
 
 /// The full-screen triangle with one fragment shader. Its sampler keeps GL's default, unit 0.
@@ -16,8 +16,9 @@ pub struct Program {
     pub args: Option<glow::UniformLocation>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Programs {
+    platform: Platform,
     /// Owns every program, by the name of its fragment shader.
     linked: HashMap<&'static str, Program>,
     /// The bit-plane programs. GL programs do not depend on the format, so entries share them.
@@ -25,10 +26,14 @@ pub struct Programs {
 }
 
 impl Programs {
+    pub fn new(platform: &Platform) -> Self {
+        Self { platform: platform.clone(), linked: HashMap::new(), planes: Cache::default() }
+    }
+
     /// # Safety
     /// `gl` is current, and is the same in every call.
     pub unsafe fn get(&mut self, gl: &glow::Context, fragment: &Shader) -> Result<Program> {
-        unsafe { linked(&mut self.linked, gl, fragment) }
+        unsafe { linked(&mut self.linked, gl, &self.platform, fragment) }
     }
 
     /// # Safety
@@ -38,7 +43,9 @@ impl Programs {
             ViewDimension::D2 => &shaders::PLANES_2D_FS_PLANE,
             ViewDimension::D2Array => &shaders::PLANES_2D_ARRAY_FS_PLANE,
         };
-        let program = self.planes.get(key, |_| unsafe { linked(&mut self.linked, gl, fragment) });
+        let program = self
+            .planes
+            .get(key, |_| unsafe { linked(&mut self.linked, gl, &self.platform, fragment) });
         program.map_err(|error| match error {
             CacheError::Disposed => ErrorKind::Destroyed,
             CacheError::Build(kind) => kind,
@@ -58,12 +65,15 @@ impl Programs {
 unsafe fn linked(
     programs: &mut HashMap<&'static str, Program>,
     gl: &glow::Context,
+    platform: &Platform,
     fragment: &Shader,
 ) -> Result<Program> {
     if let Some(program) = programs.get(fragment.name) {
         return Ok(program.clone());
     }
-    let raw = unsafe { link(gl, fragment.name, shaders::VS_MAIN.glsl, fragment.glsl) }?;
+    let link = || unsafe { link(gl, fragment.name, shaders::VS_MAIN.glsl, fragment.glsl) };
+    let raw = unsafe { platform.outside_feedback(link) }?;
+    unsafe { platform.label(Object::Program(raw), &format!("stencilblit {}", fragment.name)) };
     let args = fragment.args.and_then(|name| unsafe { gl.get_uniform_location(raw, name) });
     Ok(programs.entry(fragment.name).or_insert(Program { raw, args }).clone())
 }

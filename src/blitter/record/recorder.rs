@@ -8,7 +8,7 @@ use super::programs::Programs;
 use super::scratch::Scratch;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::options::Options;
-use crate::gl::{BindPoint, Driver, Platform, SavedState, State, Texture};
+use crate::gl::{BindPoint, Driver, Object, Platform, SavedState, State, Texture};
 
 /// Everything that a blitter keeps for its context.
 #[derive(Debug)]
@@ -58,7 +58,7 @@ impl Device {
         let driver = unsafe { Driver::probe(gl, platform) }?;
         Ok(Self {
             state: SavedState::new(&driver, options.restore_state),
-            programs: Programs::default(),
+            programs: Programs::new(platform),
             scratch: Scratch::new(options.scratch_budget, &driver.limits)?,
             fixtures: Fixtures::default(),
             overrides: Vec::with_capacity(16),
@@ -79,9 +79,12 @@ impl Device {
     ) -> T {
         let mut recorder = Recorder { gl, device: self, touched: false };
         recorder.set_aside_host_errors();
-        // The work may be the host's closure, and the host may catch its panic.
-        let outcome = catch_unwind(AssertUnwindSafe(|| work(&mut recorder)));
-        unsafe { self.state.release(gl, &self.driver.platform) };
+        let outcome = recorder.group("stencilblit", |recorder| {
+            // The work may be the host's closure, and the host may catch its panic.
+            let outcome = catch_unwind(AssertUnwindSafe(|| work(recorder)));
+            unsafe { recorder.device.state.release(gl, &recorder.device.driver.platform) };
+            outcome
+        });
         outcome.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
@@ -118,7 +121,8 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     pub fn make_fixtures(&mut self) -> Result {
-        self.claim(State::FRAMEBUFFERS | State::RENDERBUFFER);
+        // Claiming a binding first drops a name that a shared context deleted, and GL may reuse.
+        self.claim(State::FRAMEBUFFERS | State::RENDERBUFFER | State::TEXTURES | State::PROGRAM);
         let gl = self.gl;
         unsafe {
             let fixtures = Fixtures {
@@ -131,12 +135,12 @@ impl Recorder<'_> {
             };
             self.device.fixtures = fixtures;
             let Fixtures {
-                read: Some(_),
-                draw: Some(_),
-                vertex_array: Some(_),
+                read: Some(read),
+                draw: Some(draw),
+                vertex_array: Some(vertex_array),
                 sampler: Some(sampler),
-                stencil_probe: Some(_),
-                stencil_probe_image: Some(_),
+                stencil_probe: Some(probe),
+                stencil_probe_image: Some(probe_image),
             } = fixtures
             else {
                 return Err(self.creation_failure());
@@ -146,13 +150,17 @@ impl Recorder<'_> {
             }
             gl.bind_renderbuffer(glow::RENDERBUFFER, fixtures.stencil_probe_image);
             gl.renderbuffer_storage(glow::RENDERBUFFER, glow::DEPTH24_STENCIL8, 1, 1);
-            gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, fixtures.stencil_probe);
-            gl.framebuffer_renderbuffer(
-                glow::DRAW_FRAMEBUFFER,
-                glow::DEPTH_STENCIL_ATTACHMENT,
-                glow::RENDERBUFFER,
-                fixtures.stencil_probe_image,
-            );
+            // An object exists, and can take a label, only once it has been bound.
+            let (side, point) = (glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
+            for (framebuffer, role) in [(read, "read"), (draw, "draw"), (probe, "stencil probe")] {
+                gl.bind_framebuffer(side, Some(framebuffer));
+                self.label(Object::Framebuffer(framebuffer), role);
+            }
+            gl.framebuffer_renderbuffer(side, point, glow::RENDERBUFFER, Some(probe_image));
+            gl.bind_vertex_array(Some(vertex_array));
+            self.label(Object::VertexArray(vertex_array), "no attributes");
+            self.label(Object::Sampler(sampler), "nearest");
+            self.label(Object::Image(Texture::Renderbuffer(probe_image)), "stencil probe");
         }
         self.check_errors()?;
         // Mesa learns a framebuffer's stencil bits only when it looks at its completeness.
@@ -167,13 +175,29 @@ impl Recorder<'_> {
             if groups.contains(State::DEPTH_STENCIL_TESTS)
                 && state.would_save(State::DEPTH_STENCIL_TESTS)
             {
-                let before = platform.bound(gl, glow::DRAW_FRAMEBUFFER_BINDING);
+                let point = BindPoint::Framebuffer(glow::DRAW_FRAMEBUFFER);
+                let before = platform.bound(gl, glow::DRAW_FRAMEBUFFER_BINDING, point);
                 gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, fixtures.stencil_probe);
                 state.claim(gl, platform, State::DEPTH_STENCIL_TESTS);
-                platform.bind(gl, BindPoint::Framebuffer(glow::DRAW_FRAMEBUFFER), &before);
+                platform.bind(gl, point, &before);
             }
             state.claim(gl, platform, groups);
         }
+    }
+
+    /// Names an object of ours for frame captures.
+    pub fn label(&self, object: Object, role: impl std::fmt::Display) {
+        unsafe { self.device.driver.platform.label(object, &format!("stencilblit {role}")) };
+    }
+
+    /// Puts the commands of `work` in a debug group, so that a frame capture explains itself.
+    pub fn group<T>(&mut self, name: &str, work: impl FnOnce(&mut Self) -> T) -> T {
+        let is_open = unsafe { self.device.driver.platform.push_group(self.gl, name) };
+        let outcome = work(self);
+        if is_open {
+            unsafe { self.device.driver.platform.pop_group() };
+        }
+        outcome
     }
 
     /// Consumes GL's error flags, and reports the gravest.
@@ -187,12 +211,10 @@ impl Recorder<'_> {
         gravest.map_or(Ok(()), Err)
     }
 
-    pub fn check_alive(&self) -> Result {
-        if self.device.lost || self.device.driver.platform.is_lost() {
-            Err(ErrorKind::ContextLost)
-        } else {
-            Ok(())
-        }
+    pub fn check_alive(&mut self) -> Result {
+        let Device { driver, fixtures, lost, .. } = &mut *self.device;
+        *lost = *lost || unsafe { driver.platform.is_lost(fixtures.sampler) };
+        if *lost { Err(ErrorKind::ContextLost) } else { Ok(()) }
     }
 
     /// Whether the draw framebuffer, which holds only scratch, can be used.

@@ -1,24 +1,23 @@
 //! Copies between textures with `glBlitFramebuffer`, a layer at a time.
 
-use crate::TextureCopy;
 use crate::blitter::error::Result;
 use crate::blitter::record::{Recorder, attach, draw};
 use crate::gl::Texture;
+use crate::{Aspect, TextureCopy};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
     let [width, height] = copy.source.area();
+    let mask = match copy.source.aspect {
+        Aspect::Depth if copy.is_one_of_two_aspects() => glow::DEPTH_BUFFER_BIT,
+        Aspect::Stencil if copy.is_one_of_two_aspects() => glow::STENCIL_BUFFER_BIT,
+        _ => copy.source.texture.storage.buffer_bits(),
+    };
     let [sources, destinations] =
         [copy.source, copy.destination].map(|region| region.split([width, height, 1]));
     for ((_, source), (_, destination)) in sources.zip(destinations) {
         attach::region(recorder, glow::READ_FRAMEBUFFER, from, &source);
         attach::region(recorder, glow::DRAW_FRAMEBUFFER, to, &destination);
-        draw::blit(
-            recorder,
-            source.corner(),
-            destination.corner(),
-            [width, height],
-            source.texture.storage.buffer_bits(),
-        );
+        draw::blit(recorder, source.corner(), destination.corner(), [width, height], mask);
     }
     Ok(())
 }

@@ -5,7 +5,7 @@ use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, reuse};
 use crate::copy::Region;
 use crate::gl::Texture;
-use crate::{Target, TextureCopy, TextureDescription};
+use crate::{Aspect, Target, TextureCopy, TextureDescription};
 
 /// Copies one layer to the corner of the image in `slot`, which has the same storage format.
 pub fn take(
@@ -19,7 +19,10 @@ pub fn take(
     let target =
         if let Texture::Renderbuffer(_) = scratch { Target::Renderbuffer } else { Target::D2 };
     let description = TextureDescription { target, ..region.texture };
-    let destination = Region { texture: description, mip: 0, origin: [0; 3], ..*region };
-    route(recorder, &TextureCopy { source: *region, destination }, texture, scratch)?;
+    // Every aspect goes, since drivers copy whole texels much faster.
+    let source =
+        Region { aspect: Aspect::All.resolve(description.format).unwrap_or_default(), ..*region };
+    let destination = Region { texture: description, mip: 0, origin: [0; 3], ..source };
+    route(recorder, &TextureCopy { source, destination }, texture, scratch)?;
     Ok(scratch)
 }

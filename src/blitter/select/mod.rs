@@ -18,11 +18,11 @@ use super::routes::{COPIES, Entry, READS, WRITES};
 use crate::Storage;
 use crate::gl::Features;
 
-pub fn choose(recorder: &mut Recorder, options: &Options) -> Result<Capabilities> {
+/// All that can be known of the context without a program.
+pub fn without_routes(recorder: &mut Recorder, options: &Options) -> Result<Capabilities> {
+    recorder.make_fixtures()?;
     let driver = &recorder.device.driver;
-    let (limits, family) = (driver.limits, Family::of(&driver.vendor, &driver.renderer));
-    let preferred =
-        preferences(if options.ignore_driver_table { Family::Unmeasured } else { family });
+    let limits = driver.limits;
     let side = limits.texture_size.value.max(limits.renderbuffer_size.value);
     let mut found = Capabilities {
         driver: format!("{} | {}", driver.renderer, driver.version_text),
@@ -42,6 +42,15 @@ pub fn choose(recorder: &mut Recorder, options: &Options) -> Result<Capabilities
         log::warn!("doing without stencil textures: {why}");
         found.features.remove(Features::TEXTURE_STENCIL8);
     }
+    Ok(found)
+}
+
+pub fn choose(recorder: &mut Recorder, options: &Options) -> Result<Capabilities> {
+    let mut found = without_routes(recorder, options)?;
+    let driver = &recorder.device.driver;
+    let family = Family::of(&driver.vendor, &driver.renderer);
+    let preferred =
+        preferences(if options.ignore_driver_table { Family::Unmeasured } else { family });
     // The checks of writes and copies look through the reads.
     found.reads = first_right(recorder, &found, READS, options, preferred)?;
     found.writes = first_right(recorder, &found, WRITES, options, preferred)?;

@@ -18,6 +18,17 @@ pub enum Texture {
     Renderbuffer(glow::Renderbuffer),
 }
 
+/// An object of ours, to be given a label.
+#[derive(Clone, Copy, Debug)]
+pub enum Object {
+    Image(Texture),
+    Buffer(glow::Buffer),
+    Framebuffer(glow::Framebuffer),
+    Sampler(glow::Sampler),
+    VertexArray(glow::VertexArray),
+    Program(glow::Program),
+}
+
 /// A place where GL binds an object.
 #[derive(Clone, Copy, Debug)]
 pub enum BindPoint {
@@ -37,4 +48,17 @@ pub struct BufferStatus {
     pub size: u64,
     /// Mapped, and not persistently: GL refuses to use it.
     pub mapped: bool,
+}
+
+/// `glViewport`, on a context where viewports are whole numbers.
+///
+/// # Safety
+/// `gl` is current.
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "the numbers are whole, and within GL's limits"
+)]
+unsafe fn set_whole_viewport(gl: &glow::Context, viewport: [f32; 4]) {
+    let [x, y, width, height] = viewport.map(|number| number as i32);
+    unsafe { glow::HasContext::viewport(gl, x, y, width, height) }
 }

@@ -5,9 +5,9 @@ use std::num::NonZeroU32;
 
 use glow::HasContext;
 
-use super::{BindPoint, BufferStatus, Texture};
+use super::{BindPoint, BufferStatus, Object, Texture};
 use crate::gl::extensions::{self, *};
-use crate::gl::{IS_WEBGL, set_enabled};
+use crate::gl::{IS_WEBGL, constants, int, set_enabled};
 
 /// A host's object, or none, as read from a binding.
 pub type Name = Option<NonZeroU32>;
@@ -43,15 +43,26 @@ entry_points! {
     CORE {
         get_string: glGetString(u32) -> *const c_char;
         buffer_parameter: glGetBufferParameteri64v(u32, u32, *mut i64);
+        is_sampler: glIsSampler(u32) -> u8;
+        pixel_transfer: glPixelTransferf(u32, f32);
     }
     // The `usize` is an offset into the index buffer, which GL declares as a pointer.
     BASE_VERTEX { base_vertex: glDrawElementsInstancedBaseVertex(u32, i32, u32, usize, i32, i32); }
+    BOUNDING_BOX { bounding_box: glPrimitiveBoundingBox(f32, f32, f32, f32, f32, f32, f32, f32); }
+    CLIP_CONTROL { clip_control: glClipControl(u32, u32); }
     COPY_IMAGE { copy_image: glCopyImageSubData(u32, u32, i32, i32, i32, i32, u32, u32, i32, i32, i32, i32, i32, i32, i32); }
-    DRAW_BUFFERS_INDEXED {
+    DEBUG {
+        label: glObjectLabel(u32, u32, i32, *const u8);
+        push_group: glPushDebugGroup(u32, u32, i32, *const u8);
+        pop_group: glPopDebugGroup();
+    }
+    INDEXED_MASKS {
         enable_at: glEnablei(u32, u32);
         disable_at: glDisablei(u32, u32);
         is_enabled_at: glIsEnabledi(u32, u32) -> u8;
         colour_mask_at: glColorMaski(u32, u8, u8, u8, u8);
+    }
+    DRAW_BUFFERS_INDEXED {
         blend_equation_at: glBlendEquationi(u32, u32);
         blend_equations_at: glBlendEquationSeparatei(u32, u32, u32);
         blend_function_at: glBlendFuncSeparatei(u32, u32, u32, u32, u32);
@@ -60,9 +71,19 @@ entry_points! {
     POLYGON_MODE { polygon_mode: glPolygonMode(u32, u32); }
     POLYGON_OFFSET_CLAMP { polygon_offset_clamp: glPolygonOffsetClamp(f32, f32, f32); }
     PROVOKING_VERTEX { provoking_vertex: glProvokingVertex(u32); }
+    ROBUSTNESS { reset_status: glGetGraphicsResetStatus() -> u32; }
+    SHADING_RATE { shading_rate: glShadingRate(u32); }
+    SHADING_RATE_QCOM { shading_rate_qcom: glShadingRate(u32); }
+    TWO_SIDED_STENCIL { active_stencil_face: glActiveStencilFace(u32); }
+    VIEWPORT_ARRAY {
+        viewport_at: glViewportIndexedf(u32, f32, f32, f32, f32);
+        scissor_at: glScissorIndexed(u32, i32, i32, i32, i32);
+        enable_for_viewport: glEnablei(u32, u32);
+        disable_for_viewport: glDisablei(u32, u32);
+    }
 }
 
-/// Stands for the entry points that every context has.
+/// Stands for the entry points that need no extension.
 const CORE: &str = "";
 
 /// A loader may answer for a function that the context lacks, so the extension decides whether to
@@ -87,9 +108,16 @@ unsafe fn load<F: Copy>(
 /// # Safety
 /// For every method: the context that this platform was loaded for is current, and is `gl`.
 impl Platform {
-    /// Natively, a lost context says so through `glGetError` alone.
-    pub(crate) fn is_lost(&self) -> bool {
-        false
+    /// Whether the driver reports a reset. Under `EXT_robustness` one raises no GL error.
+    ///
+    /// That report ends, and the host may have seen it first. From then on the context has only
+    /// forgotten its objects, such as our `sampler`.
+    pub(crate) unsafe fn is_lost(&self, sampler: Option<glow::Sampler>) -> bool {
+        self.reset_status.is_some_and(|status| unsafe { status() } != glow::NO_ERROR)
+            || self
+                .is_sampler
+                .zip(sampler)
+                .is_some_and(|(is, sampler)| unsafe { is(sampler.0.get()) } == 0)
     }
 
     /// A monotonic clock.
@@ -114,9 +142,19 @@ impl Platform {
         u32::try_from(unsafe { gl.get_parameter_i64(query) } & 0xFFFF_FFFF).unwrap_or(0)
     }
 
-    /// The object that `query` names.
-    pub(crate) unsafe fn bound(&self, gl: &glow::Context, query: u32) -> Name {
-        NonZeroU32::new(unsafe { gl.get_parameter_i32(query) }.cast_unsigned())
+    /// The object that `query` names. One that a shared context has deleted is none, since binding
+    /// its name again would be an error, or would make a new object.
+    pub(crate) unsafe fn bound(&self, gl: &glow::Context, query: u32, point: BindPoint) -> Name {
+        let name = NonZeroU32::new(unsafe { gl.get_parameter_i32(query) }.cast_unsigned());
+        name.filter(|&name| unsafe {
+            match point {
+                BindPoint::Buffer(_) => gl.is_buffer(glow::NativeBuffer(name)),
+                BindPoint::Texture(_) => gl.is_texture(glow::NativeTexture(name)),
+                BindPoint::Renderbuffer => gl.is_renderbuffer(glow::NativeRenderbuffer(name)),
+                BindPoint::Sampler => self.is_sampler.is_none_or(|is| is(name.get()) != 0),
+                BindPoint::Framebuffer(_) | BindPoint::VertexArray | BindPoint::Program => true,
+            }
+        })
     }
 
     /// Binds what `bound` returned. A program that was deleted meanwhile becomes none.
@@ -188,12 +226,110 @@ impl Platform {
             .inspect(|copy| unsafe { copy(a, b, c, x, y, z, e, f, g, i, j, k, w, h, d) });
     }
 
-    pub(crate) unsafe fn set_polygon_mode(&self, mode: u32) {
-        self.polygon_mode.inspect(|set| unsafe { set(glow::FRONT_AND_BACK, mode) });
+    /// Only Firefox needs transform feedback out of the way for a link.
+    pub(crate) unsafe fn outside_feedback<T>(&self, link: impl FnOnce() -> T) -> T {
+        link()
     }
 
-    pub(crate) unsafe fn set_provoking_vertex(&self, convention: u32) {
-        self.provoking_vertex.inspect(|set| unsafe { set(convention) });
+    /// Names an object for debuggers. It must have been bound once.
+    pub(crate) unsafe fn label(&self, object: Object, text: &str) {
+        let (kind, name) = match object {
+            Object::Image(Texture::Texture(object)) => (glow::TEXTURE, object.0),
+            Object::Image(Texture::Renderbuffer(object)) => (glow::RENDERBUFFER, object.0),
+            Object::Buffer(object) => (glow::BUFFER, object.0),
+            Object::Framebuffer(object) => (glow::FRAMEBUFFER, object.0),
+            Object::Sampler(object) => (glow::SAMPLER, object.0),
+            Object::VertexArray(object) => (glow::VERTEX_ARRAY, object.0),
+            Object::Program(object) => (glow::PROGRAM, object.0),
+        };
+        // Every context takes 255 bytes.
+        let length = (0..=text.len().min(255)).rfind(|&end| text.is_char_boundary(end));
+        self.label.inspect(|label| unsafe {
+            label(kind, name.get(), int(length.unwrap_or(0)), text.as_ptr())
+        });
+    }
+
+    /// Opens a debug group, and says whether it did. Every context has room for 64.
+    pub(crate) unsafe fn push_group(&self, gl: &glow::Context, text: &str) -> bool {
+        let has_room = || unsafe { self.number(gl, glow::DEBUG_GROUP_STACK_DEPTH) } < 63;
+        let push = self.push_group.filter(|_| has_room());
+        push.inspect(|push| unsafe {
+            push(glow::DEBUG_SOURCE_THIRD_PARTY, 0, int(text.len()), text.as_ptr())
+        })
+        .is_some()
+    }
+
+    pub(crate) unsafe fn pop_group(&self) {
+        self.pop_group.inspect(|pop| unsafe { pop() });
+    }
+
+    /// Sets the enum that `query` reads.
+    pub(crate) unsafe fn set_mode(&self, gl: &glow::Context, query: u32, mode: u32) {
+        let set = match (query, self.clip_control) {
+            (glow::CLIP_ORIGIN, Some(set)) => {
+                return unsafe { set(mode, self.number(gl, glow::CLIP_DEPTH_MODE)) };
+            }
+            (glow::CLIP_DEPTH_MODE, Some(set)) => {
+                return unsafe { set(self.number(gl, glow::CLIP_ORIGIN), mode) };
+            }
+            (glow::PROVOKING_VERTEX, _) => self.provoking_vertex,
+            (constants::SHADING_RATE_EXT, _) => self.shading_rate,
+            (constants::SHADING_RATE_QCOM, _) => self.shading_rate_qcom,
+            (constants::ACTIVE_STENCIL_FACE_EXT, _) => self.active_stencil_face,
+            _ => None,
+        };
+        set.inspect(|set| unsafe { set(mode) });
+    }
+
+    /// Only the compatibility profile lets the two faces differ.
+    pub(crate) unsafe fn set_polygon_mode(&self, [front, back]: [u32; 2]) {
+        let Some(set) = self.polygon_mode else { return };
+        unsafe { set(glow::FRONT_AND_BACK, front) };
+        if back != front {
+            unsafe { set(glow::BACK, back) };
+        }
+    }
+
+    /// The context must have the compatibility profile.
+    pub(crate) unsafe fn set_pixel_transfer(&self, parameter: u32, value: f32) {
+        self.pixel_transfer.inspect(|set| unsafe { set(parameter, value) });
+    }
+
+    pub(crate) unsafe fn set_bounding_box(&self, [a, b, c, d, e, f, g, h]: [f32; 8]) {
+        self.bounding_box.inspect(|set| unsafe { set(a, b, c, d, e, f, g, h) });
+    }
+
+    /// Viewport 0. With viewport arrays it can have fractions.
+    pub(crate) unsafe fn viewport(&self, gl: &glow::Context) -> [f32; 4] {
+        let mut viewport = [0.0; 4];
+        unsafe { gl.get_parameter_f32_slice(glow::VIEWPORT, &mut viewport) };
+        viewport
+    }
+
+    /// This and the next two leave all viewports but number 0 alone.
+    pub(crate) unsafe fn set_viewport(
+        &self,
+        gl: &glow::Context,
+        viewport @ [x, y, w, h]: [f32; 4],
+    ) {
+        match self.viewport_at {
+            Some(set) => unsafe { set(0, x, y, w, h) },
+            None => unsafe { super::set_whole_viewport(gl, viewport) },
+        }
+    }
+
+    pub(crate) unsafe fn set_scissor_box(&self, gl: &glow::Context, [x, y, w, h]: [i32; 4]) {
+        match self.scissor_at {
+            Some(set) => unsafe { set(0, x, y, w, h) },
+            None => unsafe { gl.scissor(x, y, w, h) },
+        }
+    }
+
+    pub(crate) unsafe fn set_scissor_test(&self, gl: &glow::Context, enabled: bool) {
+        match if enabled { self.enable_for_viewport } else { self.disable_for_viewport } {
+            Some(set) => unsafe { set(glow::SCISSOR_TEST, 0) },
+            None => unsafe { set_enabled(gl, glow::SCISSOR_TEST, enabled) },
+        }
     }
 
     pub(crate) unsafe fn set_sample_mask(&self, mask: u32) {

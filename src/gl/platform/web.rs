@@ -8,8 +8,8 @@ use glow::HasContext;
 use wasm_bindgen::prelude::*;
 use web_sys::{EventTarget, WebGl2RenderingContext};
 
-use super::{BindPoint, BufferStatus, Texture};
-use crate::gl::extensions::{Extension, listed_as};
+use super::{BindPoint, BufferStatus, Object, Texture};
+use crate::gl::extensions::{Extension, POLYGON_MODE, listed_as};
 use crate::gl::set_enabled;
 
 /// A host's object, or null, as read from a binding.
@@ -47,6 +47,12 @@ extern "C" {
     #[wasm_bindgen(method, js_name = polygonOffsetClampEXT)]
     fn set(this: &PolygonOffsetClamp, slope: f32, units: f32, clamp: f32);
 
+    /// `EXT_clip_control`
+    #[derive(Clone, Debug)]
+    type ClipControl;
+    #[wasm_bindgen(method, js_name = clipControlEXT)]
+    fn set(this: &ClipControl, origin: u32, depth: u32);
+
     /// `WEBGL_provoking_vertex`
     #[derive(Clone, Debug)]
     type ProvokingVertex;
@@ -59,7 +65,8 @@ extern "C" {
 pub struct Platform {
     raw: WebGl2RenderingContext,
     loss: Rc<LossWatch>,
-    polygon_mode: Option<PolygonMode>,
+    guards_polygon_mode: bool,
+    clip_control: Option<ClipControl>,
     per_target: Option<PerTarget>,
     polygon_offset_clamp: Option<PolygonOffsetClamp>,
     provoking_vertex: Option<ProvokingVertex>,
@@ -114,17 +121,29 @@ impl Platform {
         Self {
             raw: context.clone(),
             loss: Rc::new(LossWatch::new(context)),
-            polygon_mode: extension(context, "WEBGL_polygon_mode"),
+            guards_polygon_mode: true,
+            clip_control: extension(context, "EXT_clip_control"),
             per_target: extension(context, "OES_draw_buffers_indexed"),
             polygon_offset_clamp: extension(context, "EXT_polygon_offset_clamp"),
             provoking_vertex: extension(context, "WEBGL_provoking_vertex"),
         }
     }
 
+    /// Promises that the host never draws with the line mode of `WEBGL_polygon_mode`.
+    ///
+    /// That mode would leave our triangles unfilled, and WebGL cannot read or reset it without
+    /// enabling the extension, for which Chromium logs a warning. After this call the crate leaves
+    /// the extension alone.
+    #[must_use]
+    pub fn without_polygon_mode(self) -> Self {
+        Self { guards_polygon_mode: false, ..self }
+    }
+
     /// Enables an extension that the context lists, and says whether it can be used.
     pub(crate) fn provides(&self, wanted: &Extension) -> bool {
         let enable = |name: &&str| extension::<JsValue>(&self.raw, listed_as(name)).is_some();
-        wanted.core[0] == (3, 0) || wanted.names.iter().any(enable)
+        let is_left_alone = wanted.names[0] == POLYGON_MODE && !self.guards_polygon_mode;
+        wanted.core[0] == (3, 0) || (!is_left_alone && wanted.names.iter().any(enable))
     }
 
     /// Enables an extension for shaders, and says whether there is one of that name.
@@ -133,7 +152,10 @@ impl Platform {
     }
 
     /// `getError` tells of a loss only once, and the host may have asked first.
-    pub(crate) fn is_lost(&self) -> bool {
+    ///
+    /// # Safety
+    /// None here: only the native platform calls GL for this.
+    pub(crate) unsafe fn is_lost(&self, _: Option<glow::Sampler>) -> bool {
         self.loss.seen.get() || self.raw.is_context_lost()
     }
 
@@ -177,7 +199,7 @@ impl Platform {
     }
 
     /// The object that `query` names. A deleted program is none: it ends once another is used.
-    pub(crate) unsafe fn bound(&self, _: &glow::Context, query: u32) -> Name {
+    pub(crate) unsafe fn bound(&self, _: &glow::Context, query: u32, _: BindPoint) -> Name {
         let name = self.parameter(query);
         let deleted = |program| self.raw.get_program_parameter(program, glow::DELETE_STATUS);
         match query {
@@ -213,19 +235,80 @@ impl Platform {
         unsafe { gl.get_buffer_sub_data(target, 0, bytes) }
     }
 
-    /// WebGL2 has no such call, nor the next two, and lists no extension for them.
+    /// WebGL2 has no such call, nor the next seven, and lists no extension for them.
     pub(crate) unsafe fn copy_image(&self, _: [(Texture, u32, [i32; 4]); 2], _: [i32; 3]) {}
 
     pub(crate) unsafe fn set_sample_mask(&self, _: u32) {}
 
     pub(crate) unsafe fn draw_with_base_vertex(&self, _: [u32; 2], _: [i32; 4]) {}
 
-    pub(crate) unsafe fn set_polygon_mode(&self, mode: u32) {
-        self.polygon_mode.iter().for_each(|extension| extension.set(glow::FRONT_AND_BACK, mode));
+    pub(crate) unsafe fn set_pixel_transfer(&self, _: u32, _: f32) {}
+
+    pub(crate) unsafe fn set_bounding_box(&self, _: [f32; 8]) {}
+
+    pub(crate) unsafe fn label(&self, _: Object, _: &str) {}
+
+    pub(crate) unsafe fn push_group(&self, _: &glow::Context, _: &str) -> bool {
+        false
     }
 
-    pub(crate) unsafe fn set_provoking_vertex(&self, convention: u32) {
-        self.provoking_vertex.iter().for_each(|extension| extension.set(convention));
+    pub(crate) unsafe fn pop_group(&self) {}
+
+    /// Runs `link` with no transform feedback active. Firefox sets the captured varyings in every
+    /// link, which Mesa refuses while the bound feedback object is active, even if it is paused.
+    pub(crate) unsafe fn outside_feedback<T>(&self, link: impl FnOnce() -> T) -> T {
+        let (raw, is) = (&self.raw, |query| self.parameter(query).is_truthy());
+        if !is(glow::TRANSFORM_FEEDBACK_ACTIVE) {
+            return link();
+        }
+        let was_running = !is(glow::TRANSFORM_FEEDBACK_PAUSED);
+        let (hosts, idle) =
+            (self.parameter(glow::TRANSFORM_FEEDBACK_BINDING), raw.create_transform_feedback());
+        if was_running {
+            raw.pause_transform_feedback();
+        }
+        raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, idle.as_ref());
+        let outcome = link();
+        raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(&hosts));
+        raw.delete_transform_feedback(idle.as_ref());
+        if was_running {
+            raw.resume_transform_feedback();
+        }
+        outcome
+    }
+
+    /// Sets the enum that `query` reads.
+    pub(crate) unsafe fn set_mode(&self, gl: &glow::Context, query: u32, mode: u32) {
+        let number = |query| unsafe { self.number(gl, query) };
+        match (query, &self.clip_control, &self.provoking_vertex) {
+            (glow::CLIP_ORIGIN, Some(clip), _) => clip.set(mode, number(glow::CLIP_DEPTH_MODE)),
+            (glow::CLIP_DEPTH_MODE, Some(clip), _) => clip.set(number(glow::CLIP_ORIGIN), mode),
+            (glow::PROVOKING_VERTEX, _, Some(provoking)) => provoking.set(mode),
+            _ => {}
+        }
+    }
+
+    pub(crate) unsafe fn set_polygon_mode(&self, [both, _]: [u32; 2]) {
+        extension::<PolygonMode>(&self.raw, "WEBGL_polygon_mode")
+            .inspect(|extension| extension.set(glow::FRONT_AND_BACK, both));
+    }
+
+    pub(crate) unsafe fn viewport(&self, gl: &glow::Context) -> [f32; 4] {
+        let mut viewport = [0; 4];
+        unsafe { gl.get_parameter_i32_slice(glow::VIEWPORT, &mut viewport) };
+        viewport.map(|number| number as f32)
+    }
+
+    pub(crate) unsafe fn set_viewport(&self, gl: &glow::Context, viewport: [f32; 4]) {
+        unsafe { super::set_whole_viewport(gl, viewport) }
+    }
+
+    pub(crate) unsafe fn set_scissor_box(&self, _: &glow::Context, [x, y, w, h]: [i32; 4]) {
+        self.raw.scissor(x, y, w, h);
+    }
+
+    pub(crate) unsafe fn set_scissor_test(&self, gl: &glow::Context, enabled: bool) {
+        unsafe { set_enabled(gl, glow::SCISSOR_TEST, enabled) }
     }
 
     pub(crate) unsafe fn set_polygon_offset(

@@ -30,6 +30,7 @@ pub fn of(
     extensions.retain(|name| {
         *name == crate::gl::extensions::BLEND_FUNC_EXTENDED || !SHADER_EXTENSIONS.contains(name)
     });
+    extensions.retain(|name| *name != crate::gl::extensions::CLIP_CONTROL);
     extensions.extend(
         SHADER_EXTENSIONS
             .into_iter()

@@ -9,7 +9,7 @@ use super::programs::Programs;
 use super::scratch::Scratch;
 use super::translator::Abilities;
 use super::{DrawError, Encoder, RenderPipeline, TranslatedPipeline, Translator, capabilities};
-use crate::gl::extensions::PARALLEL_COMPILE;
+use crate::gl::extensions::{CLIP_CONTROL, PARALLEL_COMPILE};
 use crate::gl::{Driver, PipelineState, Platform};
 use crate::pipeline::support::Capabilities;
 use crate::pipeline::{Error, Features, Limits, RenderPipelineDescriptor, Unsupported};
@@ -60,8 +60,8 @@ impl Device {
         let driver = unsafe { Driver::probe(gl, platform) }?;
         let capabilities = capabilities::of(gl, &driver, descriptor.portable)?;
         Ok(Self {
+            state: PipelineState::new(&driver, capabilities.has(CLIP_CONTROL)),
             translator: Translator(Arc::new(Abilities { descriptor, capabilities })),
-            state: PipelineState::new(&driver),
             driver,
             vertex_array: None,
             binder: Binder::default(),

@@ -169,7 +169,7 @@ impl<'a> Encoder<'a> {
             if self.sent.needs_barrier {
                 self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
             }
-            self.device.state.release(self.gl);
+            self.device.state.release(self.gl, &self.device.driver.platform);
             self.gl.use_program(None);
             self.device.delete_vertex_array(self.gl);
         }

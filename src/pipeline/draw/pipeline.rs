@@ -36,7 +36,11 @@ impl Description {
         let entry = checked.vertex.entry();
         Self {
             label: descriptor.label.to_owned(),
-            state: FixedState::new(descriptor, entry.outputs.clip_distances),
+            state: FixedState::new(
+                descriptor,
+                entry.outputs.clip_distances,
+                device.capabilities.faults,
+            ),
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
             reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
             suspect_loads: match device.capabilities.faults.misplaced_fetch {

@@ -2,11 +2,11 @@
 
 use glow::HasContext;
 
-use crate::gl::{IS_WEBGL, apply_stencil, set_enabled};
+use crate::gl::{Faults, IS_WEBGL, apply_stencil, set_enabled};
 use crate::pipeline::{
     ColorTargetState, ColorWrites, CullMode, PrimitiveState, RenderPipelineDescriptor,
 };
-use crate::{CompareFunction, Platform, StencilState};
+use crate::{CompareFunction, Platform, StencilState, Storage};
 
 #[derive(Clone, Debug)]
 pub struct FixedState {
@@ -24,7 +24,11 @@ pub struct FixedState {
 }
 
 impl FixedState {
-    pub fn new(descriptor: &RenderPipelineDescriptor<'_>, clip_distances: u32) -> Self {
+    pub fn new(
+        descriptor: &RenderPipelineDescriptor<'_>,
+        clip_distances: u32,
+        faults: Faults,
+    ) -> Self {
         // The host may keep a format in storage that has both aspects, so ask the format.
         let with_depth = descriptor.depth_stencil.filter(|state| state.format.has_depth());
         let with_stencil = descriptor.depth_stencil.filter(|state| state.format.has_stencil());
@@ -32,7 +36,10 @@ impl FixedState {
             (state.depth_compare.unwrap_or_default(), state.depth_write_enabled == Some(true))
         });
         let bias = descriptor.depth_stencil.map(|state| {
-            [state.depth_bias_slope_scale, state.depth_bias as f32, state.depth_bias_clamp]
+            let is_doubled =
+                faults.doubles_depth_bias && Storage::choices(state.format)[0].is_float();
+            let unit = if is_doubled { 0.5 } else { 1.0 };
+            [state.depth_bias_slope_scale, state.depth_bias as f32 * unit, state.depth_bias_clamp]
         });
         let mut stencil = with_stencil.map(|state| state.stencil);
         let primitive = descriptor.primitive;
@@ -124,6 +131,13 @@ impl FixedState {
                 platform.set_sample_mask(mask);
             }
             if changed!(targets) {
+                // Drivers refuse a draw under a dual-source factor that its shader does not feed,
+                // even where blending is off or the pipeline has no such target.
+                for (index, target) in previous.iter().flat_map(|old| &old.targets) {
+                    if target.blend.is_some_and(|blend| blend.is_dual_source()) {
+                        platform.set_blend(gl, *index, [glow::FUNC_ADD; 2], [glow::ONE; 4]);
+                    }
+                }
                 for (index, target) in &self.targets {
                     apply_target(gl, platform, *index, target);
                 }

@@ -83,9 +83,17 @@ impl Model {
 
     pub fn copy(&mut self, to: Place, source: &Self, from: Place, extent: [u32; 3]) {
         let (to_mip, from_mip) = (to.mip as usize, from.mip as usize);
+        let (aspect, is_packed) = (
+            to.aspect,
+            self.description.format.has_depth() && self.description.format.has_stencil(),
+        );
         for (to, from) in self.indices(to, extent).zip(source.indices(from, extent)) {
-            self.depth[to_mip][to] = source.depth[from_mip][from];
-            self.stencil[to_mip][to] = source.stencil[from_mip][from];
+            if !(is_packed && aspect == Aspect::Stencil) {
+                self.depth[to_mip][to] = source.depth[from_mip][from];
+            }
+            if !(is_packed && aspect == Aspect::Depth) {
+                self.stencil[to_mip][to] = source.stencil[from_mip][from];
+            }
         }
     }
 }
