@@ -39,17 +39,30 @@ mod copy;
 #[cfg(all(any(unix, windows), not(target_vendor = "apple"), not(target_family = "wasm")))]
 pub mod egl;
 mod gl;
+mod lazy;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 mod shaders;
 mod vocabulary;
+#[cfg(feature = "wgpu-types")]
+pub mod wgpu;
 
 pub use blitter::*;
 pub use copy::*;
 pub use gl::{Features, Platform, ShaderError, State, Texture};
 pub use glow;
+pub use lazy::LazyBlitter;
 pub use vocabulary::*;
 
-#[cfg(all(doctest, feature = "egl"))]
-#[doc = include_str!("../README.md")]
-struct Readme;
+/// Every Rust example in the manual is a doctest. Only hosts.md has one for the browser.
+#[cfg(all(doctest, feature = "egl", feature = "pipeline", feature = "wgpu-types"))]
+mod manual {
+    #[doc = include_str!("../docs/hosts.md")]
+    struct Hosts;
+
+    #[cfg(not(web))]
+    mod native {
+        #[doc = include_str!("../README.md")]
+        struct Readme;
+    }
+}

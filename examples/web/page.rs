@@ -36,7 +36,7 @@ pub fn paint(context: WebGl2RenderingContext, mask: &[u8]) -> Result<usize, JsEr
     let write = WriteCopy::new(&description, place, layout, size)?;
     let read = ReadCopy::new(&description, place, layout, size)?;
 
-    let platform = Platform::from_webgl2(&context);
+    let platform = Platform::from_webgl2(&context).without_polygon_mode();
     let gl = &glow::Context::from_webgl2_context(context);
     let mut back = vec![0; mask.len()];
     // SAFETY: a WebGL context is always current, and the renderbuffer is as described.

@@ -144,6 +144,13 @@ export class Host {
   }
 }
 
+// Returns a list, which from now on gains the name of each extension that the context is asked for.
+export function watchExtensions(gl) {
+  const [names, getExtension] = [[], gl.getExtension.bind(gl)];
+  gl.getExtension = (name) => (names.push(name), getExtension(name));
+  return names;
+}
+
 export const isChromium = () => navigator.userAgent.includes("Chrome");
 
 // Loses the context and brings it back, as a browser does after a GPU reset.

@@ -20,6 +20,12 @@ extern "C" {
     #[wasm_bindgen(method, js_name = useDeletedProgram)]
     fn use_deleted_program(this: &Host);
 
+    type Names;
+    #[wasm_bindgen(js_name = watchExtensions)]
+    fn watch_extensions(context: &JsValue) -> Names;
+    #[wasm_bindgen(method)]
+    fn includes(this: &Names, name: &str) -> bool;
+
     #[wasm_bindgen(js_name = isChromium)]
     fn is_chromium() -> bool;
     #[wasm_bindgen(js_name = loseAndRestore)]
@@ -89,6 +95,23 @@ fn a_new_blitter_leaves_state_alone() {
         assert_eq!(route, Some(Route::PackedBlit), "{}", blitter.capabilities().driver());
     }
     unsafe { blitter.destroy(context.gl()) };
+}
+
+#[test]
+fn a_host_can_keep_the_polygon_mode_extension_disabled() {
+    let context = Context::open();
+    let (gl, asked_for) = (context.gl(), watch_extensions(&context.raw));
+    let texture = harness::allocate(gl, &PACKED, false);
+    let copy = Span::whole(&PACKED, Aspect::Stencil, 0).write(&PACKED);
+    let default = || Platform::from_webgl2(&context.raw);
+    for (platform, is_asked_for) in [(default().without_polygon_mode(), false), (default(), true)] {
+        unsafe {
+            let mut blitter = Blitter::new(gl, &platform, Options::portable()).unwrap();
+            blitter.write(gl, &copy, texture, Source::Bytes(&harness::noise(1, 45))).unwrap();
+            blitter.destroy(gl);
+        }
+        assert_eq!(asked_for.includes("WEBGL_polygon_mode"), is_asked_for);
+    }
 }
 
 /// This also shows that the comparison sees a change.

@@ -1,9 +1,9 @@
 //! The depth/stencil copies that wgpu's GL backend refuses, done on its own context.
 
 use anyhow::{Context as _, Result, bail};
+use stencilblit::wgpu::extent;
 use stencilblit::{
-    Aspect, Blitter, DepthStencilFormat as Format, Layout, Options, Place, Platform, ReadCopy,
-    Sink, Source, Subresources, Target, Texture, TextureCopy, TextureDescription, WriteCopy, glow,
+    Blitter, Options, Platform, ReadCopy, Sink, Source, Subresources, Texture, TextureCopy, TextureDescription, WriteCopy, glow,
 };
 use wgpu::hal::api::Gles;
 use wgpu::hal::gles::{AdapterContext, TextureInner};
@@ -50,8 +50,8 @@ impl Copier {
         size: wgpu::Extent3d,
     ) -> Result<()> {
         let (texture, description) = describe(to.texture)?;
-        let copy = WriteCopy::new(&description, place(to)?, linear(layout), extent(size))?;
-        self.settle(&[(to.texture, copy.overwrites())])?;
+        let copy = WriteCopy::new(&description, to.try_into()?, layout.into(), extent(size))?;
+        self.force_lazy_clears(&[(to.texture, copy.overwrites())])?;
         with_gl(&self.device, |_, gl| {
             Ok(unsafe { self.blitter.write(gl, &copy, texture, Source::Bytes(bytes)) }?)
         })
@@ -69,8 +69,8 @@ impl Copier {
         size: wgpu::Extent3d,
     ) -> Result<()> {
         let (texture, description) = describe(from.texture)?;
-        let copy = ReadCopy::new(&description, place(from)?, linear(layout), extent(size))?;
-        self.settle(&[(from.texture, copy.reads())])?;
+        let copy = ReadCopy::new(&description, from.try_into()?, layout.into(), extent(size))?;
+        self.force_lazy_clears(&[(from.texture, copy.reads())])?;
         with_gl(&self.device, |_, gl| {
             Ok(unsafe { self.blitter.read(gl, &copy, texture, Sink::Bytes(bytes)) }?)
         })
@@ -88,20 +88,21 @@ impl Copier {
     ) -> Result<()> {
         let (source, destination) = (describe(from.texture)?, describe(to.texture)?);
         let copy = TextureCopy::new(
-            (&source.1, place(from)?),
-            (&destination.1, place(to)?),
+            (&source.1, from.try_into()?),
+            (&destination.1, to.try_into()?),
             extent(size),
         )?;
-        self.settle(&[(from.texture, copy.reads()), (to.texture, copy.overwrites())])?;
+        self.force_lazy_clears(&[(from.texture, copy.reads()), (to.texture, copy.overwrites())])?;
         with_gl(&self.device, |_, gl| {
             Ok(unsafe { self.blitter.copy(gl, &copy, source.0, destination.0) }?)
         })
     }
 
-    /// Has wgpu do now any lazy clear that it owes these parts, which would otherwise wipe our
-    /// write or be missed by our read. A pass that only loads and stores does exactly that.
-    /// `mark_externally_initialized` would also vouch for the other aspect, mips and layers.
-    fn settle(&self, parts: &[(&wgpu::Texture, Subresources)]) -> Result<()> {
+    /// wgpu zeroes a new or discarded texture only when it first uses it. That would wipe our
+    /// write, or come too late for our read, so this makes it happen now, with a pass that only
+    /// loads and stores. `mark_externally_initialized` would skip the zeroing of every other
+    /// aspect, mip and layer too.
+    fn force_lazy_clears(&self, parts: &[(&wgpu::Texture, Subresources)]) -> Result<()> {
         fn keep<V>() -> wgpu::Operations<V> {
             wgpu::Operations { load: wgpu::LoadOp::Load, store: wgpu::StoreOp::Store }
         }
@@ -163,51 +164,13 @@ fn describe(texture: &wgpu::Texture) -> Result<(Texture, TextureDescription)> {
     let hal = unsafe { texture.as_hal::<Gles>() }.context("the texture is gone, or not on GL")?;
     let (object, target) = match hal.inner {
         // wgpu's choice for a single layer that is only ever an attachment.
-        TextureInner::Renderbuffer { raw } => (Texture::Renderbuffer(raw), Target::Renderbuffer),
-        TextureInner::Texture { raw, target } => (
-            Texture::Texture(raw),
-            match target {
-                glow::TEXTURE_2D_ARRAY => Target::D2Array,
-                glow::TEXTURE_CUBE_MAP => Target::Cube,
-                glow::TEXTURE_CUBE_MAP_ARRAY => Target::CubeArray,
-                _ => Target::D2,
-            },
-        ),
+        TextureInner::Renderbuffer { raw } => (Texture::Renderbuffer(raw), glow::RENDERBUFFER),
+        TextureInner::Texture { raw, target } => (Texture::Texture(raw), target),
         _ => bail!("the texture is a framebuffer"),
     };
-    let format = match texture.format() {
-        wgpu::TextureFormat::Stencil8 => Format::Stencil8,
-        wgpu::TextureFormat::Depth16Unorm => Format::Depth16Unorm,
-        wgpu::TextureFormat::Depth24Plus => Format::Depth24Plus,
-        wgpu::TextureFormat::Depth24PlusStencil8 => Format::Depth24PlusStencil8,
-        wgpu::TextureFormat::Depth32Float => Format::Depth32Float,
-        wgpu::TextureFormat::Depth32FloatStencil8 => Format::Depth32FloatStencil8,
-        other => bail!("{other:?} has neither depth nor stencil"),
-    };
-    // wgpu keeps each format in its own storage.
-    let plain = TextureDescription::new(target, format, extent(texture.size()));
-    let (mips, samples) = (texture.mip_level_count(), texture.sample_count());
-    Ok((object, TextureDescription { mips, samples, ..plain }))
-}
-
-fn place(info: wgpu::TexelCopyTextureInfo<'_>) -> Result<Place> {
-    let aspect = match info.aspect {
-        wgpu::TextureAspect::All => Aspect::All,
-        wgpu::TextureAspect::DepthOnly => Aspect::Depth,
-        wgpu::TextureAspect::StencilOnly => Aspect::Stencil,
-        other => bail!("a depth/stencil texture has no {other:?}"),
-    };
-    let wgpu::Origin3d { x, y, z } = info.origin;
-    Ok(Place { mip: info.mip_level, origin: [x, y, z], aspect })
-}
-
-fn linear(layout: wgpu::TexelCopyBufferLayout) -> Layout {
-    let wgpu::TexelCopyBufferLayout { offset, bytes_per_row, rows_per_image } = layout;
-    Layout { offset, bytes_per_row, rows_per_image }
-}
-
-fn extent(size: wgpu::Extent3d) -> [u32; 3] {
-    [size.width, size.height, size.depth_or_array_layers]
+    let (size, mips, internal) = (extent(texture.size()), texture.mip_level_count(), hal.format_desc.internal);
+    let description = stencilblit::wgpu::describe(texture.format(), size, mips, target, internal)?;
+    Ok((object, TextureDescription { samples: texture.sample_count(), ..description }))
 }
 
 /// A device on the GL backend. On EGL, wgpu takes desktop GL wherever there is one, and else ES.

@@ -190,7 +190,7 @@ impl Host {
         Ok(())
     }
 
-    /// If this fails, wgpu has learnt the copy, and the example has lost its point.
+    /// If this fails, wgpu does the copy itself, and this example is no longer needed.
     fn check_that_wgpu_refuses(&self) -> Result<()> {
         let texture = self.texture(Format::Depth24PlusStencil8, Usages::COPY_DST, [1, 1]);
         let scope = self.device.push_error_scope(wgpu::ErrorFilter::Validation);
