@@ -1,4 +1,4 @@
-//! Translates the WGSL into `OUT_DIR/shaders.rs`: one constant for each entry point.
+//! Translates the WGSL into `OUT_DIR/shaders.rs`: one constant for each fragment entry point.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -25,14 +25,19 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         println!("cargo::rustc-cfg=web");
     }
     let mut constants = String::new();
-    // A host that takes the portable method translates it itself; here it is only checked.
-    for output in translate::translate_all()?.iter().filter(|o| !o.name.starts_with("portable")) {
-        let translate::Output { name, glsl, args } = output;
-        let constant = name.replace('.', "_").to_uppercase();
-        writeln!(
-            constants,
-            "pub const {constant}: Shader = Shader {{ name: {name:?}, glsl: {glsl:?}, args: {args:?} }};"
-        )?;
+    for module in translate::translate_all()? {
+        let (vertex, fragments) = module.split_first().ok_or("a module has no entry point")?;
+        // A host that takes the portable method translates it itself; here it is only checked.
+        for output in fragments.iter().filter(|output| !output.name.starts_with("portable")) {
+            let translate::Output { name, glsl, args } = output;
+            let (args, vertex) = (args.as_ref().or(vertex.args.as_ref()), &vertex.glsl);
+            let constant = name.replace('.', "_").to_uppercase();
+            writeln!(
+                constants,
+                "pub const {constant}: Shader = \
+                 Shader {{ name: {name:?}, glsl: {glsl:?}, vertex: {vertex:?}, args: {args:?} }};"
+            )?;
+        }
     }
     Ok(std::fs::write(Path::new(&std::env::var("OUT_DIR")?).join("shaders.rs"), constants)?)
 }

@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod cache;
+pub(crate) mod cull;
 mod pipelines;
 mod plan;
 mod record;

@@ -92,10 +92,12 @@ macro_rules! routes {
 }
 
 routes! {
-    /// Clears the stencil, then draws once for each bit that needs it.
+    /// Clears the stencil, then draws each bit in the tiles that need it.
     BitPlanes: WriteStencil, STENCILS, CORE;
     /// [`BitPlanes`](Self::BitPlanes), with host bytes staged through a mapped buffer.
     MappedBitPlanes: WriteStencil, STENCILS, Features::MAP_BUFFER;
+    /// Draws once, with a shader that exports each byte as the stencil reference. Desktop GL only.
+    StencilExport: WriteStencil, STENCILS, Features::STENCIL_EXPORT;
     /// Widens the bytes to packed texels in a scratch of the same format, and blits the stencil.
     PackedBlit: WriteStencil, PACKED, CORE;
     /// Uploads to a `STENCIL_INDEX8` scratch and blits the stencil. Outside the ES specification.

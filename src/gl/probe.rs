@@ -25,6 +25,8 @@ bitflags::bitflags! {
         const MULTISAMPLE_TEXTURE = 1 << 6;
         /// `glMapBufferRange`: everywhere but WebGL2.
         const MAP_BUFFER = 1 << 7;
+        /// Shaders that write the stencil: `ARB_shader_stencil_export`, on desktop GL.
+        const STENCIL_EXPORT = 1 << 8;
     }
 }
 
@@ -119,6 +121,7 @@ impl Driver {
             (Features::CUBE_ARRAY, CUBE_ARRAY),
             (Features::MULTISAMPLE_TEXTURE, MULTISAMPLE_TEXTURE),
             (Features::MAP_BUFFER, MAP_BUFFER),
+            (Features::STENCIL_EXPORT, STENCIL_EXPORT),
         ];
         features.into_iter().filter_map(|(flag, name)| self.has(name).then_some(flag)).collect()
     }

@@ -3,6 +3,7 @@
 
 @group(0) @binding(0) var integers: texture_2d<u32>;
 @group(0) @binding(1) var floats: texture_2d<f32>;
+@group(0) @binding(2) var layers: texture_2d_array<u32>;
 
 // The source's origin x and y, its width, and one value that each entry point names.
 var<immediate> args: vec4u;
@@ -60,14 +61,25 @@ fn fs_pack_float(@builtin(position) at: vec4f) -> @location(0) vec4f {
     return bytes(bitcast<u32>(real(t.x[0], t.y)));
 }
 
-// Spreads each source byte over `1 << args.w` words, as a packed depth/stencil upload wants it.
+// Widens bytes that come four to a texel, as a packed depth/stencil upload wants them: to one word
+// each, or if `args.w` is 1, to the second of two.
 @fragment
-fn fs_widen(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    return vec4f(f32(i32(integer(i32(at.x) >> args.w, i32(at.y)))) * (1.0 / 255.0), 0.0, 0.0, 0.0);
+fn fs_widen(@builtin(position) at: vec4f) -> @location(0) vec4u {
+    let texel = vec2i(at.xy);
+    let quad = textureLoad(integers, vec2i(texel.x >> args.w, texel.y), 0i);
+    if args.w == 0u { return quad; }
+    if (texel.x & 1) == 0 { return vec4u(0u, quad.x, 0u, quad.y); }
+    return vec4u(0u, quad.z, 0u, quad.w);
 }
 
 // Paints the byte `args.w`.
 @fragment
 fn fs_constant() -> @location(0) vec4f {
     return vec4f(f32(i32(args.w)) * (1.0 / 255.0));
+}
+
+// Makes a driver look at the bound array. It is for a draw that covers nothing.
+@fragment
+fn fs_use_array() {
+    if textureLoad(layers, vec2i(), 0i, 0i).r == 0u { discard; }
 }

@@ -1,4 +1,4 @@
-//! The WGSL, and the GLSL ES 3.00 that the build script made of it.
+//! The WGSL, and the GLSL that the build script made of it.
 
 #[macro_use]
 pub mod wgsl;
@@ -10,11 +10,13 @@ mod tests;
 #[cfg(test)]
 mod translate;
 
-/// One translated entry point.
+/// One translated fragment entry point.
 pub struct Shader {
     pub name: &'static str,
     pub glsl: &'static str,
-    /// The GL name of its `uvec4` of arguments.
+    /// The GLSL of its module's vertex entry point.
+    pub vertex: &'static str,
+    /// The GL name of its `uvec4` of arguments, which one of the two stages may have.
     pub args: Option<&'static str>,
 }
 

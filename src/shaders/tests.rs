@@ -12,7 +12,7 @@ const REFRESH: &str = "STENCILBLIT_REFRESH=1 cargo test --lib glsl_out";
 #[test]
 fn glsl_out_is_current() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl_out");
-    let outputs = translate::translate_all().unwrap();
+    let outputs: Vec<_> = translate::translate_all().unwrap().into_iter().flatten().collect();
     assert!(
         outputs
             .iter()
@@ -30,7 +30,11 @@ fn glsl_out_is_current() {
     let committed: BTreeMap<_, _> =
         committed().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
     assert!(committed == fresh, "glsl_out is stale: run `{REFRESH}`");
-    assert!(fresh.values().all(|glsl| glsl.starts_with("#version 300 es\n")));
+    for (path, glsl) in fresh {
+        let is_export = path.file_name().unwrap().to_string_lossy().contains("export");
+        let version = if is_export { "#version 330 core" } else { "#version 300 es" };
+        assert_eq!(glsl.lines().next(), Some(version));
+    }
 }
 
 fn translation_error(body: &str) -> Option<String> {

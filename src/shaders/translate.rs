@@ -1,4 +1,4 @@
-//! WGSL to GLSL ES 3.00. The build script runs this; the crate itself holds only the result.
+//! WGSL to GLSL. The build script runs this; the crate itself holds only the result.
 
 use std::error::Error;
 
@@ -7,34 +7,29 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::{level_check, wgsl};
 
-const MODULES: [(&str, &str); 5] = [
+const MODULES: [(&str, &str); 6] = [
     ("portable_2d", wgsl::PORTABLE_2D),
     ("portable_2d_array", wgsl::PORTABLE_2D_ARRAY),
-    ("planes_2d", module!("source_2d.wgsl", "bit_test.wgsl", "recorder.wgsl")),
-    ("planes_2d_array", module!("source_2d_array.wgsl", "bit_test.wgsl", "recorder.wgsl")),
-    ("bytes", module!("bytes.wgsl")),
+    ("planes", module!("staged.wgsl", "tile_map.wgsl", "planes.wgsl")),
+    ("cull", module!("triangle.wgsl", "tile_map.wgsl", "cull.wgsl")),
+    ("bytes", module!("triangle.wgsl", "bytes.wgsl")),
+    (EXPORT, module!("staged.wgsl", "export.wgsl")),
 ];
+/// The one module that is for desktop GL. All others become GLSL ES 3.00.
+const EXPORT: &str = "export";
 
 /// One translated entry point.
 pub struct Output {
-    /// `module.entry_point`, or the bare entry point for the vertex shader that all modules share.
+    /// `module.entry_point`, or the bare entry point for a vertex shader, which modules can share.
     pub name: String,
     pub glsl: String,
     /// The GL name of the `args` uniform, where the entry point has one.
     pub args: Option<String>,
 }
 
-/// Translates and checks every entry point of every module.
-pub fn translate_all() -> Result<Vec<Output>, Box<dyn Error>> {
-    let mut outputs = Vec::<Output>::new();
-    for (name, source) in MODULES {
-        for output in translate(name, source)? {
-            if outputs.iter().all(|earlier| earlier.name != output.name) {
-                outputs.push(output);
-            }
-        }
-    }
-    Ok(outputs)
+/// Translates and checks every module. Each one's first output is its vertex shader.
+pub fn translate_all() -> Result<Vec<Vec<Output>>, Box<dyn Error>> {
+    MODULES.into_iter().map(|(name, source)| translate(name, source)).collect()
 }
 
 /// Translates and checks every entry point of one module.
@@ -59,7 +54,10 @@ fn write_entry(
 ) -> Result<Output, Box<dyn Error>> {
     let (module, info) = only_entry(module, entry)?;
     let options = glsl::Options {
-        version: glsl::Version::new_gles(300),
+        version: match module_name {
+            EXPORT => glsl::Version::Desktop(330),
+            _ => glsl::Version::new_gles(300),
+        },
         // Every shader works in window coordinates, where WebGPU's row 0 is GL's row 0.
         writer_flags: glsl::WriterFlags::empty(),
         ..Default::default()
@@ -77,8 +75,24 @@ fn write_entry(
         naga::ShaderStage::Vertex => entry.name.clone(),
         _ => format!("{module_name}.{}", entry.name),
     };
+    if module_name == EXPORT && entry.stage == naga::ShaderStage::Fragment {
+        glsl = exporting_stencil(&glsl);
+    }
     let args = reflection.immediates_items.into_iter().next().map(|item| item.access_path);
     Ok(Output { name, glsl, args })
+}
+
+/// Wraps naga's fragment shader in a `main` that exports its `stencil_reference`, as naga cannot.
+fn exporting_stencil(glsl: &str) -> String {
+    let (version, body) = glsl.split_once('\n').unwrap_or_default();
+    format!(
+        "{version}\n\
+         #extension GL_ARB_shader_stencil_export : require\n\
+         #define main naga_main\n\
+         {body}\
+         #undef main\n\
+         void main() {{ naga_main(); gl_FragStencilRefARB = stencil_reference; }}\n"
+    )
 }
 
 /// Drops what `entry` does not use, so that the driver compiles no more than it must.

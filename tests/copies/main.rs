@@ -5,6 +5,7 @@
 extern crate harness;
 
 mod bad_input;
+mod culling;
 mod figures;
 mod multisample;
 mod reported;

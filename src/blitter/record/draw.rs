@@ -48,10 +48,20 @@ pub fn scissor(recorder: &mut Recorder, [x, y]: [u32; 2], [width, height]: [u32;
 }
 
 /// Draws the triangle with the program that [`begin`] set.
-pub fn triangle(recorder: &mut Recorder, program: &Program, [x, y, z, w]: [u32; 4]) {
+pub fn triangle(recorder: &mut Recorder, program: &Program, args: [u32; 4]) {
+    triangles(recorder, program, args, VERTEX_COUNT);
+}
+
+/// As [`triangle`], for a program that makes up more vertices.
+pub fn triangles(
+    recorder: &mut Recorder,
+    program: &Program,
+    [x, y, z, w]: [u32; 4],
+    vertices: u32,
+) {
     unsafe {
         recorder.gl.uniform_4_u32(program.args.as_ref(), x, y, z, w);
-        recorder.gl.draw_arrays(glow::TRIANGLES, 0, int(VERTEX_COUNT));
+        recorder.gl.draw_arrays(glow::TRIANGLES, 0, int(vertices));
     }
 }
 

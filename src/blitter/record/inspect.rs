@@ -117,7 +117,7 @@ fn expose_mips(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
 /// bound, because only then does it give the mips one allocation. This draw covers nothing.
 fn force_mip_allocation(recorder: &mut Recorder, texture: Texture) -> Result {
     attach::detach(recorder, glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
-    let program = draw::program(recorder, &shaders::PLANES_2D_ARRAY_FS_PLANE)?;
+    let program = draw::program(recorder, &shaders::BYTES_FS_USE_ARRAY)?;
     draw::begin(recorder, &program, [0, 0], [0, 0]);
     attach::bind_texture(recorder, glow::TEXTURE_2D_ARRAY, texture);
     unsafe {

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use glow::HasContext;
 
-use crate::blit::{Cache, CacheError, Key, ViewDimension};
+use crate::blit::{Cache, CacheError, Key};
 use crate::blitter::error::{ErrorKind, Result};
 use crate::gl::{Object, Platform, link};
 use crate::shaders::{self, Shader};
 
-/// The full-screen triangle with one fragment shader. Its sampler keeps GL's default, unit 0.
+/// A linked [`Shader`]. Its samplers keep GL's default, unit 0.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub raw: glow::Program,
@@ -21,7 +21,7 @@ pub struct Programs {
     platform: Platform,
     /// Owns every program, by the name of its fragment shader.
     linked: HashMap<&'static str, Program>,
-    /// The bit-plane programs. GL programs do not depend on the format, so entries share them.
+    /// The bit-plane programs. Layers are stacked in a 2D image, so all entries share one.
     planes: Cache<Program>,
 }
 
@@ -39,10 +39,7 @@ impl Programs {
     /// # Safety
     /// As for [`get`](Self::get).
     pub unsafe fn planes(&mut self, gl: &glow::Context, key: Key) -> Result<Program> {
-        let fragment = match key.dimension {
-            ViewDimension::D2 => &shaders::PLANES_2D_FS_PLANE,
-            ViewDimension::D2Array => &shaders::PLANES_2D_ARRAY_FS_PLANE,
-        };
+        let fragment = &shaders::PLANES_FS_PLANE;
         let program = self
             .planes
             .get(key, |_| unsafe { linked(&mut self.linked, gl, &self.platform, fragment) });
@@ -71,7 +68,7 @@ unsafe fn linked(
     if let Some(program) = programs.get(fragment.name) {
         return Ok(program.clone());
     }
-    let link = || unsafe { link(gl, fragment.name, shaders::VS_MAIN.glsl, fragment.glsl) };
+    let link = || unsafe { link(gl, fragment.name, fragment.vertex, fragment.glsl) };
     let raw = unsafe { platform.outside_feedback(link) }?;
     unsafe { platform.label(Object::Program(raw), &format!("stencilblit {}", fragment.name)) };
     let args = fragment.args.and_then(|name| unsafe { gl.get_uniform_location(raw, name) });

@@ -4,11 +4,11 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::attach;
 use super::{BufferRole, Recorder, reuse};
-use crate::Storage;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::handles::{Sink, Source};
-use crate::copy::Rows;
+use crate::copy::{LinearCopy, Rows};
 use crate::gl::{IS_WEBGL, State, Texture, flat_target, int};
+use crate::{Layout, Storage};
 
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,10 @@ impl Pixel {
     pub const BYTE: Self = Self::new(glow::RED_INTEGER, glow::UNSIGNED_BYTE, 1, 1);
     pub const STENCIL: Self = Self::new(glow::STENCIL_INDEX, glow::UNSIGNED_BYTE, 1, 1);
     pub const WORD: Self = Self::new(glow::RGBA, glow::UNSIGNED_BYTE, 4, 1);
+    pub const RED: Self = Self::new(glow::RED, glow::UNSIGNED_BYTE, 1, 1);
+    pub const FOUR_BYTES: Self = Self::new(glow::RGBA_INTEGER, glow::UNSIGNED_BYTE, 4, 4);
+    /// GL needs only a word's alignment, but ANGLE and Mesa then wait and copy on the CPU.
+    pub const FOUR_WORDS: Self = Self::new(glow::RGBA_INTEGER, glow::UNSIGNED_INT, 16, 16);
 
     const fn new(format: u32, kind: u32, bytes: usize, alignment: usize) -> Self {
         Self { format, kind, bytes, alignment }
@@ -74,7 +78,8 @@ impl Destination {
     }
 }
 
-/// Uploads `rows` of `source`, by way of scratch if GL cannot address them.
+/// Uploads `rows` of `source`, by way of scratch if GL cannot address them. A buffer's row may end
+/// inside a pixel, whose other bytes are then arbitrary.
 pub fn upload(
     recorder: &mut Recorder,
     source: Source,
@@ -105,27 +110,61 @@ pub fn upload(
                 Ok(())
             })?
         }
-        Source::Buffer(buffer) => {
-            let scratch = reuse::buffer(recorder, BufferRole::Repacking, tight.span().end)?;
-            copy_rows(recorder, (buffer, rows), (scratch, tight));
-            unpack(recorder, Source::Buffer(scratch), tight, pixel, destination);
-        }
+        Source::Buffer(buffer) => upload_repacked(recorder, buffer, rows, pixel, destination)?,
     }
     Ok(())
 }
 
-/// Copies host `rows` into the scratch buffer through a mapping, and says where they now are.
+/// Moves as few of a buffer's rows through scratch as it can, in as few calls.
+fn upload_repacked(
+    recorder: &mut Recorder,
+    buffer: glow::Buffer,
+    mut rows: Rows,
+    pixel: Pixel,
+    mut destination: Destination,
+) -> Result {
+    let bytes = rows.bytes.next_multiple_of(pixel.bytes);
+    let all_but_last = Rows { bytes, count: rows.count - 1, ..rows };
+    // These rows can run on into their padding, where the last one might run off the buffer.
+    let direct = Some(all_but_last)
+        .filter(|rows| rows.count > 0 && pixel.can_address(Source::Buffer(buffer), *rows));
+    if let Some(direct) = direct {
+        rows = Rows { offset: rows.row(direct.count).start, count: 1, ..rows };
+    }
+    let keeps_pitch = rows.pitch.is_multiple_of(pixel.bytes) && rows.pitch <= bytes + bytes / 2;
+    let repacked =
+        Rows { offset: 0, pitch: if keeps_pitch { rows.pitch } else { bytes }, bytes, ..rows };
+    let scratch = reuse::buffer(recorder, BufferRole::Repacking, repacked.span().end)?;
+    if keeps_pitch {
+        let all = Rows::tight(rows.span().len(), 1);
+        copy_rows(recorder, (buffer, Rows { offset: rows.offset, ..all }), (scratch, all));
+    } else {
+        copy_rows(recorder, (buffer, rows), (scratch, repacked.columns(0..rows.bytes)));
+    }
+    if let Some(direct) = direct {
+        unpack(recorder, Source::Buffer(buffer), direct, pixel, destination);
+        destination.origin[1] += direct.count;
+    }
+    unpack(recorder, Source::Buffer(scratch), repacked, pixel, destination);
+    Ok(())
+}
+
+/// Copies the host bytes of `copy` into the scratch buffer through a mapping, and describes the
+/// same copy from there.
 pub fn stream(
     recorder: &mut Recorder,
     bytes: &[u8],
-    rows: Rows,
-) -> Result<(Source<'static>, Rows)> {
-    let tight = Rows::tight(rows.bytes, rows.count);
-    let size = tight.span().end;
+    copy: &LinearCopy,
+) -> Result<(Source<'static>, LinearCopy)> {
+    let [width, height, layers] = copy.region.size;
+    let pitch = width * copy.texel_bytes();
+    let size = Rows::tight(pitch as usize, height * layers).span().end;
+    let streamed = LinearCopy { layout: Layout::new(pitch, height), end: size as u64, ..*copy };
     let (gl, buffer) = (recorder.gl, reuse::buffer(recorder, BufferRole::Staging, size)?);
     recorder.claim(State::UNPACK);
+    // Invalidating the whole buffer would orphan it.
     let (target, access) =
-        (glow::PIXEL_UNPACK_BUFFER, glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_BUFFER_BIT);
+        (glow::PIXEL_UNPACK_BUFFER, glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_RANGE_BIT);
     unsafe {
         gl.bind_buffer(target, Some(buffer));
         let mapping = gl.map_buffer_range(target, 0, int(size), access);
@@ -133,13 +172,16 @@ pub fn stream(
             return Err(recorder.check_errors().err().unwrap_or(ErrorKind::OutOfMemory));
         }
         // SAFETY: the mapping has `size` bytes. It is write-only, so no slice is made of it.
-        for index in 0..rows.count {
-            let row = &bytes[rows.row(index)];
-            mapping.add(tight.row(index).start).copy_from_nonoverlapping(row.as_ptr(), row.len());
+        for (from, to) in copy.layers().zip(streamed.layers()) {
+            let (from, to) = (from.rows(), to.rows());
+            for index in 0..height {
+                let row = &bytes[from.row(index)];
+                mapping.add(to.row(index).start).copy_from_nonoverlapping(row.as_ptr(), row.len());
+            }
         }
         gl.unmap_buffer(target);
     }
-    Ok((Source::Buffer(buffer), tight))
+    Ok((Source::Buffer(buffer), streamed))
 }
 
 /// Reads the read framebuffer from `corner` into `rows` of `sink`, and changes no other byte.
@@ -151,12 +193,12 @@ pub fn download(
     sink: &mut Sink,
     rows: Rows,
 ) -> Result {
-    // From an odd offset Mesa reads pixels on the CPU, where the driver cannot race with it.
+    // From an offset inside a pixel Mesa reads on the CPU, where the driver cannot race with it.
     let racy = recorder.device.driver.faults.races_pack_writes
-        && pixel.format == glow::RGBA
+        && matches!(pixel.format, glow::RGBA | glow::RGBA_INTEGER)
         && matches!(sink, Sink::Buffer(_));
     let padded = Rows {
-        offset: racy.into(),
+        offset: if racy { pixel.bytes / 4 } else { 0 },
         ..Rows::tight(rows.bytes.next_multiple_of(pixel.bytes), rows.count)
     };
     let wanted = padded.columns(0..rows.bytes);

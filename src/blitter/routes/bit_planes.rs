@@ -1,19 +1,25 @@
 //! Writes stencil with the one tool that core ES 3.0 has for it: the stencil operation.
 //!
 //! The bytes go to an R8UI texture. A clear sets every texel; then each draw may write only some
-//! bits, and discards the fragments whose source byte says no. Host bytes are looked at first, so
-//! that a mask takes one draw instead of eight. A GL buffer is never read back, and takes all eight.
+//! bits, and discards the fragments whose source byte says no. Most data needs far fewer than eight
+//! whole draws. The CPU finds out which for host bytes (see [`tiles`]), and the GPU for a buffer,
+//! which is never read back (see [`cull`]).
 
 use glow::HasContext;
 
+use super::stage;
 use crate::blit::tiles::{self, Patch};
-use crate::blit::{Key, Plan, ViewDimension, replace_state};
+use crate::blit::{Key, Plan, ViewDimension, cull, replace_state};
 use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::{self, Destination, Pixel};
+use crate::blitter::record::transfer::{self, Pixel};
 use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
-use crate::copy::LinearCopy;
+use crate::copy::{LinearCopy, Region};
 use crate::gl::{Texture, apply_stencil};
+use crate::{StencilOperation, shaders};
+
+/// Added to a mask, it asks `planes.wgsl` for one triangle that tests that bit.
+const UNCULLED: u32 = 256;
 
 pub fn write(
     recorder: &mut Recorder,
@@ -41,68 +47,124 @@ fn write_staged(
     source: Source,
     mapped: bool,
 ) -> Result {
-    let layers = copy.region.size[2];
-    let key =
-        Key { format: copy.region.texture.format, dimension: ViewDimension::for_layers(layers) };
+    let dimension = ViewDimension::for_layers(copy.region.size[2]);
+    let key = Key { format: copy.region.texture.format, dimension };
     let program = unsafe { recorder.device.programs.planes(recorder.gl, key) }?;
-    let (slot, target) = match key.dimension {
-        ViewDimension::D2 => (Slot::Bytes, glow::TEXTURE_2D),
-        ViewDimension::D2Array => (Slot::ByteLayers, glow::TEXTURE_2D_ARRAY),
-    };
-    reuse::each_layered_piece(recorder, copy, layers, |recorder, stack| {
-        // All uploads come first, so that none waits for a draw that reads the same texture.
-        let staging = reuse::image(recorder, slot)?.texture;
-        for (index, layer) in (0..).zip(stack.layers()) {
-            let (source, rows) = match source {
-                Source::Bytes(bytes) if mapped => transfer::stream(recorder, bytes, layer.rows())?,
-                _ => (source, layer.rows()),
-            };
-            let destination =
-                Destination { texture: staging, target, mip: 0, origin: [0, 0, index] };
-            transfer::upload(recorder, source, rows, Pixel::BYTE, destination)?;
+    reuse::each_stack(recorder, copy, |recorder, stack| {
+        let (uploaded, layout) = match source {
+            Source::Bytes(bytes) if mapped => transfer::stream(recorder, bytes, stack)?,
+            _ => (source, *stack),
+        };
+        let staged = stage::upload(recorder, &layout, uploaded, Slot::Staged, Pixel::BYTE)?;
+        let size = stack.region.area();
+        let culls = matches!(source, Source::Buffer(_)) && cull::pays(size);
+        if culls {
+            make_tile_maps(recorder, stack, source)?;
+            attach::bind_texture(recorder, glow::TEXTURE_2D, staged);
         }
-        let mut patches = std::mem::take(&mut recorder.device.scratch.patches);
-        for (index, layer) in (0..).zip(stack.layers()) {
-            plan(&layer, source, &mut patches);
+        for (first_row, layer) in stage::layers(stack) {
             attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &layer.region);
-            record(recorder, &program, &layer, index, &patches);
+            draw::begin(recorder, &program, layer.region.corner(), size);
+            let draws = Draws { program: &program, region: &layer.region, first_row };
+            match source {
+                Source::Bytes(bytes) => {
+                    let rows = layer.rows();
+                    let mut patches = std::mem::take(&mut recorder.device.scratch.patches);
+                    tiles::cover(size, |y| &bytes[rows.row(y)], &mut patches);
+                    patches.iter().for_each(|patch| draws.patch(recorder, patch));
+                    recorder.device.scratch.patches = patches;
+                }
+                Source::Buffer(_) if culls => draws.culled(recorder),
+                Source::Buffer(_) => {
+                    draws.patch(recorder, &Patch { origin: [0, 0], size, plan: Plan::FULL })
+                }
+            }
         }
-        recorder.device.scratch.patches = patches;
         Ok(())
     })
 }
 
-fn plan(layer: &LinearCopy, source: Source, patches: &mut Vec<Patch>) {
-    let (size, rows) = (layer.region.area(), layer.rows());
-    match source {
-        Source::Bytes(bytes) => tiles::cover(size, |y| &bytes[rows.row(y)], patches),
-        Source::Buffer(_) => {
-            patches.clear();
-            patches.push(Patch { origin: [0, 0], size, plan: Plan::FULL });
-        }
+/// Draws each layer's tile map below its staged bytes, in two render passes for the whole stack.
+fn make_tile_maps(recorder: &mut Recorder, stack: &LinearCopy, source: Source) -> Result {
+    // Uploading the bytes again as words is far cheaper than fetching them one by one.
+    let words = stage::upload(recorder, stack, source, Slot::StagedWords, Pixel::FOUR_WORDS)?;
+    let summarise = draw::program(recorder, &shaders::CULL_FS_SUMMARISE)?;
+    let map = draw::program(recorder, &shaders::CULL_FS_MAP)?;
+    let summaries = reuse::image(recorder, Slot::Summaries)?;
+    let staged = reuse::image(recorder, Slot::Staged)?;
+
+    let size @ [width, height] = stack.region.area();
+    let summaries_size = cull::summaries_size(size);
+    let first_rows = || {
+        let in_summaries = (0..).map(|index| index * summaries_size[1]);
+        stage::layers(stack).map(|(first_row, _)| first_row).zip(in_summaries)
+    };
+    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, summaries);
+    attach::bind_texture(recorder, glow::TEXTURE_2D, words);
+    for (bytes_row, summary_row) in first_rows() {
+        draw::begin(recorder, &summarise, [0, summary_row], summaries_size);
+        draw::triangle(recorder, &summarise, [width, height, bytes_row, summary_row]);
     }
+    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, staged);
+    attach::bind_texture(recorder, glow::TEXTURE_2D, summaries.texture);
+    for (bytes_row, summary_row) in first_rows() {
+        let map_row = bytes_row + height;
+        draw::begin(recorder, &map, [0, map_row], cull::map_size(size));
+        draw::triangle(recorder, &map, [width, height, summary_row, map_row]);
+    }
+    Ok(())
 }
 
-fn record(
-    recorder: &mut Recorder,
-    program: &Program,
-    layer: &LinearCopy,
-    source_layer: u32,
-    patches: &[Patch],
-) {
-    let (gl, [x, y]) = (recorder.gl, layer.region.corner());
-    draw::begin(recorder, program, [x, y], layer.region.area());
-    for Patch { origin, size, plan } in patches {
+/// The draws into one layer, once it is attached and the program has begun.
+struct Draws<'a> {
+    program: &'a Program,
+    region: &'a Region,
+    /// Where the layer's bytes are in the staging image.
+    first_row: u32,
+}
+
+impl Draws<'_> {
+    fn patch(&self, recorder: &mut Recorder, Patch { origin, size, plan }: &Patch) {
+        let [x, y] = self.region.corner();
         draw::scissor(recorder, [x + origin[0], y + origin[1]], *size);
-        unsafe { apply_stencil(gl, &replace_state(0xFF), plan.clear_value()) };
+        self.clear(recorder, plan.clear_value());
+        for (index, plane) in plan.planes().enumerate() {
+            if index == 0 {
+                unsafe { apply_stencil(recorder.gl, &replace_state(0xFF), plan.reference()) };
+            }
+            unsafe { recorder.gl.stencil_mask(plane.write_mask.into()) };
+            draw::triangle(recorder, self.program, self.args(UNCULLED + (1 << plane.test_bit)));
+        }
+    }
+
+    fn culled(&self, recorder: &mut Recorder) {
+        self.clear(recorder, 0);
+        let mut invert = replace_state(0xFF);
+        invert.front.pass_op = StencilOperation::Invert;
+        invert.back = invert.front;
+        unsafe { apply_stencil(recorder.gl, &invert, 0) };
+        let count = cull::vertex_count(self.region.area());
+        for (number, write_mask) in (0..).zip(cull::WRITE_MASKS) {
+            unsafe { recorder.gl.stencil_mask(write_mask.into()) };
+            draw::triangles(recorder, self.program, self.args(number), count);
+        }
+    }
+
+    fn clear(&self, recorder: &mut Recorder, value: u8) {
+        let gl = recorder.gl;
         if recorder.device.driver.faults.loses_clears {
-            draw::triangle(recorder, program, [x, y, source_layer, 0]);
+            unsafe { apply_stencil(gl, &replace_state(0xFF), value) };
+            draw::triangle(recorder, self.program, self.args(UNCULLED));
         } else {
-            unsafe { gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[plan.clear_value().into()]) };
+            unsafe {
+                gl.stencil_mask(0xFF);
+                gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[value.into()]);
+            }
         }
-        for plane in plan.planes() {
-            unsafe { apply_stencil(gl, &replace_state(plane.write_mask), plan.reference()) };
-            draw::triangle(recorder, program, [x, y, source_layer, 1 << plane.test_bit]);
-        }
+    }
+
+    fn args(&self, draw: u32) -> [u32; 4] {
+        let [width, height] = self.region.area();
+        [width, height, self.first_row, draw]
     }
 }

@@ -7,6 +7,8 @@ mod packed_blit;
 mod read_pixels;
 mod sample;
 mod snapshot;
+mod stage;
+mod stencil_export;
 mod stencil_test;
 mod upload;
 
@@ -32,6 +34,7 @@ pub const BIT_PLANES: Entry<WriteFn> = Entry { route: Route::BitPlanes, run: bit
 pub const WRITES: &[Entry<WriteFn>] = &[
     BIT_PLANES,
     Entry { route: Route::MappedBitPlanes, run: bit_planes::write_mapped },
+    Entry { route: Route::StencilExport, run: stencil_export::write },
     Entry { route: Route::PackedBlit, run: packed_blit::write },
     Entry { route: Route::StencilBlit, run: upload::write },
     Entry { route: Route::StencilUpload, run: upload::write },

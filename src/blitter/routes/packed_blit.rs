@@ -33,7 +33,7 @@ pub fn write(
                 })?
             }
             Source::Buffer(_) => {
-                let widened = widen_by_drawing(recorder, piece, source, wide)?;
+                let (widened, wide) = widen_by_drawing(recorder, piece, source, wide)?;
                 transfer::upload(recorder, Source::Buffer(widened), wide, pixel, destination)?;
             }
         }
@@ -53,26 +53,28 @@ fn widen(bytes: &[u8], texels: &mut [u8]) {
     }
 }
 
-/// Leaves the `wide` rows in the scratch buffer, without the bytes leaving the GPU.
+/// Leaves the `wide` rows in the scratch buffer, without the bytes leaving the GPU, and says where.
+/// Each fragment makes four words, since the fragments are what costs.
 fn widen_by_drawing(
     recorder: &mut Recorder,
     piece: &LinearCopy,
     source: Source,
     wide: Rows,
-) -> Result<glow::Buffer> {
+) -> Result<(glow::Buffer, Rows)> {
     let ([width, height], float) = (piece.region.area(), piece.region.texture.storage.is_float());
-    let (slot, shift) = if float { (Slot::WordPairs, 1) } else { (Slot::Words, 0) };
-    let staging = reuse::image(recorder, Slot::Bytes)?.texture;
-    transfer::upload(recorder, source, piece.rows(), Pixel::BYTE, Destination::corner(staging))?;
-    draw::shade(
+    let quads = reuse::image(recorder, Slot::ByteQuads)?.texture;
+    transfer::upload(
         recorder,
-        &shaders::BYTES_FS_WIDEN,
-        staging,
-        [0, 0, width, shift],
-        slot,
-        [width << shift, height],
+        source,
+        piece.rows(),
+        Pixel::FOUR_BYTES,
+        Destination::corner(quads),
     )?;
-    let buffer = reuse::buffer(recorder, BufferRole::Staging, wide.span().end)?;
-    transfer::download(recorder, [0, 0], Pixel::WORD, &mut Sink::Buffer(buffer), wide)?;
-    Ok(buffer)
+    let size = [width.div_ceil(if float { 2 } else { 4 }), height];
+    let args = [0, 0, width, float.into()];
+    draw::shade(recorder, &shaders::BYTES_FS_WIDEN, quads, args, Slot::Widened, size)?;
+    let rows = Rows::tight(wide.bytes.next_multiple_of(Pixel::FOUR_WORDS.bytes), height);
+    let buffer = reuse::buffer(recorder, BufferRole::Staging, rows.pitch * height as usize)?;
+    transfer::download(recorder, [0, 0], Pixel::FOUR_WORDS, &mut Sink::Buffer(buffer), rows)?;
+    Ok((buffer, rows.columns(0..wide.bytes)))
 }

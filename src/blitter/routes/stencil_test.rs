@@ -1,7 +1,9 @@
 //! Reads stencil with the one tool that core ES 3.0 has for it: the stencil test.
 //!
-//! Each of eight draws passes where one bit is set, and adds that bit's value to an R8 target. The
-//! draws test a scratch copy, because the two attachments must line up texel for texel.
+//! Each of eight draws passes where one bit is set, and adds that bit's value to an R8 target.
+//! WebGL2 and Direct3D want both attachments of one size, so the target is made to match the host's
+//! mip. Only a mip too large for that is copied to scratch, piece by piece: ANGLE on Direct3D 11
+//! does any stencil blit but a whole one on the CPU.
 
 use glow::HasContext;
 
@@ -10,10 +12,13 @@ use crate::blit::Plan;
 use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
-use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
+use crate::blitter::record::transfer::{self, Pixel};
+use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
 use crate::copy::LinearCopy;
 use crate::gl::{Texture, apply_stencil};
 use crate::{CompareFunction, StencilFaceState, StencilState, Storage, shaders};
+
+const SIDE: u32 = glow::DRAW_FRAMEBUFFER;
 
 pub fn read(
     recorder: &mut Recorder,
@@ -22,54 +27,91 @@ pub fn read(
     sink: &mut Sink,
     copy_route: CopyFn,
 ) -> Result {
+    let program = draw::program(recorder, &shaders::BYTES_FS_CONSTANT)?;
+    let [width, height, _] = copy.region.texture.mip_size(copy.region.mip);
+    if !recorder.device.scratch.can_sum_mip([width, height]) {
+        return read_snapshots(recorder, &program, copy, texture, sink, copy_route);
+    }
+    let sums = reuse::mip_sums(recorder, [width, height])?;
+    for layer in copy.layers() {
+        let (corner, sums_texture) = (layer.region.corner(), sums.image.texture);
+        attach::region(recorder, SIDE, texture, &layer.region);
+        add_bits(recorder, &program, sums_texture, corner, layer.region.area());
+        // Into a buffer, RGBA8 is the one format that no driver reads back by waiting.
+        if sums.reads_as_bytes && matches!(sink, Sink::Bytes(_)) {
+            attach::bind_image(recorder, glow::READ_FRAMEBUFFER, sums.image);
+            transfer::download(recorder, corner, Pixel::RED, sink, layer.rows())?;
+            recorder.touched = true;
+        } else {
+            reuse::each_piece(recorder, &layer, |recorder, piece| {
+                read_sums(recorder, (sums_texture, piece.region.corner()), piece, sink)
+            })?;
+        }
+    }
+    Ok(())
+}
+
+fn read_snapshots(
+    recorder: &mut Recorder,
+    program: &Program,
+    copy: &LinearCopy,
+    texture: Texture,
+    sink: &mut Sink,
+    copy_route: CopyFn,
+) -> Result {
+    let storage = copy.region.texture.storage;
+    let slot = match storage {
+        Storage::Stencil8 => Slot::StencilRenderbuffer,
+        _ => Slot::DepthStencil(storage),
+    };
     reuse::each_piece(recorder, copy, |recorder, piece| {
         let sums = reuse::image(recorder, Slot::Sums)?.texture;
-        let added = add_bits(recorder, piece, texture, sums, copy_route);
-        attach::detach(recorder, glow::DRAW_FRAMEBUFFER, glow::COLOR_ATTACHMENT0);
-        added?;
-        draw::read_packed(
+        let stencil = snapshot::take(recorder, copy_route, texture, &piece.region, slot)?;
+        attach::bind_own_framebuffer(recorder, SIDE);
+        attach::layer_of(
             recorder,
-            &shaders::BYTES_FS_PACK_UNORM8,
-            (sums, [0, 0]),
-            piece.region.size[0],
-            sink,
-            piece.rows(),
-        )
+            SIDE,
+            storage.attachment(),
+            (stencil, slot.shape().target),
+            0,
+            0,
+        );
+        add_bits(recorder, program, sums, [0, 0], piece.region.area());
+        read_sums(recorder, (sums, [0, 0]), piece, sink)
     })
 }
 
+/// Copies a rectangle of the stencil on our draw framebuffer to the same place in `sums`.
 fn add_bits(
     recorder: &mut Recorder,
-    piece: &LinearCopy,
-    texture: Texture,
+    program: &Program,
     sums: Texture,
-    copy_route: CopyFn,
-) -> Result {
-    let (gl, side, storage) = (recorder.gl, glow::DRAW_FRAMEBUFFER, piece.region.texture.storage);
-    let (slot, target) = match storage {
-        Storage::Stencil8 => (Slot::StencilRenderbuffer, glow::RENDERBUFFER),
-        _ => (Slot::DepthStencil(storage), glow::TEXTURE_2D),
-    };
-    let program = draw::program(recorder, &shaders::BYTES_FS_CONSTANT)?;
-    let stencil = snapshot::take(recorder, copy_route, texture, &piece.region, slot)?;
-    attach::bind_own_framebuffer(recorder, side);
-    attach::layer_of(recorder, side, storage.attachment(), (stencil, target), 0, 0);
-    attach::layer_of(recorder, side, glow::COLOR_ATTACHMENT0, (sums, glow::TEXTURE_2D), 0, 0);
-    recorder.check_complete()?;
-
-    draw::begin(recorder, &program, [0, 0], piece.region.area());
+    corner: [u32; 2],
+    size: [u32; 2],
+) {
+    let gl = recorder.gl;
+    attach::layer_of(recorder, SIDE, glow::COLOR_ATTACHMENT0, (sums, glow::TEXTURE_2D), 0, 0);
+    draw::begin(recorder, program, corner, size);
     draw::set_additive(recorder, true);
-    unsafe { gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]) };
     let face = StencilFaceState { compare: CompareFunction::Equal, ..Default::default() };
-    for bit in Plan::FULL.planes().map(|plane| plane.write_mask.into()) {
-        unsafe {
-            apply_stencil(
-                gl,
-                &StencilState { front: face, back: face, read_mask: bit, write_mask: 0 },
-                0xFF,
-            )
-        };
-        draw::triangle(recorder, &program, [0, 0, 0, bit]);
+    let keep = StencilState { front: face, back: face, read_mask: 0xFF, write_mask: 0 };
+    unsafe {
+        gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+        apply_stencil(gl, &keep, 0xFF);
     }
-    Ok(())
+    for bit in Plan::FULL.planes().map(|plane| plane.write_mask.into()) {
+        unsafe { gl.stencil_func(glow::EQUAL, 0xFF, bit) };
+        draw::triangle(recorder, program, [0, 0, 0, bit]);
+    }
+    attach::detach(recorder, SIDE, glow::COLOR_ATTACHMENT0);
+}
+
+fn read_sums(
+    recorder: &mut Recorder,
+    sums: (Texture, [u32; 2]),
+    piece: &LinearCopy,
+    sink: &mut Sink,
+) -> Result {
+    let pack = &shaders::BYTES_FS_PACK_UNORM8;
+    draw::read_packed(recorder, pack, sums, piece.region.size[0], sink, piece.rows())
 }

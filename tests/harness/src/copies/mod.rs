@@ -3,6 +3,7 @@
 mod model;
 mod nine_draws;
 mod oracle;
+mod patchwork;
 mod rig;
 pub mod shapes;
 mod span;
@@ -11,6 +12,7 @@ mod subject;
 pub use model::Model;
 pub use nine_draws::NineDraws;
 pub use oracle::Oracle;
+pub use patchwork::patchwork;
 pub use rig::{Around, Rig, each_route};
 pub use span::{Span, Via};
 pub use subject::{Subject, allocate};

@@ -50,12 +50,9 @@ impl Model {
     /// Each texel's index in its mip, and its bytes in linear memory.
     fn pairs(&self, span: &Span) -> impl Iterator<Item = (usize, std::ops::Range<usize>)> + use<> {
         let size = Self::texel_bytes(&self.description, span.place.aspect) as usize;
-        let [pitch, rows] = [span.layout.bytes_per_row, span.layout.rows_per_image]
-            .map(|n| n.unwrap_or(0) as usize);
-        let offset = usize::try_from(span.layout.offset).unwrap();
-        let starts = texels(span.extent).map(move |[x, y, z]| {
-            offset + (z as usize * rows + y as usize) * pitch + x as usize * size
-        });
+        let copied = *span;
+        let starts = texels(span.extent)
+            .map(move |[x, y, z]| copied.row_start(y as usize, z as usize) + x as usize * size);
         self.indices(span.place, span.extent).zip(starts.map(move |start| start..start + size))
     }
 

@@ -47,6 +47,13 @@ impl Span {
         self
     }
 
+    /// Where a row of a layer starts in memory.
+    pub fn row_start(&self, y: usize, layer: usize) -> usize {
+        let Layout { offset, bytes_per_row, rows_per_image } = self.layout;
+        let [pitch, rows] = [bytes_per_row, rows_per_image].map(|n| n.unwrap_or(0) as usize);
+        usize::try_from(offset).unwrap() + (layer * rows + y) * pitch
+    }
+
     pub fn write(&self, description: &TextureDescription) -> WriteCopy {
         WriteCopy::new(description, self.place, self.layout, self.extent).unwrap()
     }

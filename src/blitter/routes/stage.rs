@@ -1,0 +1,32 @@
+//! Stacks the layers of a write in one 2D image, for the routes that draw from it.
+
+use crate::blit::cull;
+use crate::blitter::error::Result;
+use crate::blitter::handles::Source;
+use crate::blitter::record::transfer::{self, Destination, Pixel};
+use crate::blitter::record::{Recorder, Slot, reuse};
+use crate::copy::LinearCopy;
+use crate::gl::Texture;
+
+/// Each layer of a piece from [`reuse::each_stack`], after its first row in the staging images.
+pub fn layers(stack: &LinearCopy) -> impl Iterator<Item = (u32, LinearCopy)> + use<> {
+    let rows = cull::staged_rows(stack.region.size[1]);
+    (0..).map(move |index| index * rows).zip(stack.layers())
+}
+
+/// Uploads every layer to the image in `slot`, and leaves that bound. All uploads come before the
+/// first draw, so that none waits for a draw that reads the same texture.
+pub fn upload(
+    recorder: &mut Recorder,
+    stack: &LinearCopy,
+    source: Source,
+    slot: Slot,
+    pixel: Pixel,
+) -> Result<Texture> {
+    let texture = reuse::image(recorder, slot)?.texture;
+    for (first_row, layer) in layers(stack) {
+        let destination = Destination { origin: [0, first_row, 0], ..Destination::corner(texture) };
+        transfer::upload(recorder, source, layer.rows(), pixel, destination)?;
+    }
+    Ok(texture)
+}

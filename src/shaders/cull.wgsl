@@ -1,0 +1,109 @@
+
+// The two passes that make the tile map.
+
+@group(0) @binding(0) var source: texture_2d<u32>;
+
+// The layer's width and height, its first row in `source`, and its first row in the target.
+var<immediate> args: vec4u;
+
+// The bytes in a texel of the staged words.
+const STRIP = 16u;
+
+fn load(column: u32, row: u32) -> vec4u {
+    return textureLoad(source, vec2i(vec2u(column, args.z + row)), 0i);
+}
+
+fn target_texel(at: vec4f) -> vec2u {
+    return vec2u(vec2i(at.xy)) - vec2u(0u, args.w);
+}
+
+// The OR of sixteen bytes.
+fn any_byte(words: vec4u) -> u32 {
+    let word = words.x | words.y | words.z | words.w;
+    let pair = word | (word >> 16u);
+    return (pair | (pair >> 8u)) & 0xFFu;
+}
+
+// The summary of a strip that is sixteen texels wide and a tile high: the bits that are ever set,
+// ever clear, ever unlike the top bit and ever like it.
+@fragment
+fn fs_summarise(@builtin(position) at: vec4f) -> @location(0) vec4u {
+    let strip = target_texel(at);
+    var ones = vec4u();
+    var zeros = vec4u();
+    var unlike = vec4u();
+    var like = vec4u();
+    let end = min((strip.y + 1u) * TILE, args.y);
+    for (var row = strip.y * TILE; row < end; row++) {
+        let words = load(strip.x, row);
+        let tops = (words >> vec4u(7u)) & vec4u(0x01010101u);
+        let difference = words ^ ((tops << vec4u(8u)) - tops);
+        ones |= words;
+        zeros |= ~words;
+        unlike |= difference;
+        like |= ~difference;
+    }
+    // A row's last strip runs on into padding. The shift is in halves, since one by 32 is undefined.
+    let bytes = clamp(i32(args.x - strip.x * STRIP) - vec4i(0, 4, 8, 12), vec4i(0), vec4i(4));
+    let half = vec4u(bytes) * 4u;
+    let image = ~((vec4u(0xFFFFFFFFu) << half) << half);
+    return vec4u(any_byte(ones & image), any_byte(zeros & image), any_byte(unlike & image), any_byte(like & image));
+}
+
+// A strip past the layer's edge stands for the last one.
+fn summary(strip: vec2u) -> vec4u {
+    let at = min(strip, (args.xy - 1u) / vec2u(STRIP, TILE));
+    return load(at.x, at.y);
+}
+
+fn group_is_alike(tile: vec2u) -> bool {
+    let across = GROUP * TILE / STRIP;
+    let first = tile * vec2u(TILE / STRIP, 1u);
+    let expected = summary(first);
+    var alike = all(tile % GROUP == vec2u());
+    for (var index = 1u; alike && index < across * GROUP; index++) {
+        alike = all(summary(first + vec2u(index % across, index / across)) == expected);
+    }
+    return alike;
+}
+
+// GLSL ES 3.00 has no bitCount.
+fn count_bits(bytes: vec3u) -> vec3u {
+    let twos = bytes - ((bytes >> vec3u(1u)) & vec3u(0x55u));
+    let fours = (twos & vec3u(0x33u)) + ((twos >> vec3u(2u)) & vec3u(0x33u));
+    return (fours + (fours >> vec3u(4u))) & vec3u(0x0Fu);
+}
+
+fn order_for(tile: vec2u, draw: u32) -> u32 {
+    let first = tile * vec2u(TILE / STRIP, 1u);
+    let seen = summary(first) | summary(first + vec2u(1u, 0u)) | summary(first + vec2u(2u, 0u)) | summary(first + vec2u(3u, 0u));
+
+    // `FLIP` can invert nowhere, everywhere, or where the top bit is set. After each of those, these
+    // bits are wrong somewhere, and these are right somewhere.
+    let wrong = seen.xyz;
+    let right = seen.yxw;
+    // A draw that tests its texels costs about twice one that keeps them all.
+    let cost = vec3u(0u, 1u, 2u) + count_bits(wrong) + count_bits(wrong & right);
+    // The cheapest way: its two sets of bits, the order for `FLIP`, and that for a bit that varies.
+    var way = vec4u(wrong.x, right.x, NOWHERE, WHERE_SET);
+    if cost.y < cost.x { way = vec4u(wrong.y, right.y, EVERYWHERE, WHERE_CLEAR); }
+    if cost.z < min(cost.x, cost.y) { way = vec4u(wrong.z, right.z, WHERE_SET, WHERE_UNLIKE_TOP); }
+
+    if draw == FLIP { return way.z; }
+    if (way.x & (1u << draw)) == 0u { return NOWHERE; }
+    if (way.y & (1u << draw)) == 0u { return EVERYWHERE; }
+    return way.w;
+}
+
+// One byte of the tile map, from the summaries.
+@fragment
+fn fs_map(@builtin(position) at: vec4f) -> @location(0) vec4u {
+    let texel = target_texel(at);
+    let columns = tile_count(args.xy).x;
+    let block = texel.x / columns;
+    let tile = vec2u(texel.x % columns, texel.y);
+    if block == ALIKE {
+        return vec4u(u32(group_is_alike(tile)));
+    }
+    return vec4u(order_for(tile, block));
+}
