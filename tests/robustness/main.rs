@@ -7,6 +7,7 @@ mod hostile_host;
 mod lifetime;
 mod numbers;
 mod scramble;
+mod scratch_use;
 mod sequences;
 mod snapshot;
 mod spy;

@@ -6,7 +6,14 @@ use harness::{Rig, Span, Subject, Via};
 use proptest::prelude::*;
 use stencilblit::{Aspect, Operation, Options, Place, Route, Storage, Target, TextureDescription};
 
+use crate::faults::PACKED;
+use crate::hostile_host::hostile;
+use crate::scramble::{Dice, Props, scramble};
+
 const STEPS: u32 = 25;
+
+/// A texture whose writes from a buffer are culled on the GPU.
+pub const CULLED: TextureDescription = TextureDescription { size: [329, 208, 2], ..PACKED };
 
 /// A sequence is a seed for each step, so that shrinking drops steps.
 pub fn sequences(count: u32, test: impl Fn(u64, &[u64])) {
@@ -97,8 +104,7 @@ pub fn any_step(rig: &mut Rig, subjects: &mut [Subject], seed: u64) {
             any_place(random, &description, mip, extent, operation.aspect()),
             extent,
         );
-        let alignment = random.choice([1, 1, 4, 256]).unwrap();
-        let span = span.padded(alignment, [random.u32(..3), random.u32(..3)]).at(random.u64(..9));
+        let span = any_layout(random, span);
         let via = random.choice(Via::BOTH).unwrap();
         if matches!(operation, Operation::ReadStencil | Operation::ReadDepth) {
             rig.read(subject, &span, via);
@@ -112,6 +118,12 @@ pub fn any_step(rig: &mut Rig, subjects: &mut [Subject], seed: u64) {
         }
     }
     rig.verify(subject);
+}
+
+fn any_layout(random: &mut fastrand::Rng, tight: Span) -> Span {
+    let alignment = random.choice([1, 1, 4, 256]).unwrap();
+    let offset = random.u64(..9) * random.choice([1, 16]).unwrap();
+    tight.padded(alignment, [random.u32(..3), random.u32(..3)]).at(offset)
 }
 
 fn any_extent(random: &mut fastrand::Rng, most: [u32; 3]) -> [u32; 3] {
@@ -151,4 +163,28 @@ fn any_sequence_matches_the_model() {
         *done.borrow_mut() += steps.len();
     });
     println!("{} steps", done.borrow());
+}
+
+/// The textures of the other sequences are small, to be quick, and never reach the culled path.
+#[test]
+fn culled_writes_among_other_copies_match_the_model_under_any_state() {
+    sequences(crate::setting("STENCILBLIT_STEPS", 1000).div_ceil(500), |setup, steps| {
+        for (restore_state, steps) in [(true, &steps[..4]), (false, &steps[4..8])] {
+            let random = &mut fastrand::Rng::with_seed(setup);
+            let mut rig = Rig::new(Options { restore_state, ..Options::portable() });
+            scramble(rig.gl(), &Props::new(&rig.context), &mut Dice(None));
+            let mut subjects = any_subjects(&mut rig, random);
+            let mut large = rig.subject(CULLED);
+            rig.around = hostile(&rig.context, &subjects, setup, restore_state);
+            for &step in steps {
+                any_step(&mut rig, &mut subjects, step);
+                let extent = [random.u32(323..=329), random.u32(203..=208), random.u32(1..=2)];
+                let place = any_place(random, &CULLED, 0, extent, Aspect::Stencil);
+                let span = any_layout(random, Span::tight(&CULLED, place, extent));
+                let data = harness::patchwork(step, &span, span.size(&CULLED));
+                rig.write_data(&mut large, &span, Via::Buffer, &data);
+                rig.verify(&large);
+            }
+        }
+    });
 }

@@ -16,6 +16,9 @@ pub struct Spy {
     pub peak_bytes: usize,
     /// Calls that make the CPU wait for the GPU.
     pub waits: usize,
+    /// Mappings that let the driver swap in new storage for a buffer.
+    pub orphans: usize,
+    pub blits: usize,
     /// The allocation that is this many from now fails.
     pub allocations_left: Option<usize>,
     /// The next draw runs out of memory.
@@ -136,6 +139,7 @@ fn image_bytes(format: u32, size: [u32; 3]) -> usize {
         glow::R8 | glow::R8UI | glow::STENCIL_INDEX8 => 1,
         glow::DEPTH_COMPONENT16 => 2,
         glow::DEPTH32F_STENCIL8 => 8,
+        glow::RGBA32UI => 16,
         _ => 4,
     };
     size.iter().map(|&side| side as usize).product::<usize>() * texel
@@ -213,7 +217,15 @@ replace! {
 
     glFinish() = |next| { wait(); next() };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
-    glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void = |next| { wait(); next(target, offset, length, access) };
+    glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void = |next| {
+        wait();
+        let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
+        with(|spy| {
+            let is_whole = spy.live.get(&("buffer", name)) == Some(&length.cast_unsigned());
+            spy.orphans += usize::from(is_whole || access & glow::MAP_INVALIDATE_BUFFER_BIT != 0);
+        });
+        next(target, offset, length, access)
+    };
     glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *mut c_void) = |next| {
         if integer(glow::PIXEL_PACK_BUFFER_BINDING) == 0 {
             wait();
@@ -223,6 +235,7 @@ replace! {
         }
     };
     glBlitFramebuffer(a: i32, b: i32, c: i32, d: i32, e: i32, f: i32, g: i32, h: i32, mask: u32, filter: u32) = |next| {
+        with(|spy| spy.blits += 1);
         let stencil_only = mask == glow::STENCIL_BUFFER_BIT;
         let shift = i32::from(stencil_only && garbles(Garbling::BlitShifts));
         next(a, b, c, d, e + shift, f, g + shift, h, mask, filter);
