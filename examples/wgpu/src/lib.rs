@@ -3,7 +3,8 @@
 use anyhow::{Context as _, Result, bail};
 use stencilblit::wgpu::extent;
 use stencilblit::{
-    Blitter, Options, Platform, ReadCopy, Sink, Source, Subresources, Texture, TextureCopy, TextureDescription, WriteCopy, glow,
+    Blitter, Options, Platform, ReadCopy, Sink, Source, Subresources, Texture, TextureCopy,
+    TextureDescription, WriteCopy, glow,
 };
 use wgpu::hal::api::Gles;
 use wgpu::hal::gles::{AdapterContext, TextureInner};
@@ -168,7 +169,8 @@ fn describe(texture: &wgpu::Texture) -> Result<(Texture, TextureDescription)> {
         TextureInner::Texture { raw, target } => (Texture::Texture(raw), target),
         _ => bail!("the texture is a framebuffer"),
     };
-    let (size, mips, internal) = (extent(texture.size()), texture.mip_level_count(), hal.format_desc.internal);
+    let (size, mips, internal) =
+        (extent(texture.size()), texture.mip_level_count(), hal.format_desc.internal);
     let description = stencilblit::wgpu::describe(texture.format(), size, mips, target, internal)?;
     Ok((object, TextureDescription { samples: texture.sample_count(), ..description }))
 }
