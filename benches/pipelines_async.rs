@@ -43,8 +43,8 @@ fn with_new<T>(wgsl: &str, create: impl FnOnce(&RenderPipelineDescriptor<'_>) ->
     with_descriptor(&wgsl, Features::empty(), &descriptor, create).unwrap()
 }
 
-/// The medians of a direct creation, of a translation, and of the rest of an asynchronous one.
-async fn measure(gl: &glow::Context, device: &mut Device, wgsl: &str) -> [f64; 3] {
+/// Each round's times of a direct creation, of a translation, and of the rest of an asynchronous one.
+async fn measure(gl: &glow::Context, device: &mut Device, wgsl: &str) -> Vec<[f64; 3]> {
     let mut samples = Vec::new();
     for _ in 0..ROUNDS {
         let [mut direct, mut translation, mut blocked] = [0.0; 3];
@@ -66,7 +66,12 @@ async fn measure(gl: &glow::Context, device: &mut Device, wgsl: &str) -> [f64; 3
         next_frame().await;
         samples.push([direct, translation, blocked]);
     }
-    [0, 1, 2].map(|column| harness::median(samples.iter().map(|each| each[column]).collect()))
+    samples
+}
+
+/// On a busy machine the driver's other threads take turns with ours, which the fastest leaves out.
+fn fastest(samples: Vec<f64>) -> f64 {
+    samples.into_iter().fold(f64::INFINITY, f64::min)
 }
 
 async fn table() -> String {
@@ -90,14 +95,20 @@ async fn table() -> String {
 
     let is_parallel = gl.supported_extensions().iter().any(|name| name.contains("parallel_shader"));
     let mut table = format!(
-        "| Median ms, KHR_parallel_shader_compile: {is_parallel} | Direct | Translation | Blocked | \
+        "| ms, KHR_parallel_shader_compile: {is_parallel} | Direct | Translation | Blocked | \
         Blocked / direct |\n|---|---:|---:|---:|---:|"
     );
     for (name, wgsl) in [("A lit mesh", mesh), ("The garden", &garden), ("64 lights", &lights)] {
-        let [direct, translation, blocked] = measure(gl, &mut device, wgsl).await;
-        let share = blocked / direct;
-        table +=
-            &format!("\n| {name} | {direct:.2} | {translation:.2} | {blocked:.2} | {share:.2} |");
+        let samples = measure(gl, &mut device, wgsl).await;
+        for (statistic, choose) in [("median", harness::median as fn(_) -> _), ("fastest", fastest)]
+        {
+            let column = |at: usize| choose(samples.iter().map(|each| each[at]).collect());
+            let [direct, translation, blocked] = [0, 1, 2].map(column);
+            let share = blocked / direct;
+            table += &format!(
+                "\n| {name}, {statistic} | {direct:.2} | {translation:.2} | {blocked:.2} | {share:.2} |"
+            );
+        }
     }
     table
 }
