@@ -258,7 +258,8 @@ impl Platform {
     /// link, which Mesa refuses while the bound feedback object is active, even if it is paused.
     pub(crate) unsafe fn outside_feedback<T>(&self, link: impl FnOnce() -> T) -> T {
         let (raw, is) = (&self.raw, |query| self.parameter(query).is_truthy());
-        if !is(glow::TRANSFORM_FEEDBACK_ACTIVE) {
+        // Chromium would answer the second question only after every link that is under way.
+        if self.parameter(glow::VENDOR) != "Mozilla" || !is(glow::TRANSFORM_FEEDBACK_ACTIVE) {
             return link();
         }
         let was_running = !is(glow::TRANSFORM_FEEDBACK_PAUSED);

@@ -105,8 +105,8 @@ impl Device {
         pipeline: TranslatedPipeline,
     ) -> Result<PendingPipeline, Error> {
         let TranslatedPipeline { description, key, translation } = pipeline;
-        let label = &description.label;
-        let translation = unsafe { self.programs.start(gl, label, &key, translation) }?;
+        let (context, label) = ((gl, &self.driver.platform), &description.label);
+        let translation = unsafe { self.programs.start(context, label, &key, translation) }?;
         Ok(PendingPipeline(TranslatedPipeline { description, key, translation }))
     }
 
@@ -132,7 +132,8 @@ impl Device {
         pipeline: PendingPipeline,
     ) -> Result<RenderPipeline, Error> {
         let TranslatedPipeline { description, key, translation } = pipeline.0;
-        let program = unsafe { self.programs.finish(gl, &description.label, key, translation) }?;
+        let (context, label) = ((gl, &self.driver.platform), &description.label);
+        let program = unsafe { self.programs.finish(context, label, key, translation) }?;
         Ok(RenderPipeline::new(description, program))
     }
 

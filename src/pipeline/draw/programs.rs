@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glow::HasContext;
 
 use super::program::Program;
-use crate::gl::{Link, ShaderError};
+use crate::gl::{Link, Object, Platform, ShaderError};
 use crate::pipeline::translate::{ProgramKey, Translation};
 
 /// How many programs that no pipeline uses may wait to be used again, at the least.
@@ -22,7 +22,8 @@ pub struct Programs {
 }
 
 /// # Safety
-/// For every method that takes `gl`: it is current, and is the same context each time.
+/// For every method that takes `gl`: it is current, is the same context each time, and is
+/// the platform's.
 impl Programs {
     pub fn linked(&self, key: &ProgramKey) -> Option<Arc<Program>> {
         self.linked.get(key).cloned()
@@ -31,7 +32,7 @@ impl Programs {
     /// Starts the link unless it has been started, and returns the claim on its program.
     pub unsafe fn start(
         &mut self,
-        gl: &glow::Context,
+        (gl, platform): (&glow::Context, &Platform),
         label: &str,
         key: &ProgramKey,
         translation: Arc<Translation>,
@@ -43,7 +44,11 @@ impl Programs {
         if self.len() >= 2 * self.after_trim + SPARE_PROGRAMS {
             unsafe { self.trim(gl) };
         }
-        let link = unsafe { start_link(gl, label, &translation) }?;
+        let Translation { vertex, fragment, .. } = &*translation;
+        log::debug!("linking the pipeline {label:?}");
+        log::trace!("{vertex}\n{fragment}");
+        let link =
+            unsafe { platform.outside_feedback(|| Link::start(gl, label, vertex, fragment)) }?;
         self.linking.insert(key.clone(), (link, translation.clone()));
         Ok(translation)
     }
@@ -60,16 +65,17 @@ impl Programs {
     /// Waits for the program, and first starts its link if need be.
     pub unsafe fn finish(
         &mut self,
-        gl: &glow::Context,
+        (gl, platform): (&glow::Context, &Platform),
         label: &str,
         key: ProgramKey,
         translation: Arc<Translation>,
     ) -> Result<Arc<Program>, ShaderError> {
-        let claim = unsafe { self.start(gl, label, &key, translation) }?;
+        let claim = unsafe { self.start((gl, platform), label, &key, translation) }?;
         let Some((link, _)) = self.linking.remove(&key) else {
             return Ok(self.linked[&key].clone());
         };
         let program = Arc::new(unsafe { Program::new(gl, link.finish(gl, label)?, claim) });
+        unsafe { platform.label(Object::Program(program.raw), label) };
         self.linked.insert(key, program.clone());
         Ok(program)
     }
@@ -96,16 +102,4 @@ impl Programs {
     fn len(&self) -> usize {
         self.linked.len() + self.linking.len()
     }
-}
-
-/// # Safety
-/// `gl` is current.
-unsafe fn start_link(
-    gl: &glow::Context,
-    label: &str,
-    Translation { vertex, fragment, .. }: &Translation,
-) -> Result<Link, ShaderError> {
-    log::debug!("linking the pipeline {label:?}");
-    log::trace!("{vertex}\n{fragment}");
-    unsafe { Link::start(gl, label, vertex, fragment) }
 }
