@@ -64,5 +64,7 @@ mod manual {
     mod native {
         #[doc = include_str!("../README.md")]
         struct Readme;
+        #[doc = include_str!("../docs/drawing.md")]
+        struct Drawing;
     }
 }
