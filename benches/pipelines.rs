@@ -145,8 +145,9 @@ impl<'a> Host<'a> {
             (Some(true), Some(CompareFunction::LessEqual));
         state.stencil.front.pass_op = StencilOperation::Replace;
         (state.stencil.back, state.stencil.write_mask) = (state.stencil.front, write_mask);
+        let layouts = [self.layout.entries()];
         let descriptor = RenderPipelineDescriptor {
-            layout: Layout::Explicit(&[self.layout.entries()]),
+            layout: Layout::Explicit(&layouts),
             fragment: Some(FragmentState::new(module, &targets)),
             depth_stencil: Some(state),
             ..RenderPipelineDescriptor::new(VertexState::new(module, &buffers))

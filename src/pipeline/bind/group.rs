@@ -46,8 +46,8 @@ impl BindGroupLayout {
         features: Features,
         limits: &Limits,
     ) -> Result<Self, ValidationError> {
-        let layout = Layout::Explicit(&[entries]);
-        let groups = resolve_layout(layout, std::iter::empty(), features, limits)?;
+        let groups =
+            resolve_layout(Layout::Explicit(&[entries]), std::iter::empty(), features, limits)?;
         Ok(Self::checked(groups.concat(), None, features, limits))
     }
 
