@@ -9,7 +9,7 @@ use super::{ON_CANVAS, VERTICES, describe, floats, two_vectors};
 use crate::webgpu::Resource::{self, Sampler, View};
 use crate::webgpu::{
     BindGroup, ColorAttachment, CommandEncoder, DepthStencilAttachment, Device, RenderPass,
-    RenderPipeline, Texture, TextureView,
+    RenderPipeline, TextureView,
 };
 
 pub const SIZE: [u32; 2] = [768, 432];
@@ -133,7 +133,7 @@ fn draw_blocks(
         device.create_bind_group(&view_layout, &[(0, Resource::BufferRange(&views, 0, 32))])?;
 
     let shadow_map =
-        device.create_texture(TextureDescriptor::new(DEPTH, [1024, 1024, 1], DRAWN))?;
+        device.create_texture(TextureDescriptor::new(DEPTH, [1024, 1024, 1], DRAWN))?.view();
     let smooth = SamplerDescriptor::with_filter(FilterMode::Linear);
     let test = SamplerDescriptor { compare: Some(CompareFunction::GreaterEqual), ..smooth };
     let tiling = SamplerDescriptor { address_modes: [AddressMode::Repeat; 3], ..smooth };
@@ -154,13 +154,16 @@ fn draw_blocks(
             BindingType::SAMPLER,
         ],
     )?;
+    let (test, tiling) = (device.create_sampler(test)?, device.create_sampler(tiling)?);
+    let materials = paint(device, (array, 4), material)?;
+    let sky_box = paint(device, (cube_map, 6), sky)?;
     let entries = [
         (0, Resource::BufferRange(&views, SUN.into(), 32)),
-        (1, View(&shadow_map.view())),
-        (2, Sampler(&device.create_sampler(test)?)),
-        (3, View(&paint(device, (array, 4), material)?)),
-        (4, View(&paint(device, (cube_map, 6), sky)?)),
-        (5, Sampler(&device.create_sampler(tiling)?)),
+        (1, View(&shadow_map)),
+        (2, Sampler(&test)),
+        (3, View(&materials)),
+        (4, View(&sky_box)),
+        (5, Sampler(&tiling)),
     ];
     let world = device.create_bind_group(&world_layout, &entries)?;
 
@@ -201,7 +204,7 @@ fn draw_blocks(
     };
 
     // The floor casts no shadow.
-    let mut pass = encoder.begin_render_pass(&[], farthest(shadow_map.view()));
+    let mut pass = encoder.begin_render_pass(&[], farthest(shadow_map));
     draw(&mut pass, device.create_render_pipeline(&shadow)?, SUN, 1);
     pass.end()?;
 
@@ -239,7 +242,7 @@ fn cover(
 pub fn draw(device: &mut Device, module: &ShaderModule, canvas: TextureView) -> Result<()> {
     let descriptor = TextureDescriptor::new(COLOUR, [SIZE[0], SIZE[1], 1], DRAWN);
     let colour = device.create_texture(descriptor)?.view();
-    let glow: Texture = device.create_texture(TextureDescriptor { mips: 5, ..descriptor })?;
+    let glow = device.create_texture(TextureDescriptor { mips: 5, ..descriptor })?;
     let glow_mip = |mip| glow.create_view(TextureViewDescriptor::image(mip, 0));
     let mut encoder = device.create_command_encoder();
     draw_blocks(device, module, &mut encoder, [colour.clone(), glow_mip(0)?])?;
@@ -248,18 +251,22 @@ pub fn draw(device: &mut Device, module: &ShaderModule, canvas: TextureView) -> 
     let shrink = describe(module, ("cover", &[]), ("shrink", &TARGETS[..1]));
     let shrink = device.create_render_pipeline(&shrink)?;
     for mip in 1..5 {
-        let entries = [(1, View(&glow_mip(mip - 1)?)), (2, Sampler(&clamping))];
+        let larger = glow_mip(mip - 1)?;
+        let entries = [(1, View(&larger)), (2, Sampler(&clamping))];
         let group = device.create_bind_group(&shrink.bind_group_layout(0)?, &entries)?;
         cover(&mut encoder, glow_mip(mip)?, &shrink, group)?;
     }
 
     let compose = describe(module, ("cover", &[]), ("compose", ON_CANVAS));
     let compose = device.create_render_pipeline(&compose)?;
+    let small_mips =
+        glow.create_view(TextureViewDescriptor { base_mip: 2, ..Default::default() })?;
+    let bloom = floats(device, BufferUsages::UNIFORM, &[0.45])?;
     let entries = [
         (1, View(&colour)),
         (2, Sampler(&clamping)),
-        (3, View(&glow.create_view(TextureViewDescriptor { base_mip: 2, ..Default::default() })?)),
-        (4, Resource::Buffer(&floats(device, BufferUsages::UNIFORM, &[0.45])?)),
+        (3, View(&small_mips)),
+        (4, Resource::Buffer(&bloom)),
     ];
     let group = device.create_bind_group(&compose.bind_group_layout(0)?, &entries)?;
     cover(&mut encoder, canvas, &compose, group)?;
