@@ -76,6 +76,7 @@ extensions! {
     STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing";
     TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";
     TEXTURE_STORAGE: (3, 0), (4, 2), "GL_ARB_texture_storage";
+    TEXTURE_VIEW: NEVER, (4, 3), "GL_OES_texture_view" "GL_EXT_texture_view" "GL_ARB_texture_view";
     TWO_SIDED_STENCIL: NEVER, NEVER, "GL_EXT_stencil_two_side";
     VIEWPORT_ARRAY: NEVER, (4, 1), "GL_OES_viewport_array" "GL_NV_viewport_array" "GL_ARB_viewport_array";
 }

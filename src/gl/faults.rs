@@ -35,6 +35,12 @@ pub struct Faults {
     /// `texelFetch` reads the wrong mip when the base level is above 0 and below the maximum level.
     /// Seen on SwiftShader (Chromium 150), which adds the base level twice.
     pub misplaced_fetch: bool,
+    /// `dFdx` may give one value for a whole 2x2 quad, as GLSL allows. Only llvmpipe's own rasteriser
+    /// is known not to.
+    pub coarse_derivatives: bool,
+    /// A store to an element of a variable takes one invocation's index for the whole 2x2 quad. Seen
+    /// on softpipe (Mesa 22.3).
+    pub shares_store_index: bool,
 }
 
 impl Faults {
@@ -52,10 +58,12 @@ impl Faults {
             stale_blend_constant: zink,
             points_face_back: softpipe,
             unclamped_snorm: softpipe,
+            shares_store_index: softpipe,
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
+            coarse_derivatives: !renderer.starts_with("llvmpipe") || super::IS_WEBGL,
         }
     }
 }

@@ -94,7 +94,7 @@ impl Driver {
             is_compatibility: profile
                 .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
             platform: platform.clone(),
-            limits: unsafe { Limits::query(gl, glsl >= 310) },
+            limits: unsafe { Limits::query(gl, glsl >= 310 || version >= (4, 3)) },
             faults: Faults::of(&renderer, is_desktop),
             vendor,
             renderer,

@@ -1,10 +1,9 @@
 //! What a context can do, as a plain value, and whether a valid pipeline fits it.
 
-use naga::{Interpolation, Sampling};
-
 use super::formats::{Encoding, Shape};
+use super::translate::needs_first_vertex;
 use super::validate::{Checked, require};
-use super::{ColorTargetState, PrimitiveTopology, RenderPipelineDescriptor, ScalarKind};
+use super::{ColorTargetState, RenderPipelineDescriptor, ScalarKind};
 pub(super) use crate::gl::extensions::*;
 pub(super) use crate::gl::{Faults, Limit, Limits, StageLimits};
 
@@ -41,19 +40,23 @@ pub enum Unsupported {
     Internal(String),
 }
 
-pub(super) const CLIP_DISTANCE: &str = "GL_EXT_clip_cull_distance";
+pub(super) const SAMPLE_VARIABLES: &str = "GL_OES_sample_variables";
 
-/// The extensions that naga's GLSL ES may ask for.
-pub(super) const SHADER_EXTENSIONS: [&str; 9] = [
-    BLEND_FUNC_EXTENDED,
-    CLIP_DISTANCE,
-    "GL_EXT_texture_cube_map_array",
-    "GL_EXT_texture_shadow_lod",
-    "GL_NV_image_formats",
-    "GL_OES_geometry_shader",
-    "GL_OES_sample_variables",
-    "GL_OES_shader_image_atomic",
-    "GL_OES_texture_storage_multisample_2d_array",
+const NEVER: u16 = u16::MAX;
+
+/// The extensions that naga's GLSL may ask for, each with the versions of GLSL ES and of desktop GLSL
+/// that need it no more.
+pub(super) const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
+    ("GL_ARB_arrays_of_arrays", 310, 430),
+    ("GL_ARB_shader_storage_buffer_object", 310, 430),
+    ("GL_ARB_texture_cube_map_array", 320, 400),
+    (BLEND_FUNC_EXTENDED, NEVER, 330),
+    ("GL_EXT_clip_cull_distance", NEVER, 330),
+    (CUBE_ARRAY, 320, 400),
+    ("GL_EXT_texture_shadow_lod", NEVER, NEVER),
+    ("GL_NV_image_formats", NEVER, 420),
+    ("GL_OES_geometry_shader", 320, 330),
+    (SAMPLE_VARIABLES, 320, 400),
 ];
 
 impl Limit {
@@ -66,8 +69,10 @@ impl Limit {
 
 #[derive(Clone, Debug)]
 pub(super) struct Capabilities {
-    /// 300, 310 or 320.
+    /// The version of GLSL ES, 300, 310 or 320, or the one that the desktop GLSL can stand in for.
     pub glsl: u16,
+    /// 330 to 450, if shaders are written in desktop GLSL.
+    pub desktop_glsl: Option<u16>,
     pub faults: Faults,
     /// By their ES names, whether the context has them as extensions or in its core.
     pub extensions: Vec<&'static str>,
@@ -87,6 +92,18 @@ impl Capabilities {
     pub fn require_es31(&self, what: &str) -> Result<(), Unsupported> {
         let needs = "OpenGL ES 3.1";
         require!(self.glsl >= 310, Unsupported::Missing { what: what.to_owned(), needs });
+        Ok(())
+    }
+
+    /// For what desktop GLSL has had since `version`, earlier than the rest of ES 3.1.
+    pub fn require_es31_or_desktop(&self, what: &str, version: u16) -> Result<(), Unsupported> {
+        if self.desktop_glsl >= Some(version) { Ok(()) } else { self.require_es31(what) }
+    }
+
+    pub fn require_fine_derivatives(&self) -> Result<(), Unsupported> {
+        let (what, needs) = ("dpdxFine, dpdyFine or fwidthFine".to_owned(), "OpenGL 4.5");
+        let has = self.desktop_glsl >= Some(450) || !self.faults.coarse_derivatives;
+        require!(has, Unsupported::Missing { what, needs });
         Ok(())
     }
 
@@ -131,12 +148,12 @@ impl Capabilities {
         }
 
         let inputs = checked.fragment.iter().flat_map(|shader| &shader.entry().inputs.varyings);
-        self.limits.varyings.admit(inputs.clone().count())?;
-        // GL takes a flat value from the last vertex, and a point has only one.
-        if descriptor.primitive.topology != PrimitiveTopology::PointList && { inputs }
-            .any(|input| input.interpolation == (Interpolation::Flat, Sampling::First))
-        {
-            self.require("@interpolate(flat), unlike (flat, either),", PROVOKING_VERTEX)?;
+        self.limits.varyings.admit(inputs.count())?;
+        if !self.has(PROVOKING_VERTEX) && needs_first_vertex(descriptor, checked)? {
+            self.require(
+                "@interpolate(flat) on a value that differs between vertices",
+                PROVOKING_VERTEX,
+            )?;
         }
         Ok(())
     }

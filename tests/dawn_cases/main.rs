@@ -7,6 +7,9 @@ extern crate harness;
 mod copies;
 mod draws;
 mod pipelines;
+mod refusals;
+mod scene;
+mod shaders;
 
 #[test]
 fn copies() {
@@ -15,15 +18,32 @@ fn copies() {
 
 #[test]
 fn pipelines() {
-    pipelines::run(&harness::cases!("pipelines.jsonl"));
+    pipelines::run("pipelines.jsonl", &harness::cases!("pipelines.jsonl"));
 }
 
 #[test]
 fn pipeline_rules() {
-    pipelines::run(&harness::cases::parse(include_str!("../cases/pipeline_rules.jsonl")));
+    let cases = harness::cases::parse(include_str!("../cases/pipeline_rules.jsonl"));
+    pipelines::run("pipeline_rules.jsonl", &cases);
 }
 
 #[test]
 fn draws() {
     draws::run(&harness::cases!("draws.jsonl"));
+}
+
+#[test]
+fn overloads() {
+    pipelines::run("overloads.jsonl", &harness::cases!("overloads.jsonl"));
+}
+
+#[test]
+fn shaders() {
+    shaders::run("shaders.jsonl", &harness::cases!("shaders.jsonl"));
+}
+
+#[test]
+fn families() {
+    let cases = harness::cases::parse(include_str!("../cases/shader_families.jsonl"));
+    shaders::run("shader_families.jsonl", &cases);
 }

@@ -2,7 +2,11 @@
 
 use harness::pipeline::json;
 use serde_json::Value;
-use stencilblit::pipeline::{Device, DeviceDescriptor, Error, Features, Limits, validate};
+use stencilblit::pipeline::{
+    Device, DeviceDescriptor, Error, Features, Limits, Unsupported, validate,
+};
+
+use crate::refusals::{self, Profile};
 
 #[derive(serde::Deserialize)]
 pub struct Case {
@@ -19,11 +23,11 @@ fn features(names: &[String]) -> Features {
 
 /// A device must agree with the pure check. It may find a valid pipeline unsupported, but the
 /// driver must take every shader that it is given.
-pub fn run(cases: &[Case]) {
+pub fn run(file: &str, cases: &[Case]) {
     let context = harness::Context::open();
     let gl = context.gl();
     let mut devices = std::collections::HashMap::new();
-    let mut wrong = Vec::new();
+    let (mut wrong, mut refused) = (Vec::new(), Vec::new());
     for (line, case) in (1..).zip(cases) {
         let features = features(&case.features);
         let device = devices.entry(features).or_insert_with(|| {
@@ -34,9 +38,16 @@ pub fn run(cases: &[Case]) {
             let pure = validate(descriptor, features, &Limits::default());
             match (unsafe { device.create_render_pipeline(gl, descriptor) }, &pure) {
                 (Ok(pipeline), Ok(groups)) => assert_eq!(pipeline.bind_group_layouts(), groups),
-                (Err(Error::Unsupported(_)), Ok(_)) => {}
+                (Err(Error::Unsupported(error)), Ok(_))
+                    if !matches!(error, Unsupported::Internal(_)) =>
+                {
+                    refused.push(format!("line {line}: {error}"))
+                }
                 (Err(Error::Invalid(error)), Err(same)) => assert_eq!(&error, same),
-                (created, _) => wrong.push(format!("line {line}: {created:?}, but {pure:?}")),
+                (created, _) => {
+                    let (created, pure) = (created.map(drop), pure.as_ref().map(drop));
+                    wrong.push(format!("line {line}: {created:?}, but {pure:?}"));
+                }
             }
             pure
         });
@@ -51,4 +62,5 @@ pub fn run(cases: &[Case]) {
     }
     devices.into_values().for_each(|device| unsafe { device.destroy(gl) });
     assert!(wrong.is_empty(), "{} of {} cases:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
+    refusals::check(file, Profile::of(&context, false), &refused);
 }

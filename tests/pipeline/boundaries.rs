@@ -44,19 +44,19 @@ fn accepts(wgsl: &str, body: &str, resources: &[BindingType]) -> bool {
 }
 
 #[test]
-fn a_constant_fits_until_it_would_round_to_infinity() {
-    let halfway = f64::from(f32::MAX) + 2_f64.powi(103);
-    for (wgsl, limit) in
-        [("override c: f32 = 0;", halfway), ("enable f16; override c: f16 = 0;", 65520.0)]
-    {
+fn a_constant_must_be_in_range_before_it_is_rounded() {
+    for (ty, least, most) in [
+        ("f32", f32::MIN.into(), f32::MAX.into()),
+        ("f16", -65504.0, 65504.0),
+        ("i32", i32::MIN.into(), i32::MAX.into()),
+        ("u32", 0.0, u32::MAX.into()),
+    ] {
+        let wgsl = format!("enable f16; override c: {ty} = 0;");
         let fits = |value| {
-            verdict(wgsl, "", Edit { constants: &[("c", value)], ..Edit::default() }).is_ok()
+            verdict(&wgsl, "", Edit { constants: &[("c", value)], ..Edit::default() }).is_ok()
         };
-        assert_eq!(
-            [1.0, limit.next_down(), limit, -limit].map(fits),
-            [true, true, false, false],
-            "{wgsl}"
-        );
+        let values = [least, 1.5, most, f64::next_down(least), f64::next_up(most)];
+        assert_eq!(values.map(fits), [true, true, true, false, false], "{ty}");
     }
 }
 

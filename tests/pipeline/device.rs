@@ -71,20 +71,22 @@ fn destroy_frees_every_object_even_after_an_unfinished_encoder() {
 }
 
 #[test]
+#[cfg(not(target_family = "wasm"))]
 fn a_shader_that_the_driver_rejects_returns_its_log() {
-    // naga declares the 1D parameter as `sampler1D`, which no GLSL ES has.
-    let wgsl = covering(
-        "@group(0) @binding(0) var t: texture_1d<f32>;
-        fn first(line: texture_1d<f32>) -> vec4f { return textureLoad(line, 0, 0); }
-        @fragment fn fs() -> @location(0) vec4f { return first(t); }",
-    );
-    each_device(|rig| match rig.try_create(&wgsl, json!({ "label": "ramp" })) {
-        Err(Error::Driver(error)) => {
-            assert_eq!(error.name, "ramp");
-            assert!(error.log.contains("sampler1D"), "{}", error.log);
-        }
+    // No WGSL is known to give GLSL that a driver rejects, so this driver never gets the source.
+    extern "system" fn ignore(_: u32, _: i32, _: *const *const u8, _: *const i32) {}
+    let context = harness::Context::open();
+    let load = |name: &std::ffi::CStr| match name.to_bytes() {
+        b"glShaderSource" => ignore as *const std::ffi::c_void,
+        _ => context.0.proc_address(name),
+    };
+    let gl = &unsafe { stencilblit::glow::Context::from_loader_function_cstr(load) };
+    let device = unsafe { Device::new(gl, context.platform(), Default::default()) }.unwrap();
+    let mut rig = Rig { gl, device, context: &context, portable: false };
+    match rig.try_create(&covering(PAINT_WHITE), json!({ "label": "ramp" })) {
+        Err(Error::Driver(error)) => assert!(error.name == "ramp" && !error.log.is_empty()),
         other => panic!("{other:?}"),
-    });
+    }
 }
 
 #[test]

@@ -18,5 +18,6 @@ mod interface;
 mod operations;
 mod portable_method;
 mod resources;
+mod shaders;
 mod validation;
 mod wgsl_limits;

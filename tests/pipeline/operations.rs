@@ -83,6 +83,8 @@ fn packing_functions_work_from_es30_up() {
         check(rig, "pack4x8unorm(unpack4x8unorm(u.w))", [WORDS[3]; 4]);
         check(rig, "pack4x8snorm(unpack4x8snorm(u.w))", [WORDS[3] + 1; 4]);
         check(rig, "vec4(unpack4x8snorm(u.w).x == -1)", [1; 4]);
+        check(rig, "frexp(vec4f(-24, 1, 0, 0.25) * f32(u.x + 1)).exp + 1", [6, 2, 1, 0]);
+        check(rig, "vec4(frexp(f32(i.z) * 24).fract * -8)", [6; 4]);
         check(rig, "ldexp(vec4f(48), i.z * vec4(-3, 0, 1, 4))", [384, 48, 24, 3]);
     });
 }
@@ -113,28 +115,9 @@ fn a_continuing_block_sees_the_values_of_its_own_pass() {
 #[test]
 fn what_has_no_translation_is_refused() {
     each_device(|rig| {
-        let doubling = format!("return at{};", " % at".repeat(60));
         for (declarations, body) in [
-            ("", doubling.as_str()),
             ("enable f16;", "return vec4f(vec4h(at));"),
             ("@group(0) @binding(0) var t: texture_external;", "return textureLoad(t, vec2i());"),
-            (
-                "@group(0) @binding(0) var t: texture_2d<f32>;",
-                "return vec4f(f32(textureNumLevels(t)));",
-            ),
-            (
-                "struct S { a: f32, @align(16) b: f32 } @group(0) @binding(0) var<storage> s: S;",
-                "return vec4f(s.b);",
-            ),
-            (
-                "@group(0) @binding(0) var t: texture_depth_2d;
-                fn read(depth: texture_depth_2d) -> f32 { return textureLoad(depth, vec2i(), 0); }",
-                "return vec4f(read(t));",
-            ),
-            (
-                "",
-                "var n = at.x; loop { let m = n; n += 1; if n > 1 { continue; } continuing { break if m > 3; } } return vec4f(n);",
-            ),
         ] {
             let wgsl = covering(&format!(
                 "{declarations} @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {body} }}"
@@ -149,18 +132,16 @@ fn what_has_no_translation_is_refused() {
 }
 
 #[test]
-fn what_only_es31_has_says_so() {
+fn arrays_of_arrays_need_es31() {
+    let wgsl = covering(
+        "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            return vec4f(array(array(0f, 1), array(at.x * 2, 0))[1][i32(at.y)]);
+        }",
+    );
     each_device(|rig| {
-        for value in
-            ["frexp(at.x * -2).fract * -2", "array(array(0f, 1), array(at.x * 2, 0))[1][i32(at.y)]"]
-        {
-            let wgsl = covering(&format!(
-                "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ return vec4f({value}); }}"
-            ));
-            if let Some(pipeline) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &wgsl, json!({}))
-            {
-                assert_eq!(rig.pixel(&pipeline), WHITE, "{value}");
-            }
+        let has = rig.has_es31() || rig.has_extension("GL_ARB_arrays_of_arrays");
+        if let Some(pipeline) = rig.create_if(has, "OpenGL ES 3.1", &wgsl, json!({})) {
+            assert_eq!(rig.pixel(&pipeline), WHITE);
         }
     });
 }

@@ -66,6 +66,12 @@ fn wgsl_past_a_limit_is_refused_quickly() {
             "var<private> huge: array<f32, 400000000>;".into(),
             "values in private and function variables",
         ),
+        ("var<private> large: array<f32, 2049>;".into(), "values in one variable"),
+        (in_function(&["let a0 = u;", &lines(22, |n, m| format!("let a{n} = array(a{m}, a{m});")), "return u;"].concat()), "values in one expression"),
+        (["fn f0(x: u32) -> u32 { return x * 3 + 1; }", &lines(13, |n, m| format!("fn f{n}(x: u32) -> u32 {{ return f{m}(f{m}(x)); }}"))].concat(), "operations in a chain"),
+        (in_function(&format!("var r = u; {} return r;", "r=r*3+u;".repeat(2000))), "operations in a chain"),
+        (in_function(&format!("var r = u; {} return r;", "r=r*3+u;".repeat(130_000))), "tokens in one function"),
+        ("struct S { a: f32 } struct T { all: array<S, 9000000> } @group(0) @binding(0) var<storage> t: T;".into(), "members of a buffer"),
         ("@fragment fn fs(@location(2000000000) a: f32) {}".into(), "a location"),
     ];
     sources.extend(deep_bodies(9000).iter().map(|(body, _)| (in_function(body), "nesting depth")));
@@ -130,6 +136,19 @@ fn long_ordinary_wgsl_draws() {
                 assert_eq!(run("", &body), expected, "{body}");
             }
         }
+        let named_alike =
+            "struct L { size: f32 } const sun = L(2.0); const size = array(sun.size, 1.0);
+            fn f() -> u32 { const a = array(1, 2); const b = array(a[0], a[1]); return b[1]; }
+            fn g() -> u32 { const b = array(3, 4); const a = array(b[0], b[1]); return a[1]; }";
+        assert_eq!(run(named_alike, "return u * (u32(size[0]) + f() + g());"), 8);
+        let calls = lines(10, |n, m| format!("fn f{n}(x: u32) -> u32 {{ return f{m}(f{m}(x)); }}"));
+        assert_eq!(
+            run(
+                &format!("fn f0(x: u32) -> u32 {{ return x + 1; }} {calls}"),
+                "return vec4(f10(u.x));"
+            ),
+            1025
+        );
         assert_eq!(run(&table, "return vec4(u32(-table[9]) + u.x);"), 11);
         assert_eq!(run(&format!("{comment} const c0 = 0u; {constants}"), "return u + c200;"), 201);
     });
@@ -174,6 +193,8 @@ fn invalid_wgsl_is_quoted_in_the_error() {
         "fn broken( {",
         "enable dual_source_blending;",
         "var<immediate> a: f32;",
+        "@group(0) @binding(0) var t: texture_2d<f32>; fn f(s: texture_storage_2d<r32uint, write>) {} @fragment fn fs() { f(t); }",
+        "fn f(t: texture_2d<f32>, s: sampler) { _ = textureSample(t, s, vec2f(), vec2(8, 0)); }",
         "fn f() -> f32 { loop { break; } }",
     ] {
         match ShaderModule::new(source, Features::empty()) {

@@ -21,7 +21,6 @@ impl Encoder<'_> {
     /// - The framebuffer matches the pipeline's formats and sample count.
     /// - Either the slots are filled, or each object in the bind groups is as it was described, and
     ///   stays alive and unwritten by the host until [`finish`](Self::finish).
-    /// - The shaders index only within bounds, or the context has robust buffer access.
     pub unsafe fn draw(
         &mut self,
         vertex_count: u32,

@@ -1,39 +1,222 @@
-//! GLSL ES has no way to state a member's offset. Where std140 would choose other offsets than
-//! WGSL did, the uniform buffer is declared as words, and each load assembles its value from them.
+//! GLSL ES cannot state a member's offset, and naga writes a struct as if GL chose the same offsets
+//! as WGSL. Where GL would not:
+//!
+//! - A uniform buffer is declared as an array of words, and each load assembles its value from them.
+//!   std140 can spread members further apart than WGSL, so padding would not do.
+//! - A storage buffer gets types with padding members. Loads and stores go around the padding.
 
 use std::collections::HashMap;
-use std::num::NonZeroU32;
 
+use naga::BinaryOperator::{Add, And, Multiply, ShiftRight};
+use naga::proc::TypeResolution;
 use naga::{
-    AddressSpace, ArraySize, Expression, GlobalVariable, Handle, Module, Scalar, Span, Type,
-    TypeInner, UniqueArena, VectorSize,
+    AddressSpace, ArraySize, Expression, GlobalVariable, Handle, Module, Scalar, Span, Statement,
+    StructMember, Type, TypeInner, UniqueArena, VectorSize,
 };
 
-use super::calls::{Call, Helper, Site, spell};
-use super::{Unsupported, untranslatable, walk};
+use super::builder::{Builder, add_type, array_type};
+use super::nesting::{WEBGL_STRUCTS, struct_depths};
+use super::walk::{self, Value};
+use crate::gl::IS_WEBGL;
 
-/// For each uniform buffer that needs one, the same binding as an array of `vec4u`.
-pub type Words = HashMap<Handle<GlobalVariable>, Handle<GlobalVariable>>;
+/// The least alignment of an array, a matrix or a struct in each of GL's layouts.
+const STD140: u32 = 16;
+const STD430: u32 = 4;
 
-pub fn declare_words(module: &mut Module) -> Result<Words, Unsupported> {
-    let mut words = Words::new();
-    for handle in module.global_variables.range_from(0) {
-        let mut global = module.global_variables[handle].clone();
-        if let AddressSpace::Storage { .. } = global.space {
-            let moved = || untranslatable("@align or @size that moves data in a storage buffer");
-            gl_layout(&module.types, global.ty, 4).ok_or_else(moved)?;
-        } else if global.space == AddressSpace::Uniform
-            && gl_layout(&module.types, global.ty, 16).is_none()
-        {
-            let count = module.types[global.ty].inner.size(module.to_ctx()).div_ceil(16);
-            let size = ArraySize::Constant(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
-            let mut add = |inner| module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
-            let base = add(Scalar::U32.to_inner_vector(VectorSize::Quad));
-            global.ty = add(TypeInner::Array { base, size, stride: 16 });
-            words.insert(handle, module.global_variables.append(global, Span::UNDEFINED));
+#[derive(Default)]
+pub struct Buffers {
+    /// For a uniform buffer, the same binding as an array of `vec4u`.
+    words: HashMap<Handle<GlobalVariable>, Handle<GlobalVariable>>,
+    /// For a padded type, the type in the WGSL and the index that each of its members now has.
+    padded: HashMap<Handle<Type>, (Handle<Type>, Vec<u32>)>,
+}
+
+impl Buffers {
+    pub fn declare(module: &mut Module) -> Self {
+        let mut buffers = Self::default();
+        for handle in module.global_variables.range_from(0) {
+            let mut global = module.global_variables[handle].clone();
+            let differs = |layout| gl_layout(&module.types, global.ty, layout).is_none();
+            // Its block would nest a struct one level too deep.
+            let is_too_deep =
+                || IS_WEBGL && struct_depths(module)[global.ty.index()] >= WEBGL_STRUCTS.value;
+            if global.space == AddressSpace::Uniform && (differs(STD140) || is_too_deep()) {
+                let count = module.types[global.ty].inner.size(module.to_ctx()).div_ceil(16);
+                global.ty =
+                    array_type(module, Scalar::U32.to_inner_vector(VectorSize::Quad), count);
+                buffers
+                    .words
+                    .insert(handle, module.global_variables.append(global, Span::UNDEFINED));
+            } else if matches!(global.space, AddressSpace::Storage { .. }) && differs(STD430) {
+                module.global_variables[handle].ty = buffers.pad(module, global.ty);
+            }
+        }
+        buffers
+    }
+
+    /// A type that std430 lays out as WGSL does `ty`, and with the same size.
+    fn pad(&mut self, module: &mut Module, ty: Handle<Type>) -> Handle<Type> {
+        let mut inner = module.types[ty].inner.clone();
+        let size = gl_layout(&module.types, ty, STD430).map(|(size, _)| size);
+        if size == Some(inner.size(module.to_ctx())) {
+            return ty;
+        }
+        let mut indices = Vec::new();
+        let is_unsized = inner.is_dynamically_sized(&module.types);
+        if let TypeInner::Array { base, .. } = &mut inner {
+            *base = self.pad(module, *base);
+        } else if let TypeInner::Struct { members, span } = &mut inner {
+            let fill = |module: &mut Module, offset: u32, end: u32| {
+                let ty = (end > offset)
+                    .then(|| array_type(module, Scalar::U32.to_inner_scalar(), (end - offset) / 4));
+                ty.map(|ty| StructMember { name: None, ty, binding: None, offset })
+            };
+            let mut end = 0;
+            for member in std::mem::take(members) {
+                members.extend(fill(module, end, member.offset));
+                indices.extend(u32::try_from(members.len()));
+                end = member.offset + module.types[member.ty].inner.size(module.to_ctx());
+                members.push(StructMember {
+                    ty: self.pad(module, member.ty),
+                    binding: None,
+                    ..member
+                });
+            }
+            members.extend(fill(module, end, if is_unsized { end } else { *span }));
+        }
+        // The name keeps apart two structs that differ only in which members are padding.
+        let name = Some(format!("0Padded{}", ty.index()));
+        let padded = module.types.insert(Type { name, inner }, Span::UNDEFINED);
+        self.padded.insert(padded, (ty, indices));
+        padded
+    }
+
+    fn padded_at(
+        &self,
+        builder: &mut Builder<'_>,
+        pointer: Value,
+    ) -> Option<&(Handle<Type>, Vec<u32>)> {
+        if self.padded.is_empty() {
+            return None;
+        }
+        let TypeInner::Pointer { base, .. } = builder.type_of(pointer) else { return None };
+        self.padded.get(&base)
+    }
+
+    pub fn is_padded(&self, builder: &mut Builder<'_>, pointer: Value) -> bool {
+        self.padded_at(builder, pointer).is_some()
+    }
+
+    /// Replaces a pointer to a member of a padded struct.
+    pub fn member(&self, builder: &mut Builder<'_>, base: Value, index: u32) -> Option<Value> {
+        let index = *self.padded_at(builder, base)?.1.get(index as usize)?;
+        Some(builder.member(base, index))
+    }
+
+    /// Replaces a load from words, or of a padded type.
+    pub fn load(&self, builder: &mut Builder<'_>, pointer: Value) -> Option<Value> {
+        if let Some((ty, indices)) = self.padded_at(builder, pointer) {
+            return Some(assemble(builder, *ty, |builder, index| {
+                let pointer = builder.member(pointer, moved(indices, index));
+                self.load(builder, pointer).unwrap_or_else(|| builder.load(pointer))
+            }));
+        }
+        let words = *self.words.get(&builder.function.originating_global(pointer)?)?;
+        let (words, offset) = (builder.global(words), word_offset(builder, pointer)?);
+        let ty = builder.type_of(pointer).pointer_base_type()?;
+        let ty = register(builder.module, ty);
+        Some(read_words(builder, words, ty, offset))
+    }
+
+    pub fn store(&self, builder: &mut Builder<'_>, pointer: Value, value: Value) {
+        let Some((ty, indices)) = self.padded_at(builder, pointer) else {
+            return builder.push(Statement::Store { pointer, value });
+        };
+        builder.name(value);
+        for index in 0..builder.module.types[*ty].inner.components().unwrap_or(0) {
+            let (pointer, value) =
+                (builder.member(pointer, moved(indices, index)), builder.member(value, index));
+            self.store(builder, pointer, value);
         }
     }
-    Ok(words)
+}
+
+/// Where a part is in a padded type. An array has no `indices`, and its elements stay.
+fn moved(indices: &[u32], index: u32) -> u32 {
+    *indices.get(index as usize).unwrap_or(&index)
+}
+
+/// A value of type `ty`, from the value of each member, element, column or component.
+fn assemble(
+    builder: &mut Builder<'_>,
+    ty: Handle<Type>,
+    mut read: impl FnMut(&mut Builder<'_>, u32) -> Value,
+) -> Value {
+    let count = builder.module.types[ty].inner.components().unwrap_or(0);
+    let components = (0..count).map(|index| read(builder, index)).collect();
+    builder.emit(Expression::Compose { ty, components })
+}
+
+/// The offset in words of a part of `whole`.
+fn part_offset(whole: &TypeInner, index: u32) -> u32 {
+    match *whole {
+        TypeInner::Struct { ref members, .. } => members[index as usize].offset / 4,
+        TypeInner::Array { stride, .. } => index * (stride / 4),
+        TypeInner::Matrix { rows, .. } => index * (vector_alignment(rows) / 4),
+        TypeInner::Scalar(_)
+        | TypeInner::Atomic(_)
+        | TypeInner::Vector { .. }
+        | walk::not_data!() => index,
+    }
+}
+
+/// How many words from the start of its buffer a pointer points.
+fn word_offset(builder: &mut Builder<'_>, pointer: Value) -> Option<Value> {
+    let step = builder.expression(pointer).clone();
+    let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) = step else {
+        return Some(builder.uint(0));
+    };
+    let whole =
+        builder.type_of(base).pointer_base_type()?.inner_with(&builder.module.types).clone();
+    let start = word_offset(builder, base)?;
+    if let Expression::AccessIndex { index, .. } = step {
+        return Some(builder.with_uint(Add, start, part_offset(&whole, index)));
+    }
+    let index = builder.convert(walk::operands(&step)[1], Scalar::U32);
+    let words = builder.with_uint(Multiply, index, part_offset(&whole, 1));
+    Some(builder.binary(Add, start, words))
+}
+
+fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset: Value) -> Value {
+    let inner = builder.module.types[ty].inner.clone();
+    // A vector of three or four starts a `vec4u`.
+    if let Some((size @ (None | Some(VectorSize::Tri | VectorSize::Quad)), _)) =
+        inner.vector_size_and_scalar()
+    {
+        let index = builder.with_uint(ShiftRight, offset, 2);
+        let pointer = builder.emit(Expression::Access { base: words, index });
+        let base = builder.load(pointer);
+        let bits = if let Some(size) = size {
+            builder.shorten(base, size)
+        } else {
+            let index = builder.with_uint(And, offset, 3);
+            builder.emit(Expression::Access { base, index })
+        };
+        return builder.bitcast(bits, inner);
+    }
+    assemble(builder, ty, |builder, index| {
+        let part =
+            inner.component_type(index as usize).map_or(ty, |part| register(builder.module, part));
+        let offset = builder.with_uint(Add, offset, part_offset(&inner, index));
+        read_words(builder, words, part, offset)
+    })
+}
+
+fn register(module: &mut Module, ty: TypeResolution) -> Handle<Type> {
+    match ty {
+        TypeResolution::Handle(handle) => handle,
+        TypeResolution::Value(inner) => add_type(module, inner),
+    }
 }
 
 fn vector_alignment(size: VectorSize) -> u32 {
@@ -41,25 +224,24 @@ fn vector_alignment(size: VectorSize) -> u32 {
 }
 
 /// GL's size and alignment for a type, or `None` if GL would put any part of it elsewhere than WGSL.
-/// `floor` is the least alignment of an array, matrix or struct: 16 in std140 and 4 in std430.
-fn gl_layout(types: &UniqueArena<Type>, ty: Handle<Type>, floor: u32) -> Option<(u32, u32)> {
+fn gl_layout(types: &UniqueArena<Type>, ty: Handle<Type>, layout: u32) -> Option<(u32, u32)> {
     match types[ty].inner {
         TypeInner::Vector { size, .. } => Some((4 * size as u32, vector_alignment(size))),
         TypeInner::Matrix { columns, rows, .. } => {
             let stride = vector_alignment(rows);
-            (stride >= floor).then_some((stride * columns as u32, stride))
+            (stride >= layout).then_some((stride * columns as u32, stride))
         }
         TypeInner::Array { base, size, stride } => {
-            let (element, alignment) = gl_layout(types, base, floor)?;
-            let alignment = alignment.max(floor);
+            let (element, alignment) = gl_layout(types, base, layout)?;
+            let alignment = alignment.max(layout);
             let count = if let ArraySize::Constant(count) = size { count.get() } else { 1 };
             (element.next_multiple_of(alignment) == stride)
                 .then_some((stride.checked_mul(count)?, alignment))
         }
         TypeInner::Struct { ref members, .. } => {
-            let (mut end, mut widest) = (0_u32, floor);
+            let (mut end, mut widest) = (0_u32, layout);
             for member in members {
-                let (size, alignment) = gl_layout(types, member.ty, floor)?;
+                let (size, alignment) = gl_layout(types, member.ty, layout)?;
                 if end.next_multiple_of(alignment) != member.offset {
                     return None;
                 }
@@ -69,121 +251,5 @@ fn gl_layout(types: &UniqueArena<Type>, ty: Handle<Type>, floor: u32) -> Option<
         }
         TypeInner::Scalar(_) | TypeInner::Atomic(_) => Some((4, 4)),
         walk::not_data!() => None,
-    }
-}
-
-/// The type of a part, and its WGSL offset for each step of the index.
-fn element(types: &UniqueArena<Type>, whole: &TypeInner) -> Option<(TypeInner, u32)> {
-    match *whole {
-        TypeInner::Vector { scalar, .. } => Some((TypeInner::Scalar(scalar), 4)),
-        TypeInner::Matrix { rows, scalar, .. } => {
-            Some((TypeInner::Vector { size: rows, scalar }, vector_alignment(rows)))
-        }
-        TypeInner::Array { base, stride, .. } => Some((types[base].inner.clone(), stride)),
-        TypeInner::Scalar(_)
-        | TypeInner::Atomic(_)
-        | TypeInner::Struct { .. }
-        | walk::not_data!() => None,
-    }
-}
-
-/// Replaces a load from a buffer that is declared as words.
-pub fn load(site: &Site<'_>, words: &Words) -> Option<Call> {
-    let Expression::Load { mut pointer } = *site.expression() else { return None };
-    let mut path = Vec::new();
-    while let step @ (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) =
-        &site.expressions[pointer]
-    {
-        path.push(step);
-        pointer = *base;
-    }
-    let global = walk::global(&site.expressions[pointer])?;
-    let words = *words.get(&global)?;
-
-    let mut ty = site.types[site.globals[global].ty].inner.clone();
-    let (mut offset, mut parameters, mut arguments) = (String::from("0u"), String::new(), vec![]);
-    for step in path.into_iter().rev() {
-        if let (TypeInner::Struct { members, .. }, Expression::AccessIndex { index, .. }) =
-            (&ty, step)
-        {
-            let member = &members[*index as usize];
-            offset += &format!(" + {}u", member.offset);
-            ty = site.types[member.ty].inner.clone();
-            continue;
-        }
-        let stride;
-        (ty, stride) = element(site.types, &ty)?;
-        if let Expression::AccessIndex { index, .. } = *step {
-            offset += &format!(" + {index}u * {stride}u");
-        } else if let Expression::Access { index, .. } = *step {
-            let name = format!("index{}", arguments.len());
-            parameters += &format!("{name}: {},", spell(site.type_of(index)));
-            offset += &format!(" + u32({name}) * {stride}u");
-            arguments.push(index);
-        }
-    }
-
-    let mut reader = Reader { types: site.types, structs: String::new(), body: String::new() };
-    let result = reader.read(&ty, "value", "start");
-    let Reader { structs, body, .. } = reader;
-    let wgsl = format!(
-        "{structs}
-        @group(0) @binding(0) var<uniform> words: array<vec4u, 4096>;
-        fn f({parameters}) -> {result} {{
-            let start = {offset};
-            var value: {result};
-            {body}
-            return value;
-        }}"
-    );
-    let helper = Helper { wgsl, result: site.resolve(site.handle).handle(), global: Some(words) };
-    Some(Call { helper, arguments })
-}
-
-/// Writes the WGSL that fills a variable from the words.
-struct Reader<'a> {
-    types: &'a UniqueArena<Type>,
-    structs: String,
-    body: String,
-}
-
-impl Reader<'_> {
-    /// Fills `place` from the bytes at `offset`, and returns the name of its type.
-    fn read(&mut self, ty: &TypeInner, place: &str, offset: &str) -> String {
-        if let TypeInner::Struct { members, .. } = ty {
-            let mut fields = String::new();
-            for (index, member) in members.iter().enumerate() {
-                let (place, at) =
-                    (format!("{place}.m{index}"), format!("{offset} + {}u", member.offset));
-                let name = self.read(&self.types[member.ty].inner, &place, &at);
-                fields += &format!("m{index}: {name},");
-            }
-            let name = format!("S{}", self.structs.len());
-            self.structs += &format!("struct {name} {{ {fields} }}");
-            return name;
-        }
-        let name = spell(ty);
-        match (ty, element(self.types, ty).zip(ty.components())) {
-            (TypeInner::Array { .. }, Some(((part, stride), count))) => {
-                let i = format!("i{}", place.len());
-                self.body += &format!("for (var {i} = 0u; {i} < {count}u; {i}++) {{");
-                let at = format!("{offset} + {i} * {stride}u");
-                let part = self.read(&part, &format!("{place}[{i}]"), &at);
-                self.body += "}";
-                return format!("array<{part}, {count}>");
-            }
-            (_, Some(((part, stride), count))) => {
-                for index in 0..count {
-                    let at = format!("{offset} + {}u", index * stride);
-                    self.read(&part, &format!("{place}[{index}]"), &at);
-                }
-            }
-            (_, None) => {
-                self.body += &format!(
-                    "{place} = bitcast<{name}>(words[({offset}) / 16u][({offset}) / 4u % 4u]);"
-                );
-            }
-        }
-        name
     }
 }

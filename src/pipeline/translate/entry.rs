@@ -1,112 +1,122 @@
 //! Where an entry point's inputs and outputs do not suit GL, wraps it in one whose do.
 
 use naga::{
-    BinaryOperator, Binding, Block, BuiltIn, Expression, Handle, Interpolation, Literal, Module,
-    Sampling, Scalar, Span, Statement, SwizzleComponent, Type, TypeInner, VectorSize,
+    BinaryOperator, Binding, BuiltIn, Expression, Handle, Interpolation, Literal, MathFunction,
+    Module, Sampling, Scalar, Span, Statement, SwizzleComponent, Type, TypeInner, VectorSize,
 };
 
-use super::wrapper::{Interface, Value, Wrapper, is_position};
-use super::{Capabilities, ProgramKey, Unsupported, untranslatable};
+use super::builder::{add_type, array_type};
+use super::hidden::{Hidden, Query};
+use super::rules::Rules;
+use super::walk::Value;
+use super::wrapper::{Interface, Wrapper, is_position};
+use super::{Capabilities, ProgramKey, Unsupported, literals, untranslatable};
 use crate::pipeline::support::BLEND_FUNC_EXTENDED;
 use crate::pipeline::wgsl::interface;
 
+/// GLSL takes `invariant` only on the vertex stage's position.
 const POSITION: Binding = Binding::BuiltIn(BuiltIn::Position { invariant: false });
+const VEC4F: TypeInner = Scalar::F32.to_inner_vector(VectorSize::Quad);
 
 pub fn wrap(
     module: &mut Module,
     key: &ProgramKey,
-    capabilities: &Capabilities,
+    rules: &mut Rules<'_>,
 ) -> Result<Interface, Unsupported> {
-    let mut inner = module.entry_points[0].function.clone();
+    let inner = std::mem::take(&mut module.entry_points[0].function);
     let ports = |binding, ty| {
         let ports = interface::flatten(module, binding, ty).into_iter();
-        (
-            ports.map(|(binding, ty)| (binding.clone(), ty)).collect::<Vec<_>>(),
-            ty,
-            binding.is_none(),
-        )
+        let ports: Vec<_> = ports.map(|(binding, ty)| (binding.clone(), ty)).collect();
+        (ports, ty, binding.is_none())
     };
     let arguments: Vec<_> =
         inner.arguments.iter().map(|each| ports(&each.binding, each.ty)).collect();
     let result = inner.result.as_ref().map(|each| ports(&each.binding, each.ty));
-    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
-    inner.result.iter_mut().for_each(|result| result.binding = None);
     let function = module.functions.append(inner, Span::UNDEFINED);
 
     let is_vertex = module.entry_points[0].stage == naga::ShaderStage::Vertex;
-    let (outer, inputs, outputs) = Default::default();
-    let mut wrapper = Wrapper { module, key, capabilities, is_vertex, outer, inputs, outputs };
+    let Rules { capabilities, hidden, demotion, .. } = rules;
+    let mut adapter =
+        Adapter { wrapper: Wrapper::new(module), key, capabilities, hidden, is_vertex };
+    literals::initialise_variables(&mut adapter.wrapper.builder);
     let mut values = Vec::new();
     for (ports, ty, is_struct) in arguments {
-        let parts = ports.into_iter().map(|(binding, ty)| wrapper.input(binding, ty));
+        let parts = ports.into_iter().map(|(binding, ty)| adapter.input(binding, ty));
         let components = parts.collect::<Result<Vec<_>, _>>()?;
         values.push(match is_struct {
-            true => wrapper.emit(Expression::Compose { ty, components }),
+            true => adapter.wrapper.builder.emit(Expression::Compose { ty, components }),
             false => components[0],
         });
     }
-    let returned = result.as_ref().map(|_| wrapper.append(Expression::CallResult(function)));
-    wrapper.push(Statement::Call { function, arguments: values, result: returned });
+    let builder = &mut adapter.wrapper.builder;
+    let returned = result.as_ref().map(|_| builder.append(Expression::CallResult(function)));
+    builder.push(Statement::Call { function, arguments: values, result: returned });
+    demotion.iter().for_each(|demotion| demotion.finish(builder));
 
     if let Some(((ports, _, is_struct), whole)) = result.zip(returned) {
-        let mut part = |index| if is_struct { wrapper.member(whole, index) } else { whole };
+        let mut part = |index| if is_struct { builder.member(whole, index) } else { whole };
         let ports: Vec<_> = (0..).zip(ports).map(|(index, port)| (port, part(index))).collect();
         let position = ports.iter().find(|((binding, _), _)| is_position(binding));
         let position = position.map(|(_, value)| *value);
         for ((binding, ty), value) in ports {
-            wrapper.output(binding, ty, value, position)?;
+            adapter.output(binding, ty, value, position)?;
         }
     }
-    if wrapper.only_forwards() {
+    let wrapper = adapter.wrapper;
+    if wrapper.only_forwards(&wrapper.builder.module.functions[function]) {
         // The driver would spend a sixth longer, only to inline it again.
-        naga::compact::compact(module, naga::compact::KeepUnused::No);
+        module.entry_points[0].function = std::mem::take(&mut module.functions[function]);
         return Ok(Interface::default());
     }
+    let inner = &mut wrapper.builder.module.functions[function];
+    inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
+    inner.result.iter_mut().for_each(|result| result.binding = None);
     Ok(wrapper.finish())
 }
 
-impl Wrapper<'_> {
+struct Adapter<'a> {
+    wrapper: Wrapper<'a>,
+    key: &'a ProgramKey,
+    capabilities: &'a Capabilities,
+    hidden: &'a mut Hidden,
+    is_vertex: bool,
+}
+
+impl Adapter<'_> {
     /// The value that the shader expects for an input.
     fn input(&mut self, mut binding: Binding, ty: Handle<Type>) -> Result<Value, Unsupported> {
         let to_unsigned = |expr| Expression::As { expr, target: Scalar::U32 };
+        let module = &mut *self.wrapper.builder.module;
+        let size = module.types[ty].inner.vector_size_and_scalar().and_then(|(size, _)| size);
         let expression = match binding {
             Binding::Location { location, .. }
                 if self.is_vertex && self.key.bgra.contains(&location) =>
             {
                 use SwizzleComponent::{W, X, Y, Z};
-                let four = self.vector(VectorSize::Quad);
-                let vector = self.read(binding, four);
-                match self.module.types[ty].inner.vector_size_and_scalar() {
-                    Some((Some(size), _)) => {
-                        Expression::Swizzle { size, vector, pattern: [Z, Y, X, W] }
-                    }
-                    _ => Expression::AccessIndex { base: vector, index: 2 },
+                let four = add_type(module, VEC4F);
+                let vector = self.wrapper.read(binding, four);
+                match size {
+                    Some(size) => Expression::Swizzle { size, vector, pattern: [Z, Y, X, W] },
+                    None => Expression::AccessIndex { base: vector, index: 2 },
                 }
             }
             Binding::Location { location, .. }
                 if self.is_vertex && self.key.snorm.contains(&location) =>
             {
-                let arg = self.read(binding, ty);
-                let mut least = self.emit(Expression::Literal(Literal::F32(-1.0)));
-                if let TypeInner::Vector { size, .. } = self.module.types[ty].inner {
-                    least = self.emit(Expression::Splat { size, value: least });
-                }
-                Expression::Math {
-                    fun: naga::MathFunction::Max,
-                    arg,
-                    arg1: Some(least),
-                    arg2: None,
-                    arg3: None,
-                }
+                let (read, builder) = (self.wrapper.read(binding, ty), &mut self.wrapper.builder);
+                let value = builder.emit(Expression::Literal(Literal::F32(-1.0)));
+                let least =
+                    size.map_or(value, |size| builder.emit(Expression::Splat { size, value }));
+                return Ok(builder.math(MathFunction::Max, read, &[least]));
             }
             Binding::Location { .. } if !self.is_vertex => {
-                let is_linear = self.adapt_varying(&mut binding)? == Some(true);
-                let value = self.read(binding, ty);
-                if !is_linear {
+                let needs_w = self.adapt_varying(&mut binding)? == Some(true);
+                let value = self.wrapper.read(binding, ty);
+                if !needs_w {
                     return Ok(value);
                 }
-                let four = self.vector(VectorSize::Quad);
-                let position = self.read(POSITION, four);
+                let four = add_type(self.wrapper.builder.module, VEC4F);
+                let position = self.wrapper.read(POSITION, four);
                 return Ok(self.times_w(value, position));
             }
             Binding::BuiltIn(built_in @ (BuiltIn::SampleIndex | BuiltIn::SampleMask))
@@ -118,17 +128,25 @@ impl Wrapper<'_> {
                 Expression::Literal(Literal::Bool(true))
             }
             Binding::BuiltIn(BuiltIn::SampleIndex) => {
-                let signed = self.add_type(TypeInner::Scalar(Scalar::I32));
-                to_unsigned(self.read(binding, signed))
+                let signed = add_type(module, Scalar::I32.to_inner_scalar());
+                to_unsigned(self.wrapper.read(binding, signed))
             }
             Binding::BuiltIn(BuiltIn::SampleMask) => {
-                let mask = self.mask_type();
-                let words = self.read(binding, mask);
-                to_unsigned(self.member(words, 0))
+                let mask = array_type(module, Scalar::I32.to_inner_scalar(), 1);
+                let words = self.wrapper.read(binding, mask);
+                to_unsigned(self.wrapper.builder.member(words, 0))
             }
-            Binding::BuiltIn(_) | Binding::Location { .. } => return Ok(self.read(binding, ty)),
+            // naga leaves `invariant` out by itself on ES.
+            Binding::BuiltIn(BuiltIn::Position { .. })
+                if self.capabilities.desktop_glsl.is_some() =>
+            {
+                return Ok(self.wrapper.read(POSITION, ty));
+            }
+            Binding::BuiltIn(_) | Binding::Location { .. } => {
+                return Ok(self.wrapper.read(binding, ty));
+            }
         };
-        Ok(self.emit(expression))
+        Ok(self.wrapper.builder.emit(expression))
     }
 
     /// Hands an output to GL, if GL has a use for it.
@@ -139,10 +157,11 @@ impl Wrapper<'_> {
         mut value: Value,
         position: Option<Value>,
     ) -> Result<(), Unsupported> {
+        let builder = &mut self.wrapper.builder;
         match &mut binding {
             Binding::Location { .. } if self.is_vertex => {
-                let Some(is_linear) = self.adapt_varying(&mut binding)? else { return Ok(()) };
-                if let Some(position) = position.filter(|_| is_linear) {
+                let Some(needs_w) = self.adapt_varying(&mut binding)? else { return Ok(()) };
+                if let Some(position) = position.filter(|_| needs_w) {
                     value = self.times_w(value, position);
                 }
             }
@@ -155,24 +174,35 @@ impl Wrapper<'_> {
                     return Ok(());
                 }
             }
-            Binding::BuiltIn(BuiltIn::FragDepth) => value = self.clamp_depth(value),
+            // WebGPU clamps `frag_depth` to the viewport's depth range; GL only to 0 and 1.
+            Binding::BuiltIn(BuiltIn::FragDepth) => {
+                let range = [0, 1].map(|end| {
+                    let bits = self.hidden.read(builder, Query::Depth(end));
+                    builder.bitcast(bits, Scalar::F32.to_inner_scalar())
+                });
+                value = builder.math(MathFunction::Clamp, value, &range);
+            }
+            // GL ignores the sample mask when there is one sample; WebGPU does not.
             Binding::BuiltIn(BuiltIn::SampleMask) if !self.key.is_multisampled => {
-                self.discard_unless_covered(value);
+                let one = builder.uint(1);
+                let bit = builder.binary(BinaryOperator::And, value, one);
+                let is_covered = builder.binary(BinaryOperator::Equal, bit, one);
+                builder.unless(is_covered, |builder| builder.push(Statement::Kill));
                 return Ok(());
             }
             Binding::BuiltIn(BuiltIn::SampleMask) => {
-                ty = self.mask_type();
-                let word = self.emit(Expression::As { expr: value, target: Scalar::I32 });
-                value = self.emit(Expression::Compose { ty, components: vec![word] });
+                ty = array_type(builder.module, Scalar::I32.to_inner_scalar(), 1);
+                let word = builder.emit(Expression::As { expr: value, target: Scalar::I32 });
+                value = builder.emit(Expression::Compose { ty, components: vec![word] });
             }
             Binding::BuiltIn(_) => {}
         }
-        self.outputs.push(((binding, ty), value));
+        self.wrapper.outputs.push(((binding, ty), value));
         Ok(())
     }
 
     /// Numbers the varyings densely, since GL may have fewer locations than WebGPU. Returns whether
-    /// this one is linear, or `None` if the fragment stage does not read it.
+    /// this one needs [`times_w`](Self::times_w), or `None` if the fragment stage does not read it.
     fn adapt_varying(&self, binding: &mut Binding) -> Result<Option<bool>, Unsupported> {
         let Binding::Location { location, interpolation, sampling, .. } = binding else {
             return Ok(None);
@@ -185,45 +215,21 @@ impl Wrapper<'_> {
         *location = index;
         (*interpolation, *sampling) = match input.interpolation {
             (Interpolation::Flat, _) => (Some(Interpolation::Flat), None),
+            (own, sampling) if self.capabilities.desktop_glsl.is_some() => {
+                (Some(own), Some(sampling))
+            }
             (Interpolation::Linear, Sampling::Centroid | Sampling::Sample) => {
                 return Err(untranslatable("@interpolate(linear) with centroid or sample"));
             }
             (_, sampling) => (Some(Interpolation::Perspective), Some(sampling)),
         };
-        Ok(Some(input.interpolation.0 == Interpolation::Linear))
+        Ok(Some(*interpolation != Some(input.interpolation.0)))
     }
 
     /// ES has only perspective-correct interpolation. Multiplying by `position.w` in both stages
     /// (w in one, 1/w in the other) undoes the correction.
     fn times_w(&mut self, value: Value, position: Value) -> Value {
-        let right = self.member(position, 3);
-        self.emit(Expression::Binary { op: BinaryOperator::Multiply, left: value, right })
-    }
-
-    /// WebGPU clamps `frag_depth` to the viewport's depth range; GL only to 0 and 1.
-    fn clamp_depth(&mut self, depth: Value) -> Value {
-        let variable = naga::GlobalVariable {
-            name: None,
-            space: naga::AddressSpace::Immediate,
-            binding: None,
-            ty: self.vector(VectorSize::Bi),
-            init: None,
-            memory_decorations: naga::MemoryDecorations::empty(),
-        };
-        let variable = self.module.global_variables.append(variable, Span::UNDEFINED);
-        let pointer = self.emit(Expression::GlobalVariable(variable));
-        let range = self.emit(Expression::Load { pointer });
-        let [arg1, arg2] = [0, 1].map(|index| Some(self.member(range, index)));
-        let fun = naga::MathFunction::Clamp;
-        self.emit(Expression::Math { fun, arg: depth, arg1, arg2, arg3: None })
-    }
-
-    /// GL ignores the sample mask when there is one sample; WebGPU does not.
-    fn discard_unless_covered(&mut self, mask: Value) {
-        let one = self.emit(Expression::Literal(Literal::U32(1)));
-        let bit = self.emit(Expression::Binary { op: BinaryOperator::And, left: mask, right: one });
-        let condition = self.emit(Expression::As { expr: bit, target: Scalar::BOOL });
-        let reject = Block::from_vec(vec![Statement::Kill]);
-        self.push(Statement::If { condition, accept: Block::new(), reject });
+        let w = self.wrapper.builder.member(position, 3);
+        self.wrapper.builder.binary(BinaryOperator::Multiply, value, w)
     }
 }

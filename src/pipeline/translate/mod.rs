@@ -1,25 +1,38 @@
-//! WGSL to GLSL ES. naga writes the text; the passes here first change its IR wherever that text
-//! would mean something else than the WGSL. [`translate_stage`] lists them in order.
+//! WGSL to GLSL. naga writes the text; the passes here first change its IR wherever that text would
+//! mean something else than the WGSL. [`translate_stage`] lists them in order.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod bounds;
 mod buffers;
-mod calls;
+mod builder;
+mod discard;
 mod entry;
+mod flat;
+mod hidden;
 mod key;
+mod literals;
 mod loops;
+mod names;
 mod nesting;
 mod polyfills;
+mod position;
+mod rewrite;
+mod rules;
+mod scatter;
 mod slots;
+mod texels;
 mod textures;
 mod wrapper;
 mod writer;
 
-use naga::valid::{ValidationFlags, Validator};
-use naga::{Module, StorageAccess, TypeInner};
+use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use naga::{Expression, ImageClass, Module, SampleLevel, StorageAccess, TypeInner};
 
-use super::support::{Capabilities, Limit, SHADER_EXTENSIONS};
-use super::validate::{Shader, Specialised, require};
+use super::support::{CLIP_CONTROL, Capabilities};
+use super::validate::{Shader, require};
 use super::{Error, Unsupported, walk};
+pub use flat::needs_first_vertex;
+pub use hidden::Query;
 pub use key::ProgramKey;
 pub use slots::Slots;
 
@@ -34,21 +47,18 @@ pub struct Translation {
 /// Prefers plain ES 3.00, which Mesa compiles in two thirds of the time of 3.20.
 pub fn translate(key: &ProgramKey, capabilities: &Capabilities) -> Result<Translation, Error> {
     let mut modules = key.fragment.iter().chain([&key.vertex]).map(|shader| &shader.module.0.ir);
-    if capabilities.glsl > 300 && !modules.any(polyfills::gains_from_es31) {
+    let has_choice = capabilities.glsl > 300 && capabilities.desktop_glsl.is_none();
+    if has_choice && !modules.any(polyfills::gains_from_es31) {
         let oldest = translate_for(key, &Capabilities { glsl: 300, ..capabilities.clone() });
         // Some extensions are defined only from 3.10.
         let is_plain = |each: &Translation| {
-            [&each.vertex, &each.fragment].into_iter().all(|text| extensions(text).next().is_none())
+            [&each.vertex, &each.fragment].iter().all(|text| !text.contains(writer::EXTENSION))
         };
         if oldest.as_ref().is_ok_and(is_plain) {
             return oldest;
         }
     }
     translate_for(key, capabilities)
-}
-
-fn extensions(glsl: &str) -> impl Iterator<Item = &str> {
-    glsl.lines().filter_map(|line| line.strip_prefix("#extension ")?.split(' ').next())
 }
 
 fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Translation, Error> {
@@ -66,65 +76,83 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
     let fragment = match fragment {
         Some((shader, ir)) => stage(shader, ir)?,
         // ES links no program without a fragment shader.
-        None => format!("#version {} es\nvoid main() {{}}\n", capabilities.glsl),
+        None => format!("#version {}\nvoid main() {{}}\n", writer::version(capabilities)),
     };
     Ok(Translation { vertex, fragment, slots })
 }
 
-/// The passes. Each comment says why its pass comes where it does.
+/// The passes, after those in `wgsl` that the whole module needs. Each comment says why its pass comes where it does.
 fn translate_stage(
-    Specialised { ir: mut module, info }: Specialised,
+    mut module: Module,
     key: &ProgramKey,
     capabilities: &Capabilities,
     slots: &mut Slots,
 ) -> Result<String, Unsupported> {
+    let module = &mut module;
     // First, because naga panics on some of these types.
-    check_types(&module, capabilities)?;
-    textures::spell_out_offsets(&mut module);
-    // These two add the variables that the substituted calls read.
-    let origins = textures::split(&mut module);
-    let words = buffers::declare_words(&mut module)?;
-    // The last user of `info`, which stops describing the module here.
-    calls::substitute(&mut module, &info, |site| {
-        if let Some(call) = textures::read_depth(site)?.or_else(|| buffers::load(site, &words)) {
-            return Ok(Some(call));
-        }
-        polyfills::choose(site, capabilities)
-    })?;
-    // After the calls, whose results are values of a loop's body too.
-    walk::functions(&mut module).try_for_each(loops::repair)?;
-    // After the helpers are in, and before `entry` adds types whose names must stay.
-    anonymise(&mut module);
-    naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
+    check_types(module, capabilities)?;
+    // Before `rewrite`, which puts the expressions that this adds in order.
+    loops::repair(module);
+    // These declare the variables that the rules use.
+    let mut rules = rules::Rules {
+        capabilities,
+        textures: textures::Textures::declare(module),
+        buffers: buffers::Buffers::declare(module),
+        demotion: discard::Demotion::declare(module),
+        hidden: hidden::Hidden::default(),
+    };
+    // All the rules in one copy, so that none has to expect another's output.
+    rewrite::all(module, &mut rules)?;
+    // After the rules, which find their helper functions by name.
+    names::anonymise(module);
+    // After the rules, which must leave the `discard`s here alone.
+    let interface = entry::wrap(module, key, &mut rules)?;
+    // After `entry`, which decides whose `return`s give GL the position.
+    if module.entry_points[0].stage == naga::ShaderStage::Vertex && capabilities.has(CLIP_CONTROL) {
+        position::flip_y(module);
+    }
+    // Drops what the passes have replaced. No handle that they kept is valid after this.
+    naga::compact::compact(module, naga::compact::KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
-    if let Some(value) = capabilities.faults.max_nesting {
-        Limit { name: "the driver's limit on nested branches", value }
-            .admit(nesting::depth(&mut module))?;
+    nesting::check(module, capabilities)?;
+    if cfg!(debug_assertions) {
+        check_passes(module, &interface)?;
     }
-    // Last, because GL's sample built-ins have types that naga's validator refuses.
-    let interface = entry::wrap(&mut module, key, capabilities)?;
-    // Debug builds check the passes' work, but for the bindings that `entry` has left off.
-    let checks = ValidationFlags::all() - ValidationFlags::BINDINGS;
-    let checks = if cfg!(debug_assertions) { checks } else { ValidationFlags::empty() };
-    let info = Validator::new(checks, naga::valid::Capabilities::all())
-        .validate(&module)
-        .map_err(|error| Unsupported::Internal(format!("{error:?}")))?;
-    let has_sample_variables = interface.bind_samples(&mut module);
+    // Last, because these steer naga's writer with IR that its validator refuses.
+    rules.textures.before_analysis(module);
+    let info = analyse(module, ValidationFlags::empty())?;
+    rules.textures.after_analysis(module);
+    let has_sample_variables = interface.bind_samples(module);
 
-    let assigned = slots.assign(&module, &info, &origins, capabilities)?;
-    let (mut text, reflection) =
-        writer::write(&module, &info, capabilities.glsl, assigned.binding_map(&module))
-            .map_err(|error| writer::explain(error, &module, &info))?;
-    slots.name(&assigned, reflection);
-    // naga asks for the extension for `gl_SampleID`, but not for the masks.
-    if let Some(end) = text.find('\n').filter(|_| has_sample_variables) {
-        text.insert_str(end, "\n#extension GL_OES_sample_variables : require");
+    let assigned = slots.assign(module, &info, &rules)?;
+    let (text, reflection) =
+        writer::write(module, &info, capabilities, assigned.binding_map(module))?;
+    slots.name(assigned, reflection);
+    writer::settle_extensions(text, has_sample_variables, capabilities)
+}
+
+fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsupported> {
+    let outcome = Validator::new(checks, naga::valid::Capabilities::all()).validate(module);
+    outcome.map_err(|error| Unsupported::Internal(format!("{error:?}")))
+}
+
+/// Runs naga's whole validator, but for two things that GLSL has and WGSL has not.
+fn check_passes(module: &Module, interface: &wrapper::Interface) -> Result<(), Unsupported> {
+    let mut module = module.clone();
+    for (_, expression) in walk::functions(&mut module).flat_map(|each| each.expressions.iter_mut())
+    {
+        if let Expression::ImageSample {
+            depth_ref: Some(_),
+            level: level @ SampleLevel::Gradient { .. },
+            ..
+        } = expression
+        {
+            *level = SampleLevel::Auto;
+        }
     }
-    for name in extensions(&text) {
-        let known = SHADER_EXTENSIONS.into_iter().find(|known| *known == name);
-        capabilities.require("the shader", known.ok_or_else(|| untranslatable(name))?)?;
-    }
-    Ok(text)
+    let mut checks = ValidationFlags::all();
+    checks.set(ValidationFlags::BINDINGS, !interface.has_samples());
+    analyse(&module, checks).map(drop)
 }
 
 fn untranslatable(what: impl ToString) -> Unsupported {
@@ -137,36 +165,18 @@ fn check_types(module: &Module, capabilities: &Capabilities) -> Result<(), Unsup
     for (_, ty) in module.types.iter() {
         require!(ty.inner.scalar() != Some(naga::Scalar::F16), untranslatable("f16"));
         let TypeInner::Image { class, .. } = ty.inner else { continue };
-        require!(class != naga::ImageClass::External, untranslatable("texture_external"));
-        if let naga::ImageClass::Storage { format, access } = class {
-            let is_r32 = matches!(format, R32Uint | R32Sint | R32Float);
-            let fits = is_r32 || !access.contains(StorageAccess::LOAD | StorageAccess::STORE);
-            require!(fits, untranslatable("a read_write storage texture that is not r32"));
+        require!(class != ImageClass::External, untranslatable("texture_external"));
+        if let ImageClass::Storage { format, access } = class {
+            capabilities.require_es31("a storage texture")?;
+            require!(
+                matches!(format, R32Uint | R32Sint | R32Float)
+                    || !access.contains(StorageAccess::LOAD | StorageAccess::STORE)
+                    || capabilities.desktop_glsl.is_some(),
+                untranslatable("a read_write storage texture that is not r32")
+            );
         } else if class.is_multisampled() {
-            capabilities.require_es31("a multisampled texture")?;
+            capabilities.require_es31_or_desktop("a multisampled texture", 330)?;
         }
     }
     Ok(())
-}
-
-/// Replaces the user's names, which could meet a macro, one of naga's own names or WebGL's limit
-/// on length. naga numbers the repeats.
-fn anonymise(module: &mut Module) {
-    let named = module.types.iter().filter(|(_, ty)| ty.name.is_some());
-    for (handle, mut ty) in named.map(|(handle, ty)| (handle, ty.clone())).collect::<Vec<_>>() {
-        // No WGSL name starts with a digit, so the type differs from every other. naga drops it.
-        ty.name = Some(format!("0Type{}", handle.index()));
-        if let TypeInner::Struct { members, .. } = &mut ty.inner {
-            members.iter_mut().for_each(|member| member.name = None);
-        }
-        module.types.replace(handle, ty);
-    }
-    module.constants.iter_mut().for_each(|(_, constant)| constant.name = Some("c".into()));
-    module.global_variables.iter_mut().for_each(|(_, global)| global.name = None);
-    for function in walk::functions(module) {
-        function.name = None;
-        function.arguments.iter_mut().for_each(|argument| argument.name = None);
-        function.local_variables.iter_mut().for_each(|(_, local)| local.name = None);
-        function.named_expressions.values_mut().for_each(|name| *name = "v".into());
-    }
 }

@@ -1,18 +1,42 @@
-//! How deeply branches nest once a driver has inlined the calls and removed the early returns.
+//! Limits of some contexts on how deeply branches and structs nest.
 
-use naga::{Block, Module, Statement};
+use naga::{Block, Module, Statement, TypeInner};
 
-use super::walk;
+use super::{Capabilities, Unsupported, walk};
+use crate::gl::{IS_WEBGL, Limit};
 
-pub fn depth(module: &mut Module) -> usize {
+/// A uniform block counts as one level.
+pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs", value: 4 };
+
+pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<(), Unsupported> {
+    if IS_WEBGL {
+        WEBGL_STRUCTS.admit(struct_depths(module).into_iter().max().unwrap_or(0))?;
+    }
+    let Some(value) = capabilities.faults.max_nesting else { return Ok(()) };
     let mut depths = Vec::new();
     for function in walk::functions(module) {
         depths.push(block_depth(&mut function.body, &depths).0);
     }
-    depths.pop().unwrap_or(0)
+    Limit { name: "the driver's limit on nested branches", value }.admit(depths.pop().unwrap_or(0))
 }
 
-/// Also tells whether control can leave the block early.
+/// For each type, how many structs lie one inside the other in it.
+pub fn struct_depths(module: &Module) -> Vec<u32> {
+    let mut depths = Vec::<u32>::new();
+    for (_, ty) in module.types.iter() {
+        let mut depth = 0;
+        if let TypeInner::Array { base, .. } = ty.inner {
+            depth = depths[base.index()];
+        } else if let TypeInner::Struct { members, .. } = &ty.inner {
+            depth = 1 + members.iter().map(|member| depths[member.ty.index()]).max().unwrap_or(0);
+        }
+        depths.push(depth);
+    }
+    depths
+}
+
+/// The depth once a driver has inlined the calls and removed the early returns. Also tells whether
+/// control can leave the block early.
 fn block_depth(block: &mut Block, functions: &[usize]) -> (usize, bool) {
     let (mut deepest, mut exits) = (0, 0);
     for statement in block.iter_mut() {

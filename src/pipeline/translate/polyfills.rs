@@ -1,179 +1,262 @@
-//! Operations that WGSL defines and GLSL does not, that naga gets wrong, or that ES 3.00 lacks.
+//! Operations that WGSL defines and GLSL does not, that naga gets wrong, or that an older GLSL lacks.
+//! Each becomes a call to a function that is written here in WGSL.
 //!
 //! In each body the arguments are `a` to `d`. `T` is the type of `a`, and `U`, `I` and `F` are
 //! `u32`, `i32` and `f32` with as many components.
 
-use naga::{BinaryOperator, Expression, Handle, MathFunction, Scalar, ScalarKind};
+use naga::{BinaryOperator, Expression, Literal, MathFunction, Scalar, ScalarKind, TypeInner};
 
-use super::calls::{Call, Site, spell};
-use super::{Capabilities, Unsupported, walk};
+use super::Capabilities;
+use super::builder::Builder;
+use super::walk::Value;
 
-const BASE_CLAMP_TO_EDGE: &str = "
-    fn f(texture: texture_2d<f32>, filters: sampler, at: vec2f) -> vec4f {
-        let edge = 0.5 / vec2f(textureDimensions(texture));
-        return textureSampleLevel(texture, filters, clamp(at, edge, 1.0 - edge), 0.0);
-    }";
-
-pub fn choose(site: &Site<'_>, capabilities: &Capabilities) -> Result<Option<Call>, Unsupported> {
-    let kind = |expression| site.type_of(expression).scalar_kind();
-    let expression = site.expression();
-    let mut body = None;
-    if let Expression::ImageSample { image, sampler, coordinate, clamp_to_edge, gather, .. } =
-        *expression
-    {
-        if gather.is_some() {
-            capabilities.require_es31("textureGather")?;
+#[rustfmt::skip]
+pub fn binary(builder: &mut Builder<'_>, op: BinaryOperator, left: Value, right: Value) -> Option<Value> {
+    use BinaryOperator::*;
+    let symbol = match op {
+        Divide => "/", Modulo => "%", ShiftLeft => "<<", ShiftRight => ">>",
+        And | InclusiveOr => "",
+        Add | Subtract | Multiply | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
+        | ExclusiveOr | LogicalAnd | LogicalOr => return None,
+    };
+    let ty = builder.type_of(left);
+    let all_constants = |test: fn(&Literal) -> bool| builder.literals(right).is_some_and(|all| all.iter().all(test));
+    let body = match (op, ty.scalar_kind()?, ty.components()) {
+        // naga writes these operands more than once, so a chain would double at each link.
+        (Modulo, ScalarKind::Float, _) | (And | InclusiveOr, ScalarKind::Bool, Some(_)) => {
+            builder.name(left);
+            builder.name(right);
+            return None;
         }
-        // naga drops the clamp.
-        let call = || Call::new(BASE_CLAMP_TO_EDGE.into(), vec![image, sampler, coordinate]);
-        return Ok(clamp_to_edge.then(call));
-    } else if let Expression::Binary { op, left, right } = *expression {
-        // WGSL has already refused a constant divisor of 0, or a constant shift of 32.
-        body = binary(op, kind(left)).filter(|_| !is_constant(site, right));
-    } else if let Expression::As { expr, target } = *expression {
-        body = match (kind(expr), target) {
-            (Some(ScalarKind::Float), Scalar::I32) => {
-                Some("return I(clamp(a, F(-2147483648.0), F(2147483520.0)));".into())
-            }
-            (Some(ScalarKind::Float), Scalar::U32) => {
-                Some("return U(clamp(a, F(0), F(4294967040.0)));".into())
-            }
-            _ => None,
-        };
-    } else if let Expression::Math { fun, arg, .. } = *expression {
-        body = match (fun, kind(arg)) {
-            // naga's own substitute fails on negative numbers.
-            (MathFunction::Frexp, _) => capabilities.require_es31("frexp").map(|()| None)?,
-            // naga goes through `int`.
-            (MathFunction::Abs, Some(ScalarKind::Uint)) => Some("return a;".into()),
-            // naga leaves out the outer parentheses.
-            (MathFunction::Pack4xU8, _) => Some("return pack4xU8(a);".into()),
-            (MathFunction::Pack4xU8Clamp, _) => Some("return pack4xU8Clamp(a);".into()),
-            _ => missing_from_es30(fun).filter(|_| capabilities.glsl < 310),
-        };
-    }
-    Ok(body.map(|body| call(site, &body)))
+        (ShiftLeft | ShiftRight, ..) if !all_constants(|each| matches!(each, Literal::U32(..32))) => {
+            format!("return a {symbol} (b & U(31));")
+        }
+        (Divide | Modulo, ..) if all_constants(|each| !matches!(each, Literal::U32(0) | Literal::I32(0 | -1))) => {
+            return None;
+        }
+        (Divide | Modulo, ScalarKind::Uint, _) => format!("return a {symbol} select(T(b), T(1), T(b) == T(0));"),
+        (Divide | Modulo, ScalarKind::Sint, _) => format!(
+            "let overflows = (U(a) == U(0x80000000)) & (T(b) == T(-1));
+            return a {symbol} select(T(b), T(1), (T(b) == T(0)) | overflows);"
+        ),
+        _ => return None,
+    };
+    Some(call(builder, &body, "T", vec![left, right]))
 }
 
-/// Whether a module calls a function that is built into ES 3.10 and only imitated here.
+/// A float that is too large for an integer gives the nearest one that is also a float.
+pub fn conversion(builder: &mut Builder<'_>, expr: Value, target: Scalar) -> Option<Value> {
+    let (body, result) = match (builder.type_of(expr).scalar()?, target) {
+        (Scalar::F32, Scalar::I32) => {
+            ("return I(clamp(a, F(-2147483648.0), F(2147483520.0)));", "I")
+        }
+        (Scalar::F32, Scalar::U32) => ("return U(clamp(a, F(0), F(4294967040.0)));", "U"),
+        _ => return None,
+    };
+    Some(call(builder, body, result, vec![expr]))
+}
+
+/// What decides how a function is written.
+#[derive(Clone, Copy)]
+struct Dialect {
+    /// The bit functions, `frexp` and `ldexp` of GLSL ES 3.10.
+    has_es31: bool,
+    /// Desktop GLSL before 4.20 lacks some of the 2x16 functions.
+    has_2x16: bool,
+}
+
+pub fn math(
+    builder: &mut Builder<'_>,
+    capabilities: &Capabilities,
+    fun: MathFunction,
+    arguments: Vec<Value>,
+) -> Option<Value> {
+    let dialect = Dialect {
+        has_es31: capabilities.glsl >= 310,
+        has_2x16: capabilities.desktop_glsl.is_none_or(|version| version >= 420),
+    };
+    let (arg, others) = (arguments[0], &arguments[1..]);
+    if fun == MathFunction::Frexp && !dialect.has_es31 {
+        return frexp(builder, arg);
+    }
+    if fun == MathFunction::SmoothStep && edges_rise(builder, arg, others[0]) {
+        return None;
+    }
+    let (body, result) = substitute(fun, dialect)?;
+    let is_unsigned = builder.type_of(arg).scalar() == Some(Scalar::U32);
+    (fun != MathFunction::Abs || is_unsigned).then(|| call(builder, &body, result, arguments))
+}
+
+fn edges_rise(builder: &Builder<'_>, low: Value, high: Value) -> bool {
+    let edges = builder.literals(low).zip(builder.literals(high));
+    edges.is_some_and(|(lows, highs)| lows.iter().all(|low| highs.iter().all(|high| low < high)))
+}
+
+/// Whether a module calls a function that is built into ES 3.10 and only imitated in 3.00.
 pub fn gains_from_es31(module: &naga::Module) -> bool {
     let entry_points = module.entry_points.iter().map(|entry| &entry.function);
     let functions = module.functions.iter().map(|(_, function)| function).chain(entry_points);
     functions.flat_map(|function| function.expressions.iter()).any(|(_, expression)| {
-        matches!(*expression, Expression::Math { fun, .. } if missing_from_es30(fun).is_some())
+        let Expression::Math { fun, .. } = *expression else { return false };
+        let [old, new] =
+            [false, true].map(|has_es31| substitute(fun, Dialect { has_es31, has_2x16: true }));
+        old != new || fun == MathFunction::Frexp
     })
 }
 
-fn is_constant(site: &Site<'_>, expression: Handle<Expression>) -> bool {
-    use Expression::{Compose, Constant, Literal, Splat, ZeroValue};
-    let expression = &site.expressions[expression];
-    matches!(expression, Literal(_) | Constant(_) | ZeroValue(_) | Splat { .. } | Compose { .. })
-        && walk::operands(expression).into_iter().all(|part| is_constant(site, part))
+/// naga's own substitute fails on negative numbers.
+fn frexp(builder: &mut Builder<'_>, arg: Value) -> Option<Value> {
+    let (size, scalar) = builder.type_of(arg).vector_size_and_scalar()?;
+    let result = naga::PredeclaredType::FrexpResult { size, scalar };
+    let ty = *builder.module.special_types.predeclared_types.get(&result)?;
+    let fields = "let bits = bitcast<U>(a); let power = I((bits >> U(23)) & U(255));";
+    let parts = [
+        ("select(bitcast<F>((bits & U(0x807fffff)) | U(0x3f000000)), a, power == I(0))", "F"),
+        ("select(power - 126, I(0), power == I(0))", "I"),
+    ];
+    let components = parts.map(|(part, result)| {
+        call(builder, &format!("{fields} return {part};"), result, vec![arg])
+    });
+    Some(builder.emit(Expression::Compose { ty, components: components.into() }))
 }
 
-#[rustfmt::skip]
-fn binary(op: BinaryOperator, kind: Option<ScalarKind>) -> Option<String> {
-    use BinaryOperator::*;
-    let undefined = match kind? {
-        ScalarKind::Uint => "b == T(0)",
-        ScalarKind::Sint => "(b == T(0)) | ((U(a) == U(0x80000000)) & (b == T(-1)))",
-        ScalarKind::Float | ScalarKind::Bool | ScalarKind::AbstractInt | ScalarKind::AbstractFloat => return None,
-    };
-    Some(match op {
-        Divide => format!("return a / select(b, T(1), {undefined});"),
-        Modulo => format!("return a % select(b, T(1), {undefined});"),
-        ShiftLeft => "return a << (b & U(31));".into(),
-        ShiftRight => "return a >> (b & U(31));".into(),
-        Add | Subtract | Multiply | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
-        | And | ExclusiveOr | InclusiveOr | LogicalAnd | LogicalOr => return None,
-    })
+/// Returns how many bits of `n` are set, plus `more`.
+fn count_ones(n: &str, more: &str) -> String {
+    format!(
+        "var n = {n};
+        n -= (n >> U(1)) & U(0x55555555);
+        n = (n & U(0x33333333)) + ((n >> U(2)) & U(0x33333333));
+        n = (n + (n >> U(4))) & U(0x0f0f0f0f);
+        n = (n * 0x01010101) >> U(24);
+        return T({more});"
+    )
 }
 
+/// Sets `s` to `bits` with every bit below the highest set too.
+fn smear(bits: &str) -> String {
+    let steps = [1, 2, 4, 8, 16].map(|by| format!("s |= s >> U({by});"));
+    format!("var s = {bits}; {}", steps.concat())
+}
+
+/// The body and the result type of the function that stands for `fun`, if it needs one.
+///
+/// GLSL ES gives the bit counts and the unpacking functions `lowp` or `mediump` results, which naga
+/// lets spread into the arithmetic around them. A function's result, or a `let`, is `highp` again.
 #[rustfmt::skip]
-fn missing_from_es30(function: MathFunction) -> Option<String> {
+fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Option<(String, &'static str)> {
     use MathFunction::*;
-    // Folds `step` over the bits of `source`: `low` counts up, and `high` down.
-    let fold = |source: &str, start: &str, step: &str| {
-        format!(
-            "let bits = {source};
-            var n = U({start});
-            for (var i = 0u; i < 32u; i++) {{
-                let low = U(i);
-                let high = U(31u - i);
-                n = {step};
-            }}
-            return T(n);"
-        )
-    };
-    let find = |source, start, at, answer| {
-        fold(source, start, &format!("select(n, {answer}, ((bits >> {at}) & U(1)) == U(1))"))
-    };
-    let pack = |bytes| {
-        format!(
-            "let v = (vec4u(vec4i(floor(0.5 + {bytes}))) & vec4u(255)) << vec4u(0, 8, 16, 24);
-            return v.x | v.y | v.z | v.w;"
-        )
-    };
-    let unpack =
-        |vector, word| format!("({vector}(vec4u({word}) << vec4u(24, 16, 8, 0)) >> vec4u(24))");
-    let dot = |vector| format!("return dot({}, {});", unpack(vector, "a"), unpack(vector, "b"));
-    Some(match function {
-        CountOneBits => fold("U(a)", "0", "n + ((bits >> low) & U(1))"),
-        ReverseBits => fold("U(a)", "0", "n | (((bits >> low) & U(1)) << high)"),
-        CountLeadingZeros => find("U(a)", "32", "low", "high"),
-        CountTrailingZeros => find("U(a)", "32", "high", "high"),
-        FirstLeadingBit => find("U(select(a, ~a, a < T(0)))", "0xffffffff", "low", "low"),
-        FirstTrailingBit => find("U(a)", "0xffffffff", "high", "high"),
-        ExtractBits => "
+    const BELOW_LOWEST_BIT: &str = "~U(a) & (U(a) - 1)";
+    let pack8 = |bytes| format!(
+        "let v = (vec4u(vec4i(floor(0.5 + {bytes}))) & vec4u(255)) << vec4u(0, 8, 16, 24);
+        return v.x | v.y | v.z | v.w;"
+    );
+    let pack16 = |halves| format!("let v = vec2u(vec2i(floor(0.5 + {halves}))); return (v.x & 0xffff) | (v.y << 16);");
+    let unpack8 = |vector, word| format!("({vector}(vec4u({word}) << vec4u(24, 16, 8, 0)) >> vec4u(24))");
+    let dot = |vector| format!("return dot({}, {});", unpack8(vector, "a"), unpack8(vector, "b"));
+    // Rounds to the nearest float with a 10-bit fraction, ties to even.
+    let rounded = "let bits = bitcast<U>(a); let near = (bits + 0xfff + ((bits >> U(13)) & U(1))) & U(0xffffe000);
+        let is_tiny = abs(a) < F(0x1p-14);";
+    Some(match fun {
+        // naga takes an unsigned number through `int`.
+        Abs => ("return a;".into(), "T"),
+        // GLSL leaves it undefined unless the edges rise.
+        SmoothStep => ("let t = saturate((c - a) / (b - a)); return t * t * (3 - 2 * t);".into(), "T"),
+        // naga leaves out the outer parentheses.
+        Pack4xU8 => ("return pack4xU8(a);".into(), "u32"),
+        Pack4xU8Clamp => ("return pack4xU8Clamp(a);".into(), "u32"),
+
+        CountOneBits if has_es31 => ("return countOneBits(a);".into(), "T"),
+        FirstTrailingBit if has_es31 => ("let n = firstTrailingBit(I(a)); return T(n);".into(), "T"),
+        CountTrailingZeros if has_es31 => ("let n = firstTrailingBit(I(a)); return T(min(U(n), U(32)));".into(), "T"),
+        FirstLeadingBit if has_es31 => ("let n = firstLeadingBit(a); return select(n, ~T(0), a == T(0));".into(), "T"),
+        CountLeadingZeros if has_es31 => ("let n = firstLeadingBit(U(a)); return T(select(31 - n, U(32), a == T(0)));".into(), "T"),
+        CountOneBits => (count_ones("U(a)", "n"), "T"),
+        FirstTrailingBit => (count_ones(BELOW_LOWEST_BIT, "select(n, ~U(0), a == T(0))"), "T"),
+        CountTrailingZeros => (count_ones(BELOW_LOWEST_BIT, "n"), "T"),
+        FirstLeadingBit => (smear("U(select(a, ~a, a < T(0)))") + &count_ones("s", "n - 1"), "T"),
+        CountLeadingZeros => (smear("U(a)") + &count_ones("~s", "n"), "T"),
+
+        // GLSL's own work in `mediump`, which is too coarse for a multiple of 1/255.
+        Pack4x8unorm => (pack8("255.0 * saturate(a)"), "u32"),
+        Pack4x8snorm => (pack8("127.0 * clamp(a, F(-1), F(1))"), "u32"),
+        Unpack4x8unorm => (format!("return vec4f({}) / 255;", unpack8("vec4u", "a")), "vec4f"),
+        Unpack4x8snorm => (format!("return max(vec4f({}) / 127, vec4f(-1));", unpack8("vec4i", "a")), "vec4f"),
+
+        Unpack2x16float if has_2x16 => ("return unpack2x16float(a);".into(), "vec2f"),
+        QuantizeToF16 if has_2x16 => ("return quantizeToF16(a);".into(), "T"),
+        Pack2x16snorm | Pack2x16unorm | Pack2x16float | Unpack2x16snorm if has_2x16 => return None,
+        Pack2x16unorm => (pack16("65535.0 * saturate(a)"), "u32"),
+        Pack2x16snorm => (pack16("32767.0 * clamp(a, F(-1), F(1))"), "u32"),
+        Unpack2x16snorm => ("return max(unpack2x16snorm(a), vec2f(-1));".into(), "vec2f"),
+        QuantizeToF16 => (format!("{rounded} return select(bitcast<F>(near), round(a * 0x1p24) * 0x1p-24, is_tiny);"), "T"),
+        Pack2x16float => (format!(
+            "{rounded}
+            let size = select(((near & U(0x7fffffff)) >> U(13)) - (112 << 10), U(round(abs(a) * 0x1p24)), is_tiny);
+            let v = min(size, U(0x7c00)) | ((bits >> U(16)) & U(0x8000));
+            return v.x | (v.y << 16);"
+        ), "u32"),
+        Unpack2x16float => ("
+            let size = vec2(a, a >> 16) & vec2u(0x7fff);
+            let normal = bitcast<vec2f>((size + (112 << 10)) << vec2u(13));
+            let value = select(normal, vec2f(size) * 0x1p-24, size < vec2u(0x400));
+            return bitcast<vec2f>(bitcast<vec2u>(value) | (vec2(a << 16, a) & vec2u(0x80000000)));".into(), "vec2f"),
+
+        ReverseBits | ExtractBits | InsertBits | Ldexp | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed
+        | Dot4U8Packed if has_es31 => return None,
+        ReverseBits => {
+            let swaps = [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];
+            let swaps = swaps.map(|(by, low)| format!("n = ((n >> U({by})) & U({low})) | ((n & U({low})) << U({by}));"));
+            (format!("var n = U(a); {} return T(n);", swaps.concat()), "T")
+        }
+        ExtractBits => ("
             let offset = min(b, 32u);
             let count = min(c, 32u - offset);
             if count == 0u { return T(0); }
-            return (a << U(32u - offset - count)) >> U(32u - count);"
-            .into(),
-        InsertBits => "
+            return (a << U(32u - offset - count)) >> U(32u - count);".into(), "T"),
+        InsertBits => ("
             let offset = min(c, 32u);
             let count = min(d, 32u - offset);
             if count == 0u { return a; }
             let mask = T(U((0xffffffffu >> (32u - count)) << offset));
-            return (a & ~mask) | ((b << U(offset)) & mask);"
-            .into(),
+            return (a & ~mask) | ((b << U(offset)) & mask);".into(), "T"),
         // In two steps, since the whole power may not be a float when the product is.
-        Ldexp => "
+        Ldexp => ("
             let power = clamp(b, I(-252), I(254));
             let first = power >> U(1);
-            return a * bitcast<F>((first + 127) << U(23))
-                * bitcast<F>((power - first + 127) << U(23));"
-            .into(),
-        Pack4x8unorm => pack("255.0 * saturate(a)"),
-        Pack4x8snorm => pack("127.0 * clamp(a, F(-1), F(1))"),
-        Unpack4x8snorm => "return max(unpack4x8snorm(a), vec4f(-1));".into(),
-        Unpack4xI8 => format!("return {};", unpack("vec4i", "a")),
-        Unpack4xU8 => format!("return {};", unpack("vec4u", "a")),
-        Dot4I8Packed => dot("vec4i"),
-        Dot4U8Packed => dot("vec4u"),
-        Abs | Min | Max | Clamp | Saturate | Cos | Cosh | Sin | Sinh | Tan | Tanh | Acos | Asin
-        | Atan | Atan2 | Asinh | Acosh | Atanh | Radians | Degrees | Ceil | Floor | Round | Fract
-        | Trunc | Modf | Frexp | Exp | Exp2 | Log | Log2 | Pow | Dot | Outer | Cross | Distance
-        | Length | Normalize | FaceForward | Reflect | Refract | Sign | Fma | Mix | Step | Sqrt
-        | SmoothStep | InverseSqrt | Inverse | Transpose | Determinant | QuantizeToF16
-        | Pack2x16snorm | Pack2x16unorm | Pack2x16float | Pack4xI8 | Pack4xU8 | Pack4xI8Clamp
-        | Pack4xU8Clamp | Unpack4x8unorm | Unpack2x16snorm | Unpack2x16unorm | Unpack2x16float => return None,
+            return a * bitcast<F>((first + 127) << U(23)) * bitcast<F>((power - first + 127) << U(23));".into(), "T"),
+        Unpack4xI8 => (format!("return {};", unpack8("vec4i", "a")), "vec4i"),
+        Unpack4xU8 => (format!("return {};", unpack8("vec4u", "a")), "vec4u"),
+        Dot4I8Packed => (dot("vec4i"), "i32"),
+        Dot4U8Packed => (dot("vec4u"), "u32"),
+
+        Min | Max | Clamp | Saturate | Cos | Cosh | Sin | Sinh | Tan | Tanh | Acos | Asin | Atan
+        | Atan2 | Asinh | Acosh | Atanh | Radians | Degrees | Ceil | Floor | Round | Fract | Trunc
+        | Modf | Frexp | Exp | Exp2 | Log | Log2 | Pow | Dot | Outer | Cross | Distance | Length
+        | Normalize | FaceForward | Reflect | Refract | Sign | Fma | Mix | Step | Sqrt | InverseSqrt
+        | Inverse | Transpose | Determinant | Pack4xI8 | Pack4xI8Clamp | Unpack2x16unorm => return None,
     })
 }
 
-fn call(site: &Site<'_>, body: &str) -> Call {
-    let arguments = walk::operands(site.expression());
-    let first = site.type_of(arguments[0]);
-    let size = first.vector_size_and_scalar().and_then(|(size, _)| size);
-    let like = |of: Scalar| spell(&size.map_or(of.to_inner_scalar(), |n| of.to_inner_vector(n)));
-    let [unsigned, signed, float] = [Scalar::U32, Scalar::I32, Scalar::F32].map(like);
-    let parameters = arguments.iter().zip('a'..);
+/// The WGSL for a scalar or vector type, or for one like it of another scalar.
+fn spell(ty: &TypeInner, scalar: Option<Scalar>) -> String {
+    let scalar = match scalar.or(ty.scalar()) {
+        Some(Scalar::I32) => "i32",
+        Some(Scalar::U32) => "u32",
+        _ => "f32",
+    };
+    ty.components().map_or(scalar.to_owned(), |size| format!("vec{size}<{scalar}>"))
+}
+
+fn call(builder: &mut Builder<'_>, body: &str, result: &str, arguments: Vec<Value>) -> Value {
+    let types: Vec<_> = arguments.iter().map(|argument| builder.type_of(*argument)).collect();
+    let [first, unsigned, signed, float] =
+        [None, Some(Scalar::U32), Some(Scalar::I32), Some(Scalar::F32)]
+            .map(|each| spell(&types[0], each));
     let parameters: String =
-        parameters.map(|(each, name)| format!("{name}: {},", spell(site.type_of(*each)))).collect();
-    let (first, result) = (spell(first), spell(site.type_of(site.handle)));
+        types.iter().zip('a'..).map(|(ty, name)| format!("{name}: {},", spell(ty, None))).collect();
     let wgsl = format!(
         "alias T = {first}; alias U = {unsigned}; alias I = {signed}; alias F = {float};
         fn f({parameters}) -> {result} {{ {body} }}"
     );
-    Call::new(wgsl, arguments)
+    builder.call(wgsl, arguments)
 }

@@ -2,10 +2,11 @@
 
 use naga::back::glsl;
 use naga::valid::ModuleInfo;
-use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, TypeInner};
+use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, ResourceBinding, TypeInner};
 
-use super::textures::Origins;
-use crate::pipeline::support::{Capabilities, Limit, StageLimits};
+use super::hidden::Query;
+use super::rules::Rules;
+use crate::pipeline::support::{Limit, StageLimits, TEXTURE_VIEW};
 use crate::pipeline::{Slot, SlotKind, Unsupported};
 
 #[derive(Debug, Default)]
@@ -14,17 +15,22 @@ pub struct Slots {
     /// ES 3.00 cannot state a binding in the shader, so these two are set by name after linking.
     pub uniform_blocks: Vec<(String, u32)>,
     pub samplers: Vec<(String, u32)>,
-    /// The uniform that takes the viewport's depth range.
-    pub depth_range: Option<String>,
+    /// The name of each hidden uniform, and what it takes.
+    pub hidden: Vec<(String, Query)>,
+    /// Whether a texture in a slot may be a view of another.
+    pub has_texture_views: bool,
 }
 
-/// The slot of each variable in one stage.
-pub struct Assigned(Vec<(Handle<GlobalVariable>, Slot)>);
+/// What one stage has.
+pub struct Assigned {
+    variables: Vec<(Handle<GlobalVariable>, Slot)>,
+    queries: Vec<Query>,
+}
 
 impl Assigned {
     /// Storage bindings can only be stated in the shader.
     pub fn binding_map(&self, module: &Module) -> glsl::BindingMap {
-        let storage = self.0.iter().filter(|(_, slot)| {
+        let storage = self.variables.iter().filter(|(_, slot)| {
             matches!(slot.kind, SlotKind::StorageBuffer | SlotKind::StorageTexture)
         });
         let pair = |(global, slot): &(Handle<_>, Slot)| {
@@ -53,16 +59,16 @@ impl Slots {
         &mut self,
         module: &Module,
         info: &ModuleInfo,
-        origins: &Origins,
-        capabilities: &Capabilities,
+        Rules { capabilities, textures, hidden, .. }: &Rules<'_>,
     ) -> Result<Assigned, Unsupported> {
         let is_vertex = module.entry_points[0].stage == naga::ShaderStage::Vertex;
         let stage_limits =
             if is_vertex { &capabilities.limits.vertex } else { &capabilities.limits.fragment };
         let (uses, globals) = (info.get_entry_point(0), &module.global_variables);
+        let origin = |global: &GlobalVariable| textures.origin(global.binding?);
         let mut assigned = Vec::new();
         for (handle, global) in globals.iter().filter(|(handle, _)| !uses[*handle].is_empty()) {
-            let Some(binding) = origins.of(global) else { continue };
+            let Some(binding) = origin(global) else { continue };
             let kind = match (global.space, &module.types[global.ty].inner) {
                 (AddressSpace::Uniform, ty) => {
                     capabilities.limits.uniform_block_size.admit(ty.size(module.to_ctx()))?;
@@ -73,35 +79,70 @@ impl Slots {
                     SlotKind::StorageBuffer
                 }
                 (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
-                    capabilities.require_es31("a storage texture")?;
                     SlotKind::StorageTexture
                 }
                 (_, TypeInner::Image { .. }) => {
                     let key = uses.sampling_set.iter().find(|key| key.image == handle);
                     SlotKind::Texture {
-                        sampler: key.and_then(|key| origins.of(&globals[key.sampler])),
+                        sampler: key.and_then(|key| origin(&globals[key.sampler]).map(Into::into)),
                     }
                 }
                 _ => continue,
             };
-            // Without a sampler, two variables for one depth texture can differ in GLSL type, and
-            // GL refuses to draw when such a pair shares a unit.
-            let is_shared = kind != SlotKind::Texture { sampler: None };
-            let known = self.all.iter().find(|slot| (slot.binding, slot.kind) == (binding, kind));
-            let slot = known.copied().filter(|_| is_shared).unwrap_or_else(|| {
-                let slot = Slot { binding, kind, index: count(self.all.iter(), kind) };
-                self.all.push(slot);
-                slot
-            });
+            let slot = self.slot(binding, kind, &capabilities.limits.combined)?;
             assigned.push((handle, slot));
             limit(stage_limits, kind).admit(count(assigned.iter().map(|(_, slot)| slot), kind))?;
-            limit(&capabilities.limits.combined, kind).admit(slot.index + 1)?;
         }
-        Ok(Assigned(assigned))
+
+        // A resource that is only measured has no variable, but the host must still bind it.
+        let mut index = |at: ResourceBinding, kind| {
+            let known = assigned.iter().find(|(global, _)| globals[*global].binding == Some(at));
+            let mut add = || {
+                self.slot(textures.origin(at).unwrap_or(at), kind, &capabilities.limits.combined)
+            };
+            known.map_or_else(&mut add, |(_, slot)| Ok(*slot)).map(|slot| slot.index)
+        };
+        let texture = SlotKind::Texture { sampler: None };
+        let queries = hidden.queries.iter().map(|query| {
+            Ok(match *query {
+                Query::Depth(end) => Query::Depth(end),
+                Query::ArrayLength { buffer, offset, stride } => {
+                    capabilities.require_es31("a storage buffer")?;
+                    Query::ArrayLength {
+                        buffer: index(buffer, SlotKind::StorageBuffer)?,
+                        offset,
+                        stride,
+                    }
+                }
+                Query::Levels(at, dimension) => Query::Levels(index(at, texture)?, dimension),
+                Query::Samples(at) => Query::Samples(index(at, texture)?),
+            })
+        });
+        let queries = queries.collect::<Result<_, Unsupported>>()?;
+        self.has_texture_views = capabilities.has(TEXTURE_VIEW);
+        Ok(Assigned { variables: assigned, queries })
     }
 
-    pub(super) fn name(&mut self, assigned: &Assigned, mut reflection: glsl::ReflectionInfo) {
-        for (global, slot) in &assigned.0 {
+    fn slot(
+        &mut self,
+        binding: ResourceBinding,
+        kind: SlotKind,
+        limits: &StageLimits,
+    ) -> Result<Slot, Unsupported> {
+        // Without a sampler, two variables for one depth texture can differ in GLSL type, and GL
+        // refuses to draw when such a pair shares a unit.
+        let (binding, is_shared) = (binding.into(), kind != SlotKind::Texture { sampler: None });
+        let known = self.all.iter().find(|slot| (slot.binding, slot.kind) == (binding, kind));
+        let slot = known.copied().filter(|_| is_shared).unwrap_or_else(|| {
+            let slot = Slot { binding, kind, index: count(self.all.iter(), kind) };
+            self.all.push(slot);
+            slot
+        });
+        limit(limits, kind).admit(slot.index + 1).map(|()| slot)
+    }
+
+    pub(super) fn name(&mut self, assigned: Assigned, mut reflection: glsl::ReflectionInfo) {
+        for (global, slot) in &assigned.variables {
             match slot.kind {
                 SlotKind::UniformBuffer => {
                     let name = reflection.uniforms.remove(global);
@@ -115,8 +156,7 @@ impl Slots {
                 SlotKind::StorageBuffer | SlotKind::StorageTexture => {}
             }
         }
-        if let Some(item) = reflection.immediates_items.pop() {
-            self.depth_range = Some(item.access_path);
-        }
+        let names = reflection.immediates_items.into_iter().map(|item| item.access_path);
+        self.hidden.extend(names.zip(assigned.queries));
     }
 }

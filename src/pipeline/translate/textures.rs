@@ -2,138 +2,181 @@
 //! each way that a texture is used becomes a variable of its own.
 
 use naga::{
-    Expression, GlobalVariable, Handle, ImageClass, Module, ResourceBinding, SampleLevel, Span,
-    Type, TypeInner,
+    Expression, GlobalVariable, Handle, ImageClass, ImageDimension, Module, ResourceBinding, Span,
+    TypeInner,
 };
 
-use super::calls::{Call, Site};
-use super::{Unsupported, untranslatable, walk};
-use crate::pipeline::Binding;
+use super::builder::add_type;
+use super::walk;
 
 /// The group of the variables made here. No valid shader uses it.
 const GROUP: u32 = u32::MAX;
 
-/// The binding that each new variable stands for.
-pub struct Origins(Vec<Option<ResourceBinding>>);
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Usage {
+    /// Samples, loads or stores. A depth texture is read as a float one.
+    Plain,
+    Compare,
+    /// `textureGatherCompare` on an array or a cube.
+    GatherCompare,
+}
 
-impl Origins {
-    pub fn of(&self, global: &GlobalVariable) -> Option<Binding> {
-        match global.binding? {
-            ResourceBinding { group: GROUP, binding } => {
-                self.0[binding as usize].map(Binding::from)
+impl Usage {
+    pub fn of(image: Image, gathers: bool, compares: bool) -> Self {
+        match compares {
+            true if gathers && (image.arrayed || image.dim == ImageDimension::Cube) => {
+                Self::GatherCompare
             }
-            own => Some(own.into()),
+            true => Self::Compare,
+            false => Self::Plain,
         }
+    }
+}
+
+/// The fields of [`TypeInner::Image`].
+#[derive(Clone, Copy)]
+pub struct Image {
+    pub dim: ImageDimension,
+    pub arrayed: bool,
+    pub class: ImageClass,
+}
+
+impl Image {
+    pub fn of(module: &Module, texture: Handle<GlobalVariable>) -> Option<Self> {
+        let ty = &module.types[module.global_variables[texture].ty].inner;
+        let TypeInner::Image { dim, arrayed, class } = *ty else { return None };
+        Some(Self { dim, arrayed, class })
+    }
+
+    /// naga gives `imageSize` a level when it asks for the layers of these. So the IR has them as 3D
+    /// textures, which GLSL addresses in the same way.
+    pub fn is_storage_array(self) -> bool {
+        self.arrayed && matches!(self.class, ImageClass::Storage { .. })
+    }
+
+    fn as_float(self) -> Self {
+        let ImageClass::Depth { multi } = self.class else { return self };
+        Self { class: ImageClass::Sampled { kind: naga::ScalarKind::Float, multi }, ..self }
+    }
+
+    fn ty(self, module: &mut Module) -> Handle<naga::Type> {
+        let Self { dim, arrayed, class } = self;
+        add_type(module, TypeInner::Image { dim, arrayed, class })
     }
 }
 
 /// One way of using a texture.
-struct Use {
+#[derive(Clone, Copy)]
+pub struct Variable {
+    pub handle: Handle<GlobalVariable>,
+    pub binding: ResourceBinding,
+    /// The type in the WGSL.
+    pub original: Image,
+    /// The type in the GLSL.
+    declared: Image,
     texture: Handle<GlobalVariable>,
+    origin: Option<ResourceBinding>,
     sampler: Option<Handle<GlobalVariable>>,
-    compares: bool,
-    variable: Handle<GlobalVariable>,
+    usage: Usage,
 }
 
-/// Points each direct use of a texture at a variable for that use. A texture that is passed to a
-/// function stays as it is.
-pub fn split(module: &mut Module) -> Origins {
-    let (mut types, mut globals) = (module.types.take(), module.global_variables.take());
-    let (mut uses, mut origins) = (Vec::<Use>::new(), Vec::new());
-    // Loads and queries go last, to share a variable where they can.
-    for sampling in [true, false] {
+/// The variables, each at the number of its binding.
+pub struct Textures(Vec<Variable>);
+
+impl Textures {
+    /// Declares the variables that sample. Loads and queries can then share them.
+    pub fn declare(module: &mut Module) -> Self {
+        let mut samplings = Vec::new();
         for naga::Function { expressions, .. } in walk::functions(module) {
-            for handle in expressions.range_from(0) {
-                let global = |expression| walk::global(&expressions[expression]);
-                let (image, sampler, compares) = match (&expressions[handle], sampling) {
-                    (&Expression::ImageSample { image, sampler, depth_ref, .. }, true)
-                        if global(sampler).is_some() =>
-                    {
-                        (image, global(sampler), Some(depth_ref.is_some()))
-                    }
-                    (&Expression::ImageLoad { image, .. }, false) => (image, None, Some(false)),
-                    (&Expression::ImageQuery { image, .. }, false) => (image, None, None),
-                    _ => continue,
-                };
-                let Some(texture) = global(image) else { continue };
-                let TypeInner::Image { dim, arrayed, mut class } = types[globals[texture].ty].inner
-                else {
-                    continue;
-                };
-                if matches!(class, ImageClass::Storage { .. }) {
-                    continue;
+            for (_, expression) in expressions.iter() {
+                if let Expression::ImageSample { image, sampler, gather, depth_ref, .. } =
+                    *expression
+                {
+                    let [texture, sampler] =
+                        [image, sampler].map(|each| walk::global(&expressions[each]));
+                    samplings.extend(
+                        texture.map(|each| (each, sampler, gather.is_some(), depth_ref.is_some())),
+                    );
                 }
-                let known = uses.iter().find(|known| {
-                    known.texture == texture
-                        && sampler.is_none_or(|_| known.sampler == sampler)
-                        && compares.is_none_or(|compares| known.compares == compares)
-                });
-                let variable = known.map(|known| known.variable).unwrap_or_else(|| {
-                    let compares = compares == Some(true);
-                    if let (ImageClass::Depth { multi }, false) = (class, compares) {
-                        class = ImageClass::Sampled { kind: naga::ScalarKind::Float, multi };
-                    }
-                    let inner = TypeInner::Image { dim, arrayed, class };
-                    let mut copy = globals[texture].clone();
-                    copy.ty = types.insert(Type { name: None, inner }, Span::UNDEFINED);
-                    let binding = origins.len().try_into().unwrap_or(u32::MAX);
-                    origins.push(copy.binding.replace(ResourceBinding { group: GROUP, binding }));
-                    let variable = globals.append(copy, Span::UNDEFINED);
-                    uses.push(Use { texture, sampler, compares, variable });
-                    variable
-                });
-                expressions[image] = Expression::GlobalVariable(variable);
             }
         }
+        let mut textures = Self(Vec::new());
+        for (texture, sampler, gathers, compares) in samplings {
+            let usage = Image::of(module, texture).map(|image| Usage::of(image, gathers, compares));
+            textures.variable(module, texture, sampler, usage);
+        }
+        textures
     }
-    (module.types, module.global_variables) = (types, globals);
-    Origins(origins)
-}
 
-/// naga looks up the type of a splat in a texel offset in the wrong table, and panics.
-pub fn spell_out_offsets(module: &mut Module) {
-    let mut types = module.types.take();
-    for naga::Function { expressions, .. } in walk::functions(module) {
-        let offsets = expressions.iter().filter_map(|(_, expression)| {
-            if let Expression::ImageSample { offset, .. } = *expression { offset } else { None }
+    /// The variable for a use of `texture`. With no sampler, or no usage, any will do.
+    pub fn variable(
+        &mut self,
+        module: &mut Module,
+        texture: Handle<GlobalVariable>,
+        sampler: Option<Handle<GlobalVariable>>,
+        usage: Option<Usage>,
+    ) -> Option<Variable> {
+        let known = self.0.iter().find(|known| {
+            known.texture == texture
+                && sampler.is_none_or(|_| known.sampler == sampler)
+                && usage.is_none_or(|usage| known.usage == usage)
         });
-        let mut parts: Vec<_> = offsets.collect();
-        while let Some(part) = parts.pop() {
-            if let Expression::Splat { size, value } = expressions[part] {
-                let inner = TypeInner::Vector { size, scalar: naga::Scalar::I32 };
-                let ty = types.insert(Type { name: None, inner }, Span::UNDEFINED);
-                expressions[part] =
-                    Expression::Compose { ty, components: vec![value; size as usize] };
+        if let Some(known) = known {
+            return Some(*known);
+        }
+        let (original, usage) = (Image::of(module, texture)?, usage.unwrap_or(Usage::Plain));
+        let mut declared = if usage == Usage::Plain { original.as_float() } else { original };
+        // ES has no 1D textures, so hosts keep them as 2D ones on every context.
+        if declared.dim == ImageDimension::D1 {
+            declared.dim = ImageDimension::D2;
+        }
+        let volume = Image { dim: ImageDimension::D3, arrayed: false, ..declared };
+        let binding = ResourceBinding { group: GROUP, binding: self.0.len().try_into().ok()? };
+        let mut copy = module.global_variables[texture].clone();
+        copy.ty = if original.is_storage_array() { volume } else { declared }.ty(module);
+        let origin = copy.binding.replace(binding);
+        let handle = module.global_variables.append(copy, Span::UNDEFINED);
+        self.0.push(Variable {
+            handle,
+            binding,
+            original,
+            declared,
+            texture,
+            origin,
+            sampler,
+            usage,
+        });
+        self.0.last().copied()
+    }
+
+    /// The binding in the WGSL that a variable's binding stands for.
+    pub fn origin(&self, binding: ResourceBinding) -> Option<ResourceBinding> {
+        self.find(binding).map_or(Some(binding), |variable| variable.origin)
+    }
+
+    fn find(&self, binding: ResourceBinding) -> Option<&Variable> {
+        self.0.get(binding.binding as usize).filter(|_| binding.group == GROUP)
+    }
+
+    /// naga's writer adds gradients to a [`Usage::GatherCompare`], which GLSL has no overload for. It
+    /// decides by the types that analysis found, so analysis is shown a float texture.
+    pub fn before_analysis(&self, module: &mut Module) {
+        self.retype(module, |each| {
+            (each.usage == Usage::GatherCompare).then(|| each.declared.as_float())
+        });
+    }
+
+    /// Gives each variable the type that the GLSL declares.
+    pub fn after_analysis(&self, module: &mut Module) {
+        self.retype(module, |each| Some(each.declared));
+    }
+
+    fn retype(&self, module: &mut Module, choose: impl Fn(&Variable) -> Option<Image>) {
+        for handle in module.global_variables.range_from(0) {
+            let variable = module.global_variables[handle].binding.and_then(|at| self.find(at));
+            if let Some(image) = variable.and_then(&choose) {
+                module.global_variables[handle].ty = image.ty(module);
             }
-            parts.extend(walk::operands(&expressions[part]));
         }
     }
-    module.types = types;
-}
-
-/// A depth texture that is now a float one gives four components where the shader expects one.
-pub fn read_depth(site: &mut Site<'_>) -> Result<Option<Call>, Unsupported> {
-    let is_depth =
-        |ty: &TypeInner| matches!(ty, TypeInner::Image { class, .. } if class.is_depth());
-    let mut read = site.expression().clone();
-    let (Expression::ImageSample { image, depth_ref: None, .. }
-    | Expression::ImageLoad { image, .. }) = read
-    else {
-        return Ok(None);
-    };
-    if !is_depth(site.type_of(image)) {
-        return Ok(None);
-    }
-    walk::global(&site.expressions[image])
-        .filter(|global| !is_depth(&site.types[site.globals[*global].ty].inner))
-        .ok_or_else(|| untranslatable("reading depth through a function's parameter"))?;
-    if let Expression::ImageSample { gather: Some(_), .. } = read {
-        return Ok(None);
-    } else if let Expression::ImageSample { level: SampleLevel::Exact(level), .. } = &mut read {
-        // A depth texture's level is an integer, and any other's a float.
-        let float = Expression::As { expr: *level, target: naga::Scalar::F32 };
-        *level = site.expressions.append(float, Span::UNDEFINED);
-    }
-    let texel = site.expressions.append(read, Span::UNDEFINED);
-    Ok(Some(Call::new("fn f(texel: vec4f) -> f32 { return texel.r; }".into(), vec![texel])))
 }

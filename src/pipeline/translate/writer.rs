@@ -1,12 +1,15 @@
 //! Runs naga's GLSL writer.
 
 use naga::Module;
-use naga::back::glsl;
+use naga::back::glsl::{self, Version};
 use naga::valid::ModuleInfo;
 
-use super::{Unsupported, untranslatable};
+use super::{Capabilities, Unsupported, untranslatable};
+use crate::pipeline::support::{CLIP_CONTROL, SAMPLE_VARIABLES, SHADER_EXTENSIONS};
 
-/// naga writes some operands twice, such as those of a float `%`, so a chain doubles at each link.
+pub const EXTENSION: &str = "#extension ";
+
+/// Zero values are written out element by element, at each use.
 struct Bounded(String);
 
 impl std::fmt::Write for Bounded {
@@ -16,20 +19,34 @@ impl std::fmt::Write for Bounded {
     }
 }
 
+pub fn version(capabilities: &Capabilities) -> Version {
+    let es = Version::Embedded { version: capabilities.glsl, is_webgl: crate::gl::IS_WEBGL };
+    capabilities.desktop_glsl.map_or(es, Version::Desktop)
+}
+
 pub fn write(
     module: &Module,
     info: &ModuleInfo,
-    version: u16,
+    capabilities: &Capabilities,
     binding_map: glsl::BindingMap,
-) -> Result<(String, glsl::ReflectionInfo), glsl::Error> {
+) -> Result<(String, glsl::ReflectionInfo), Unsupported> {
+    // Every vertex shader sets the point size, so that all topologies share a program.
+    let mut writer_flags = glsl::WriterFlags::FORCE_POINT_SIZE;
+    writer_flags.set(glsl::WriterFlags::ADJUST_COORDINATE_SPACE, !capabilities.has(CLIP_CONTROL));
     let options = glsl::Options {
-        version: glsl::Version::Embedded { version, is_webgl: cfg!(target_family = "wasm") },
-        // Every vertex shader sets the point size, so that all topologies share a program.
-        writer_flags: glsl::WriterFlags::ADJUST_COORDINATE_SPACE
-            | glsl::WriterFlags::FORCE_POINT_SIZE,
+        version: version(capabilities),
+        writer_flags,
         binding_map,
         zero_initialize_workgroup_memory: false,
     };
+    run(module, info, &options).map_err(|error| explain(error, module, info))
+}
+
+fn run(
+    module: &Module,
+    info: &ModuleInfo,
+    options: &glsl::Options,
+) -> Result<(String, glsl::ReflectionInfo), glsl::Error> {
     let entry = &module.entry_points[0];
     let pipeline = glsl::PipelineOptions {
         shader_stage: entry.stage,
@@ -39,12 +56,12 @@ pub fn write(
     let mut text = Bounded(String::new());
     let unchecked = naga::proc::BoundsCheckPolicies::default();
     let reflection =
-        glsl::Writer::new(&mut text, module, info, &options, &pipeline, unchecked)?.write()?;
+        glsl::Writer::new(&mut text, module, info, options, &pipeline, unchecked)?.write()?;
     Ok((text.0, reflection))
 }
 
 /// Names the first version that naga can write the module for, if there is one.
-pub fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupported {
+fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupported {
     let what = if let glsl::Error::MissingFeatures(features, _) = error {
         format!("the shader's {features}")
     } else if let glsl::Error::FmtError(_) = error {
@@ -53,9 +70,37 @@ pub fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupp
         format!("the shader ({error})")
     };
     let versions = [(310, "OpenGL ES 3.1"), (320, "OpenGL ES 3.2")];
-    let works = |version| write(module, info, version, glsl::BindingMap::new()).is_ok();
-    match versions.into_iter().find(|(version, _)| works(*version)) {
+    let options =
+        |version| glsl::Options { version: Version::new_gles(version), ..Default::default() };
+    match versions.into_iter().find(|(version, _)| run(module, info, &options(*version)).is_ok()) {
         Some((_, needs)) => Unsupported::Missing { what, needs },
         None => Unsupported::Untranslatable(what),
     }
+}
+
+/// Checks the `#extension` lines, which follow `#version`, against the context. naga asks for some
+/// that the version has in its core, misspells one, and forgets the one for sample masks.
+pub fn settle_extensions(
+    text: String,
+    has_sample_variables: bool,
+    capabilities: &Capabilities,
+) -> Result<String, Unsupported> {
+    let Some((first_line, mut rest)) = text.split_once('\n') else { return Ok(text) };
+    let mut names = Vec::from_iter(has_sample_variables.then_some(SAMPLE_VARIABLES));
+    while let Some((line, after)) =
+        rest.strip_prefix(EXTENSION).and_then(|rest| rest.split_once('\n'))
+    {
+        names.extend(line.split(' ').next());
+        rest = after;
+    }
+    let mut header = format!("{first_line}\n");
+    for name in names {
+        let known = SHADER_EXTENSIONS.iter().find(|(known, ..)| known.ends_with(name));
+        let &(name, es, desktop) = known.ok_or_else(|| untranslatable(name))?;
+        if capabilities.desktop_glsl.map_or(capabilities.glsl < es, |version| version < desktop) {
+            capabilities.require("the shader", name)?;
+            header += &format!("{EXTENSION}{name} : require\n");
+        }
+    }
+    Ok(header + rest)
 }

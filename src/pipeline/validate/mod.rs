@@ -8,7 +8,7 @@ mod vertex;
 
 pub use error::ValidationError;
 pub(super) use layout::resolve as resolve_layout;
-pub(super) use stage::{Shader, Specialised};
+pub(super) use stage::Shader;
 
 use super::{BindGroupLayoutEntry, Features, Limits, RenderPipelineDescriptor, Stage};
 use crate::{

@@ -1,11 +1,9 @@
 //! A programmable stage: its entry point and its constants.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::compact::{KeepUnused, compact};
-use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::{Error, require};
 use crate::pipeline::wgsl::interface::EntryPoint;
@@ -18,12 +16,6 @@ pub struct Shader {
     entry: usize,
     /// The bits of each `f64`, by key.
     constants: BTreeMap<String, u64>,
-}
-
-/// A module that holds one entry point, only what it uses, and no overrides.
-pub struct Specialised {
-    pub ir: naga::Module,
-    pub info: naga::valid::ModuleInfo,
 }
 
 impl Shader {
@@ -39,25 +31,23 @@ impl Shader {
         &self.module.0.entry_points[self.entry]
     }
 
-    /// Evaluates the override expressions that the entry point uses.
-    pub fn specialise(&self) -> Result<Specialised, crate::pipeline::Error> {
-        let EntryPoint { stage, ref name, .. } = *self.entry();
+    /// A module that holds this entry point, only what it uses, and no overrides.
+    pub fn specialise(&self) -> Result<naga::Module, crate::pipeline::Error> {
+        let EntryPoint { stage, ref name, index, .. } = *self.entry();
         let constants = self.constants.iter();
         let constants = constants.map(|(key, bits)| (key.clone(), f64::from_bits(*bits))).collect();
         let parsed = &self.module.0;
         let outcome = self.module.isolate(|| {
-            let entry = Some((stage.into(), name.as_str()));
-            match process_overrides(&parsed.ir, &parsed.info, entry, &constants)? {
-                (Cow::Owned(ir), Cow::Owned(info)) => Ok(Specialised { ir, info }),
-                // With nothing to substitute, naga also skips dropping what is unused.
-                (ir, _) => {
-                    let mut ir = ir.into_owned();
-                    compact(&mut ir, KeepUnused::No);
-                    let mut analysis =
-                        Validator::new(ValidationFlags::empty(), Capabilities::all());
-                    Ok(Specialised { info: analysis.validate(&ir)?, ir })
-                }
+            if !parsed.ir.overrides.is_empty() {
+                let entry = Some((stage.into(), name.as_str()));
+                let (ir, _) = process_overrides(&parsed.ir, &parsed.info, entry, &constants)?;
+                return Ok(ir.into_owned());
             }
+            // naga would validate the module again.
+            let mut ir = parsed.ir.clone();
+            ir.entry_points = vec![ir.entry_points.swap_remove(index)];
+            compact(&mut ir, KeepUnused::No);
+            Ok(ir)
         });
         Ok(outcome.map_err(Unsupported::Internal)?.map_err(|error| {
             if let PipelineConstantError::MissingValue(key) = error {
@@ -107,16 +97,14 @@ fn check_constants(
     Ok(constants)
 }
 
-/// WebIDL's conversions. They apply even to an override that the entry point does not use.
+/// Whether the type's range holds the value before it is rounded, as Dawn has it. This applies even to
+/// an override that the entry point does not use.
 fn fits(value: f64, scalar: Option<naga::Scalar>) -> bool {
-    // Halfway from the largest finite value to the next power of two, where rounding overflows.
-    const F32_OVERFLOW: f64 = (1_u128 << 127) as f64 * 2.0 - (1_u128 << 103) as f64;
-    const F16_OVERFLOW: f64 = 65520.0;
     match scalar {
-        Some(naga::Scalar::I32) => (i32::MIN.into()..=i32::MAX.into()).contains(&value.trunc()),
-        Some(naga::Scalar::U32) => (0.0..=u32::MAX.into()).contains(&value.trunc()),
-        Some(naga::Scalar::F32) => value.abs() < F32_OVERFLOW,
-        Some(naga::Scalar::F16) => value.abs() < F16_OVERFLOW,
+        Some(naga::Scalar::I32) => (i32::MIN.into()..=i32::MAX.into()).contains(&value),
+        Some(naga::Scalar::U32) => (0.0..=u32::MAX.into()).contains(&value),
+        Some(naga::Scalar::F32) => value.abs() <= f32::MAX.into(),
+        Some(naga::Scalar::F16) => value.abs() <= 65504.0,
         _ => value.is_finite(),
     }
 }

@@ -15,6 +15,8 @@ use crate::pipeline::{
 #[derive(Debug)]
 pub struct EntryPoint {
     pub name: String,
+    /// Its place among all the module's entry points, compute ones too.
+    pub index: usize,
     pub stage: Stage,
     pub inputs: Ports,
     pub outputs: Ports,
@@ -121,6 +123,7 @@ pub fn reflect(module: &Module, info: &ModuleInfo) -> Result<Vec<EntryPoint>, Wg
         let samplings = uses.sampling_set.iter();
         entry_points.push(EntryPoint {
             name: entry.name.clone(),
+            index,
             stage,
             inputs: ports(module, inputs(module, &entry.function)),
             outputs: ports(module, outputs(module, &entry.function)),
@@ -197,17 +200,21 @@ fn resource(
             Some(BindingType::Sampler(SamplerBindingType::Comparison))
         }
         (_, &TypeInner::Image { dim, arrayed, class }) => {
-            let view_dimension = match (dim, arrayed) {
-                (ImageDimension::D1, _) => TextureViewDimension::D1,
-                (ImageDimension::D2, false) => TextureViewDimension::D2,
-                (ImageDimension::D2, true) => TextureViewDimension::D2Array,
-                (ImageDimension::Cube, false) => TextureViewDimension::Cube,
-                (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
-                (ImageDimension::D3, _) => TextureViewDimension::D3,
-            };
-            texture(class, view_dimension, uses.sampling_set.iter().any(|key| key.image == handle))
+            let is_sampled = uses.sampling_set.iter().any(|key| key.image == handle);
+            texture(class, view_dimension(dim, arrayed), is_sampled)
         }
         _ => None,
+    }
+}
+
+pub fn view_dimension(dim: ImageDimension, arrayed: bool) -> TextureViewDimension {
+    match (dim, arrayed) {
+        (ImageDimension::D1, _) => TextureViewDimension::D1,
+        (ImageDimension::D2, false) => TextureViewDimension::D2,
+        (ImageDimension::D2, true) => TextureViewDimension::D2Array,
+        (ImageDimension::Cube, false) => TextureViewDimension::Cube,
+        (ImageDimension::Cube, true) => TextureViewDimension::CubeArray,
+        (ImageDimension::D3, _) => TextureViewDimension::D3,
     }
 }
 

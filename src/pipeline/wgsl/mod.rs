@@ -1,9 +1,13 @@
 //! `GPUShaderModule`: WGSL, parsed and validated once for all the pipelines that use it.
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod alignment;
 mod budget;
+pub(super) mod dependence;
 mod final_loop;
+mod handles;
 pub(super) mod interface;
+mod sampling;
 mod scan;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -55,8 +59,8 @@ pub(super) struct Parsed {
 impl ShaderModule {
     /// `createShaderModule` on a device with `features`.
     pub fn new(source: &str, features: Features) -> Result<Self, WgslError> {
-        let is_deep = scan::check(source)?;
-        let (ir, info) = isolate(is_deep, || parse(source, capabilities(features)))
+        let (tokens, is_deep) = scan::check(source)?;
+        let (ir, info) = isolate(is_deep, || parse(source, &tokens, capabilities(features)))
             .map_err(WgslError::Internal)??;
         let entry_points = interface::reflect(&ir, &info)?;
         let mut hasher = DefaultHasher::new();
@@ -93,17 +97,34 @@ impl std::fmt::Debug for ShaderModule {
 
 fn parse(
     source: &str,
+    tokens: &[&str],
     capabilities: Capabilities,
 ) -> Result<(naga::Module, ModuleInfo), WgslError> {
     use naga::front::wgsl::{Frontend, Options};
-    let mut ir = Frontend::new_with_options(Options { capabilities, ..Options::new() })
-        .parse(source)
-        .map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
+    let parse = |source: &str| {
+        let mut frontend = Frontend::new_with_options(Options { capabilities, ..Options::new() });
+        frontend.parse(source).map_err(|error| WgslError::Invalid(error.emit_to_string(source)))
+    };
+    let validate = |ir: &naga::Module| {
+        let outcome = Validator::new(ValidationFlags::all(), capabilities).validate(ir);
+        let info = outcome.map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
+        sampling::check(ir, &info, source).map(|()| info)
+    };
+    let mut ir = parse(source)?;
+    // These come before validation, which would refuse valid WGSL or take too long without them.
     final_loop::complete(&mut ir);
-    budget::check(&ir)?;
-    let info = Validator::new(ValidationFlags::all(), capabilities)
-        .validate(&ir)
-        .map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
+    let extents = budget::check_types(&ir)?;
+    alignment::repair(&mut ir, source, tokens, parse)?;
+    if handles::are_passed(&ir) {
+        // Functions that nothing calls are about to go, so validate them now if naga is able to.
+        if !handles::are_storage_textures_passed(&ir) {
+            validate(&ir)?;
+        }
+        handles::specialise(&mut ir)?;
+    }
+    let info = validate(&ir)?;
+    // This needs the type of each expression.
+    budget::check_functions(&ir, &info, &extents)?;
     Ok((ir, info))
 }
 

@@ -9,18 +9,21 @@ const MAX_BYTES: usize = 1 << 20;
 const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
 /// naga recurses along a chain of them, and a browser's own call stack ends before 4,000 frames.
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
+/// naga's time grows with the square of a function's length.
+const MAX_FUNCTION_TOKENS: usize = 1 << 17;
 const MAX_CONSTANT_TOKENS: usize = 1 << 22;
 const MAX_CONSTANT_CHAIN: usize = 64;
 
-/// Refuses a source past a limit, and tells whether naga will need a large stack for it.
-pub fn check(source: &str) -> Result<bool, WgslError> {
+/// Refuses a source past a limit. Returns its tokens, and whether naga will need a large stack.
+pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     within("bytes of source", source.len(), MAX_BYTES)?;
     let tokens = tokens(source);
     let (depth, declarations) = measure(&tokens);
     within("nesting depth", depth, MAX_DEPTH)?;
     within("module-scope declarations", declarations, MAX_DECLARATIONS)?;
     check_constants(&tokens)?;
-    Ok(depth > 24 || declarations > 128)
+    within("tokens in one function", longest_body(&tokens), MAX_FUNCTION_TOKENS)?;
+    Ok((tokens, depth > 24 || declarations > 128))
 }
 
 fn is_word(character: char) -> bool {
@@ -151,42 +154,69 @@ fn measure(tokens: &[&str]) -> (usize, usize) {
     (deepest, declarations)
 }
 
+/// The most tokens between two braces.
+fn longest_body(tokens: &[&str]) -> usize {
+    let mut starts = Vec::new();
+    let lengths = tokens.iter().enumerate().filter_map(|(index, token)| {
+        starts.extend((*token == "{").then_some(index));
+        starts.pop_if(|_| *token == "}").map(|start| index - start)
+    });
+    lengths.max().unwrap_or(0)
+}
+
 /// naga copies a constant wherever it is named, so arrays of arrays of constants can double with
 /// each line. This bounds the size of the source once every copy is made.
 fn check_constants(tokens: &[&str]) -> Result<(), WgslError> {
     let types = tokens.windows(2).filter(|pair| matches!(pair[0], "struct" | "alias"));
     let aggregates: HashSet<_> = types.map(|pair| pair[1]).chain(["array"]).collect();
-    let constants = tokens.split(|token| *token == ";").filter_map(|statement| {
-        let start = statement.iter().position(|token| *token == "const")?;
-        let (name, value) = statement[start + 1..].split_first()?;
-        Some((*name, value, value.iter().any(|token| aggregates.contains(token))))
-    });
-    let constants: Vec<_> = constants.collect();
+    // A member may have the name of a constant.
+    let names = tokens.iter().zip([""].iter().chain(tokens));
+    let tokens: Vec<_> =
+        names.map(|(token, before)| if *before == "." { "" } else { *token }).collect();
+    let value_size = |sizes: [&Sizes<'_>; 2], value: &[&str]| {
+        let parts = value.iter().map(|token| size_of(sizes, token));
+        match value.iter().any(|token| aggregates.contains(token)) {
+            true => parts.fold(0, usize::saturating_add),
+            // Arithmetic folds to a value that is no larger than its largest operand.
+            false => parts.max().unwrap_or(1),
+        }
+    };
 
-    let mut sizes = HashMap::new();
-    let size_of =
-        |sizes: &HashMap<&str, usize>, token: &str| sizes.get(token).copied().unwrap_or(1);
-    // Constants may be declared in any order, so repeat until no size grows.
+    // Module-scope constants may be declared in any order, so repeat until no size grows. Those of a
+    // function follow what they use.
+    let mut global = Sizes::new();
     for _ in 0..MAX_CONSTANT_CHAIN {
-        let mut grew = false;
-        for &(name, value, is_aggregate) in &constants {
-            let parts = value.iter().map(|token| size_of(&sizes, token));
-            let size = match is_aggregate {
-                true => parts.fold(0, usize::saturating_add),
-                // Arithmetic folds to a value that is no larger than its largest operand.
-                false => parts.max().unwrap_or(1),
+        let (mut local, mut braces, mut total, mut grew) = (Sizes::new(), 0_usize, 0_usize, false);
+        for statement in tokens.split(|token| *token == ";") {
+            for token in statement {
+                total = total.saturating_add(size_of([&global, &local], token));
+                braces =
+                    (braces + usize::from(*token == "{")).saturating_sub((*token == "}").into());
+                if *token == "}" && braces == 0 {
+                    local = Sizes::new();
+                }
+            }
+            let start = statement.iter().position(|token| *token == "const");
+            let Some([_, name, value @ ..]) = start.map(|start| &statement[start..]) else {
+                continue;
             };
-            if size > size_of(&sizes, name) {
-                sizes.insert(name, size);
-                grew = true;
+            let size = value_size([&global, &local], value);
+            if size > size_of([&global, &local], name) {
+                if braces == 0 { &mut global } else { &mut local }.insert(name, size);
+                grew |= braces == 0;
             }
         }
-        let total = tokens.iter().map(|token| size_of(&sizes, token));
-        let total = total.fold(0, usize::saturating_add);
         within("tokens once constants are expanded", total, MAX_CONSTANT_TOKENS)?;
         if !grew {
             return Ok(());
         }
     }
     Err(WgslError::TooComplex { measure: "constants in a chain", limit: MAX_CONSTANT_CHAIN })
+}
+
+/// How many tokens each constant stands for.
+type Sizes<'a> = HashMap<&'a str, usize>;
+
+fn size_of(scopes: [&Sizes<'_>; 2], token: &str) -> usize {
+    scopes.iter().filter_map(|sizes| sizes.get(token)).fold(1, |most, size| most.max(*size))
 }

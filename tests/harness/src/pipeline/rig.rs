@@ -75,8 +75,16 @@ impl<'a> Rig<'a> {
         self.has_extension(extension) || !(self.portable || self.gl.version().is_embedded)
     }
 
+    /// Whether the device has ES 3.1, or the desktop GL that matches it.
     pub fn has_es31(&self) -> bool {
-        !self.portable && (self.gl.version().major, self.gl.version().minor) >= (3, 1)
+        let glow::Version { major, minor, is_embedded, .. } = *self.gl.version();
+        !self.portable && (major, minor) >= if is_embedded { (3, 1) } else { (4, 3) }
+    }
+
+    /// Whether the device writes desktop GLSL, on a context of `version` or later.
+    pub fn is_desktop_from(&self, version: (u32, u32)) -> bool {
+        let glow::Version { major, minor, is_embedded, .. } = *self.gl.version();
+        !self.portable && !is_embedded && (major, minor) >= version
     }
 
     pub fn canvas(&self, side: i32) -> Canvas<'a> {

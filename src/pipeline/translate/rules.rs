@@ -1,0 +1,78 @@
+//! Which rule rewrites each kind of expression and statement. What a rule appends is final: it does
+//! not go through the rules again.
+
+use naga::{DerivativeControl, Expression, Statement};
+
+use super::buffers::Buffers;
+use super::builder::Builder;
+use super::discard::Demotion;
+use super::hidden::Hidden;
+use super::textures::Textures;
+use super::walk::{self, Value};
+use super::{Capabilities, Unsupported, bounds, literals, polyfills, scatter, texels};
+
+pub struct Rules<'a> {
+    pub capabilities: &'a Capabilities,
+    pub textures: Textures,
+    pub buffers: Buffers,
+    pub demotion: Option<Demotion>,
+    pub hidden: Hidden,
+}
+
+impl Rules<'_> {
+    /// Evaluates `expression`, whose operands have been rewritten already.
+    #[rustfmt::skip]
+    pub fn expression(&mut self, builder: &mut Builder<'_>, expression: Expression) -> Result<Value, Unsupported> {
+        use Expression::*;
+        let Self { capabilities, textures, buffers, hidden, .. } = self;
+        let replacement = match expression {
+            Literal(_) | Constant(_) => literals::replace(builder, &expression),
+            Access { base, index } => Some(bounds::index(builder, hidden, base, index)),
+            AccessIndex { base, index } => bounds::constant_index(builder, hidden, base, index)
+                .or_else(|| buffers.member(builder, base, index)),
+            ArrayLength(array) => bounds::array_length(builder, hidden, array),
+            Load { pointer } => buffers.load(builder, pointer),
+            ImageSample { .. } => texels::sample(builder, textures, capabilities, expression.clone())?,
+            ImageLoad { .. } => texels::load(builder, textures, hidden, &expression),
+            ImageQuery { image, query } => texels::query(builder, textures, hidden, image, query),
+            Binary { op, left, right } => polyfills::binary(builder, op, left, right),
+            As { expr, target } => polyfills::conversion(builder, expr, target),
+            Math { fun, .. } => polyfills::math(builder, capabilities, fun, walk::operands(&expression)),
+            Derivative { ctrl: DerivativeControl::Fine, .. } => {
+                capabilities.require_fine_derivatives().map(|()| None)?
+            }
+            Override(_) | ZeroValue(_) | Compose { .. } | Splat { .. } | Swizzle { .. }
+            | FunctionArgument(_) | GlobalVariable(_) | LocalVariable(_) | Unary { .. }
+            | Select { .. } | Derivative { .. } | Relational { .. } | Bitcast { .. } | CallResult(_)
+            | AtomicResult { .. } | walk::not_in_render_stages!() => None,
+        };
+        Ok(replacement.unwrap_or_else(|| builder.emit(expression)))
+    }
+
+    /// Appends `statement`, and returns the value that stands for its result if that is another.
+    pub fn statement(&mut self, builder: &mut Builder<'_>, statement: Statement) -> Option<Value> {
+        let Self { capabilities, textures, buffers, demotion, .. } = self;
+        let mut append = |builder: &mut Builder<'_>, statement| {
+            if let Statement::Store { pointer, value } = statement
+                && buffers.is_padded(builder, pointer)
+            {
+                buffers.store(builder, pointer, value);
+            } else if let Statement::ImageStore { image, coordinate, array_index, value } =
+                statement
+            {
+                texels::store(builder, textures, image, (coordinate, array_index), value);
+            } else if capabilities.faults.shares_store_index {
+                scatter::append(builder, statement);
+            } else {
+                builder.push(statement);
+            }
+        };
+        match demotion {
+            Some(demotion) => demotion.guard(builder, statement, append),
+            None => {
+                append(builder, statement);
+                None
+            }
+        }
+    }
+}

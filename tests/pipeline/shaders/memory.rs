@@ -1,0 +1,133 @@
+//! What shaders write to buffers and textures, read back by GL.
+
+use harness::pipeline::{Rig, each_device};
+use stencilblit::glow::{self, HasContext, PixelPackData};
+
+use super::{on_es31, pixels};
+
+const UNTOUCHED: u32 = 0xAAAA_AAAA;
+
+/// The words of a storage buffer of `count`, of which the first `bound` are bound, after a draw.
+fn written(
+    rig: &mut Rig<'_>,
+    wgsl: [&str; 2],
+    side: i32,
+    [bound, count]: [usize; 2],
+) -> Option<Vec<u32>> {
+    let pipeline = on_es31(rig, wgsl[0], &format!("{} return vec4u(1);", wgsl[1]))?;
+    let buffer = harness::buffer(rig.gl, bytemuck::cast_slice(&vec![UNTOUCHED; count]));
+    let (slot, size) = (pipeline.slots()[0].index, harness::int(4 * bound));
+    unsafe { rig.gl.bind_buffer_range(glow::SHADER_STORAGE_BUFFER, slot, Some(buffer), 0, size) };
+    pixels(rig, &pipeline, side);
+    unsafe { rig.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
+    Some(bytemuck::pod_collect_to_vec(&harness::read_buffer(rig.gl, buffer, 4 * count)))
+}
+
+#[test]
+fn stores_land_at_wgsls_offsets_and_leave_the_padding() {
+    let declarations = "
+        struct Inner { @size(8) a: u32, @align(16) b: vec2u }
+        struct All { first: u32, list: array<Inner, 2>, @align(32) rest: array<Inner> }
+        @group(0) @binding(0) var<storage, read_write> all: All;";
+    let body = "all.list = array(Inner(1, vec2(2, 3)), Inner(4, vec2(5, 6)));
+        all.rest[1] = all.list[u32(at.x)];
+        all.first = arrayLength(&all.rest);";
+    let mut expected = vec![UNTOUCHED; 40];
+    for (word, value) in
+        [(0, 2), (4, 1), (8, 2), (9, 3), (12, 4), (16, 5), (17, 6), (32, 1), (36, 2), (37, 3)]
+    {
+        expected[word] = value;
+    }
+    each_device(|rig| {
+        let words = written(rig, [declarations, body], 1, [40, 40]);
+        assert!(words.is_none_or(|words| words == expected));
+    });
+}
+
+#[test]
+fn a_store_out_of_range_stays_in_the_bound_range() {
+    let declarations = "@group(0) @binding(0) var<storage, read_write> all: array<u32>;";
+    let body = "all[5] = 1; all[i32(at.x) - 1] = 1; all[u32(at.x) + 100000000] = 1;";
+    each_device(|rig| {
+        let Some(words) = written(rig, [declarations, body], 1, [4, 8]) else { return };
+        assert_eq!(words[4..], [UNTOUCHED; 4]);
+    });
+}
+
+#[test]
+fn a_discarded_invocation_helps_with_derivatives_and_writes_nothing() {
+    let declarations = "
+        struct All { count: atomic<u32>, swapped: array<atomic<u32>, 4>, slopes: array<u32, 4> }
+        @group(0) @binding(0) var<storage, read_write> all: All;
+        fn drop(gone: bool) { if gone { discard; } }";
+    let body = "let n = u32(at.x) + 2 * u32(at.y);
+        drop(n != 3);
+        var ramp = 0.0;
+        for (var i = 0.0; i < at.w * 3; i += 1) { ramp += at.x; }
+        all.slopes[n] = u32(round(dpdx(ramp)));
+        atomicAdd(&all.count, 1);
+        loop { if atomicCompareExchangeWeak(&all.swapped[n], 0xAAAAAAAA, 7).exchanged { break; } }";
+    let mut expected = [UNTOUCHED; 9];
+    (expected[0], expected[4], expected[8]) = (UNTOUCHED + 1, 7, 3);
+    each_device(|rig| {
+        let Some(words) = written(rig, [declarations, body], 2, [9, 9]) else { return };
+        assert_eq!(words, expected);
+    });
+}
+
+#[test]
+fn a_storage_array_is_measured_and_written_through_a_parameter() {
+    let declarations = "alias Layers = texture_storage_2d_array<rgba32uint, write>;
+        @group(0) @binding(0) var layers: Layers;
+        fn put(t: Layers, x: i32, layer: u32) {
+            textureStore(t, vec2(x, 0), layer, vec4(textureDimensions(t), textureNumLayers(t), u32(x)));
+        }";
+    let body = "put(layers, 1, 2); put(layers, -1, 2); put(layers, 2, 2); put(layers, 0, 3); return vec4u();";
+    each_device(|rig| {
+        let Some(pipeline) = on_es31(rig, declarations, body) else { return };
+        let (gl, target, format) = (rig.gl, glow::TEXTURE_2D_ARRAY, glow::RGBA32UI);
+        let mut texels = [0_u32; 8];
+        unsafe {
+            let texture = gl.create_texture().ok();
+            gl.bind_texture(target, texture);
+            gl.tex_storage_3d(target, 1, format, 2, 1, 3);
+            let (layout, ty) = (glow::RGBA_INTEGER, glow::UNSIGNED_INT);
+            gl.tex_sub_image_3d(
+                target,
+                0,
+                0,
+                0,
+                2,
+                2,
+                1,
+                1,
+                layout,
+                ty,
+                glow::PixelUnpackData::Slice(Some(&[0; 32])),
+            );
+            gl.bind_image_texture(
+                pipeline.slots()[0].index,
+                texture,
+                0,
+                true,
+                0,
+                glow::WRITE_ONLY,
+                format,
+            );
+            pixels(rig, &pipeline, 1);
+            gl.memory_barrier(glow::ALL_BARRIER_BITS);
+            gl.bind_framebuffer(glow::FRAMEBUFFER, gl.create_framebuffer().ok());
+            gl.framebuffer_texture_layer(glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0, texture, 0, 2);
+            gl.read_pixels(
+                0,
+                0,
+                2,
+                1,
+                layout,
+                ty,
+                PixelPackData::Slice(Some(bytemuck::bytes_of_mut(&mut texels))),
+            );
+        }
+        assert_eq!(texels, [0, 0, 0, 0, 2, 1, 3, 1]);
+    });
+}
