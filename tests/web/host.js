@@ -98,6 +98,11 @@ export class Host {
     throwOnError(gl, "while setting state");
   }
 
+  reset() {
+    this.disturb(true);
+    this.disturb(false);
+  }
+
   #snapshot() {
     const gl = this.gl;
     const state = new Map();

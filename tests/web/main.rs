@@ -14,6 +14,8 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn disturb(this: &Host, on: bool);
     #[wasm_bindgen(method)]
+    fn reset(this: &Host);
+    #[wasm_bindgen(method)]
     fn remember(this: &Host);
     #[wasm_bindgen(method)]
     fn changes(this: &Host) -> Vec<String>;
@@ -118,7 +120,10 @@ fn a_host_can_keep_the_polygon_mode_extension_disabled() {
 #[test]
 fn with_the_restore_off_the_browser_s_own_parameters_stay_reset() {
     let mut rig = Rig::new(Options { restore_state: false, ..Options::default() });
-    let (mut subject, host) = (rig.subject(PACKED), Host::new(&rig.context.raw));
+    // The harness expects default state, which this blitter does not leave.
+    let host = Host::new(&rig.context.raw);
+    host.reset();
+    let mut subject = rig.subject(PACKED);
     rig.around = Box::new(move |context, blitter, call| {
         let flip = "UNPACK_FLIP_Y_WEBGL";
         context.raw.pixel_storei(0x9240, 1);
@@ -127,6 +132,7 @@ fn with_the_restore_off_the_browser_s_own_parameters_stay_reset() {
         call(blitter);
         assert!(host.changes().iter().any(|name| name == flip));
         assert!(blitter.take_changed_state().contains(State::UNPACK));
+        host.reset();
     });
     rig.write(&mut subject, &Span::whole(&PACKED, Aspect::Stencil, 0), Via::Bytes);
     rig.finish(subject);
