@@ -1,7 +1,9 @@
 //! Runs copies: the checks, the route, and the cleaning up.
 
+use super::job::Job;
 use super::record::{Recorder, run};
-use super::{Capabilities, Error, ErrorKind, Sink, Source};
+use super::routes::Entry;
+use super::{Capabilities, Error, ErrorKind, Sink, Source, select};
 use crate::gl::Texture;
 use crate::{ReadCopy, TextureCopy, WriteCopy};
 
@@ -23,10 +25,10 @@ impl Batch<'_, '_> {
         texture: Texture,
         source: Source<'_>,
     ) -> Result<(), Error> {
-        let route = self.capabilities.write_route(&copy.0.region).map_err(ErrorKind::from)?;
-        self.recorder.group(route.route.name(), |recorder| {
-            run::write(recorder, route.run, &copy.0, texture, source)
-        })
+        let choice = self.capabilities.write_route(copy).map_err(ErrorKind::from)?;
+        let Entry { route, run } = choice.for_data(&copy.0, source);
+        self.recorder
+            .group(route.name(), |recorder| run::write(recorder, run, &copy.0, texture, source))
     }
 
     /// As [`Blitter::read`](crate::Blitter::read).
@@ -39,10 +41,9 @@ impl Batch<'_, '_> {
         texture: Texture,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
-        let (route, snapshot) =
-            self.capabilities.read_route(&copy.0.region).map_err(ErrorKind::from)?;
-        self.recorder.group(route.route.name(), |recorder| {
-            run::read(recorder, (route.run, snapshot.run), &copy.0, texture, sink)
+        let choice = self.capabilities.read_route(copy).map_err(ErrorKind::from)?;
+        self.recorder.group(choice.entry.route.name(), |recorder| {
+            run::read(recorder, (choice.entry.run, choice.snapshot()), &copy.0, texture, sink)
         })
     }
 
@@ -56,6 +57,7 @@ impl Batch<'_, '_> {
         source: Texture,
         destination: Texture,
     ) -> Result<(), Error> {
+        select::settle(self.recorder, self.capabilities, Job::of(copy))?;
         let route = self.capabilities.copy_route(copy).map_err(ErrorKind::from)?;
         self.recorder.group(route.route.name(), |recorder| {
             run::copy(recorder, route.run, copy, [source, destination])

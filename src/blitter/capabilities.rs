@@ -3,28 +3,32 @@
 use std::collections::HashMap;
 
 use super::error::Unsupported;
-use super::record::run::{CopyFn, ReadFn, WriteFn};
+use super::job::{Job, Surface};
+use super::record::run::CopyFn;
 use super::route::{Operation, Route};
-use super::routes::{self, Entry};
+use super::routes::{CopyChoice, Entry, ReadChoice, WriteChoice};
 use crate::copy::Region;
-use crate::gl::Features;
+use crate::gl::{Driver, Features};
 use crate::{DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, WriteCopy};
 
-/// What a [`Blitter`](crate::Blitter) can do. It never changes, and any thread may ask it.
+/// What a [`Blitter`](crate::Blitter) can do. Any thread may ask it.
+///
+/// The routes of multisampled copies, and of texture copies of one aspect, get their last check at
+/// their first copy or in [`prepare`](crate::Blitter::prepare). If that changes an answer, it
+/// changes in every clone. No other answer ever changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
-    pub(super) driver: String,
+    driver: String,
+    is_desktop: bool,
     pub(super) features: Features,
     /// Features that the host's textures may use, which hiding them from our routes does not alter.
-    pub(super) driver_features: Features,
-    pub(super) max_size: [u32; 3],
+    driver_features: Features,
+    max_size: [u32; 3],
     pub(super) max_samples: u32,
-    pub(super) writes: Table<WriteFn>,
-    pub(super) reads: Table<ReadFn>,
-    pub(super) copies: Table<CopyFn>,
+    pub(super) writes: HashMap<Job, WriteChoice>,
+    pub(super) reads: HashMap<Job, ReadChoice>,
+    pub(super) copies: HashMap<Job, CopyChoice>,
 }
-
-pub(super) type Table<F> = HashMap<(Operation, Storage), Entry<F>>;
 
 /// Any of the three kinds of copy.
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +58,23 @@ impl<'a> From<&'a TextureCopy> for DescribedCopy<'a> {
 }
 
 impl Capabilities {
+    /// With no route yet.
+    pub(super) fn new(driver: &Driver, features: Features, hidden: Features) -> Self {
+        let limits = driver.limits;
+        let side = limits.texture_size.value.max(limits.renderbuffer_size.value);
+        Self {
+            driver: format!("{} | {}", driver.renderer, driver.version_text),
+            is_desktop: driver.is_desktop,
+            features: features - hidden,
+            driver_features: features,
+            max_size: [side, side, limits.layers.value],
+            max_samples: limits.samples.value.max(1),
+            writes: HashMap::new(),
+            reads: HashMap::new(),
+            copies: HashMap::new(),
+        }
+    }
+
     /// The renderer and version strings.
     pub fn driver(&self) -> &str {
         &self.driver
@@ -75,72 +96,85 @@ impl Capabilities {
         }
     }
 
-    /// The route that `operation` takes on single-sampled `storage`, if the operation applies.
+    /// The route that `operation` takes on single-sampled `storage`: on its textures, or on its
+    /// renderbuffers where it has no textures. `None` if the operation does not apply, or if no
+    /// route is right.
     pub fn route(&self, operation: Operation, storage: Storage) -> Option<Route> {
-        let key = &(operation, storage);
-        let linear = self
-            .writes
-            .get(key)
-            .map(|entry| entry.route)
-            .or(self.reads.get(key).map(|entry| entry.route));
-        linear.or(self.copies.get(key).map(|entry| entry.route))
+        self.route_of(Job::new(operation, storage, self.main_surface(storage)))
     }
 
-    /// Whether the context can do `copy`, and by which route.
+    /// Whether the context can do `copy`, and by which route. Unless that route was forced, a
+    /// stencil write from host bytes takes the bit planes instead when they are faster for its data.
     pub fn supports<'a>(&self, copy: impl Into<DescribedCopy<'a>>) -> Result<Route, Unsupported> {
         Ok(match copy.into() {
-            DescribedCopy::Write(copy) => self.write_route(&copy.0.region)?.route,
-            DescribedCopy::Read(copy) => self.read_route(&copy.0.region)?.0.route,
+            DescribedCopy::Write(copy) => self.write_route(copy)?.entry.route,
+            DescribedCopy::Read(copy) => self.read_route(copy)?.entry.route,
             DescribedCopy::Texture(copy) => self.copy_route(copy)?.route,
         })
     }
 
-    pub(super) fn write_route(&self, region: &Region) -> Result<Entry<WriteFn>, Unsupported> {
-        self.look_up(&self.writes, Operation::write(region.aspect), region)
+    pub(super) fn route_of(&self, job: Job) -> Option<Route> {
+        let write = self.writes.get(&job).map(|choice| choice.entry.route);
+        let read = self.reads.get(&job).map(|choice| choice.entry.route);
+        write.or(read).or(self
+            .copies
+            .get(&job)
+            .and_then(CopyChoice::expected)
+            .map(|entry| entry.route))
     }
 
-    /// The route, and how it copies to scratch.
-    pub(super) fn read_route(
+    pub(super) fn write_route(
         &self,
-        region: &Region,
-    ) -> Result<(Entry<ReadFn>, Entry<CopyFn>), Unsupported> {
-        let route = self.look_up(&self.reads, Operation::read(region.aspect), region)?;
-        Ok((route, self.snapshot(region.texture.storage)))
+        WriteCopy(copy): &WriteCopy,
+    ) -> Result<WriteChoice, Unsupported> {
+        self.holds(&copy.region)?;
+        let job = Job::on(Operation::write(copy.region.aspect), &copy.region.texture);
+        self.writes.get(&job).copied().ok_or(no_route(job))
     }
 
-    pub(super) fn snapshot(&self, storage: Storage) -> Entry<CopyFn> {
-        self.copies.get(&(Operation::CopyTexture, storage)).copied().unwrap_or(routes::BLIT)
+    pub(super) fn read_route(&self, ReadCopy(copy): &ReadCopy) -> Result<ReadChoice, Unsupported> {
+        self.holds(&copy.region)?;
+        let job = Job::on(Operation::read(copy.region.aspect), &copy.region.texture);
+        self.reads.get(&job).copied().ok_or(no_route(job))
     }
 
-    pub(super) fn copy_route(
-        &self,
-        copy @ TextureCopy { source, destination }: &TextureCopy,
-    ) -> Result<Entry<CopyFn>, Unsupported> {
-        self.holds(source)?;
-        let (from, to) = (source.texture.storage, destination.texture.storage);
+    pub(super) fn copy_route(&self, copy: &TextureCopy) -> Result<Entry<CopyFn>, Unsupported> {
+        self.holds(&copy.source)?;
+        let (from, to) = (copy.source.texture.storage, copy.destination.texture.storage);
         if from != to {
             return Err(Unsupported::StorageMismatch { from, to });
         }
-        let route = self.look_up(&self.copies, Operation::CopyTexture, destination)?;
-        match (source.texture.samples, copy.is_one_of_two_aspects()) {
-            (1, false) => return Ok(route),
-            (1, true) => return Ok(routes::BLIT),
-            (_, true) => return Err(Unsupported::MultisampledAspect),
-            (_, false) => {}
-        }
-        // ES cannot blit into a multisampled framebuffer.
-        require(self.features, Features::COPY_IMAGE).map(|()| routes::COPY_IMAGE)
+        self.holds(&copy.destination)?;
+        let job = Job::of(copy);
+        self.allows(job)?;
+        self.copies.get(&job).and_then(CopyChoice::expected).ok_or(no_route(job))
     }
 
-    fn look_up<F: Copy>(
-        &self,
-        table: &Table<F>,
-        operation: Operation,
-        region: &Region,
-    ) -> Result<Entry<F>, Unsupported> {
-        self.holds(region)?;
-        let storage = region.texture.storage;
-        table.get(&(operation, storage)).copied().ok_or(Unsupported::NoRoute { operation, storage })
+    pub(super) fn has_textures(&self, storage: Storage) -> bool {
+        storage != Storage::Stencil8 || self.driver_features.contains(Features::TEXTURE_STENCIL8)
+    }
+
+    /// Whether a copy on this context can be such a job, so that it needs a route.
+    pub(super) fn can_have(&self, job: Job) -> bool {
+        let has_textures = self.has_textures(job.storage)
+            && (!job.is_multisampled || self.features.contains(Features::MULTISAMPLE_TEXTURE));
+        (has_textures || job.ends == [Surface::Renderbuffer; 2])
+            && (!job.is_multisampled || self.max_samples > 1)
+            && self.allows(job).is_ok()
+    }
+
+    /// ES cannot blit into a multisampled framebuffer, and `glCopyImageSubData` takes every aspect.
+    fn allows(&self, job: Job) -> Result<(), Unsupported> {
+        match (job.is_multisampled, job.only) {
+            (true, Some(_)) if !self.is_desktop => Err(Unsupported::MultisampledAspect),
+            (true, _) => require(self.features, Features::COPY_IMAGE),
+            (false, _) => Ok(()),
+        }
+    }
+
+    /// The surface on which `storage` is mostly used.
+    pub(super) fn main_surface(&self, storage: Storage) -> Surface {
+        if self.has_textures(storage) { Surface::Texture } else { Surface::Renderbuffer }
     }
 
     /// Whether the context can have the region's texture at all.
@@ -169,4 +203,8 @@ impl Capabilities {
 
 pub(super) fn require(features: Features, needs: Features) -> Result<(), Unsupported> {
     if features.contains(needs) { Ok(()) } else { Err(Unsupported::Missing(needs - features)) }
+}
+
+pub(super) fn no_route(Job { operation, storage, .. }: Job) -> Unsupported {
+    Unsupported::NoRoute { operation, storage }
 }

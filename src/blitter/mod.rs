@@ -8,6 +8,7 @@ mod batch;
 mod capabilities;
 mod error;
 mod handles;
+mod job;
 mod object;
 mod options;
 mod record;

@@ -21,7 +21,8 @@ pub struct Blitter {
 }
 
 impl Blitter {
-    /// Chooses the routes, and checks each that has a fallback on a small texture.
+    /// Chooses a route for each kind of copy, and checks each by its bytes on small images. On a
+    /// driver that nobody has measured it first times the rivals, for about 100 ms at most.
     ///
     /// # Safety
     /// `gl` is current on this thread, and `platform` was made for it.
@@ -103,7 +104,9 @@ impl Blitter {
         }?
     }
 
-    /// Runs and checks every route of `storage` now, so that its first copy has no program to link.
+    /// Checks now the routes of `storage` that would otherwise wait for their first copy: those of
+    /// multisampled copies, and of texture copies of one aspect. It fails if an operation on plain
+    /// textures of `storage` has no right route.
     ///
     /// # Safety
     /// `gl` is this blitter's context and is current.

@@ -17,6 +17,9 @@ pub struct Options {
     pub hidden_features: Features,
     /// Treat the driver as one that nobody has measured.
     pub ignore_driver_table: bool,
+    /// On an unmeasured driver, time the stencil routes when the blitter is made, and take one that
+    /// is clearly faster than the conservative one. With this off the choice is the same every time.
+    pub time_routes: bool,
     /// Routes to try before the driver's own, in order. One that the context lacks, or that fails
     /// its check, is logged and passed over: [`Capabilities::route`](crate::Capabilities::route)
     /// tells what was chosen.
@@ -30,6 +33,7 @@ impl Default for Options {
             scratch_budget: 64 << 20,
             hidden_features: Features::empty(),
             ignore_driver_table: false,
+            time_routes: true,
             forced_routes: Vec::new(),
         }
     }
@@ -42,6 +46,7 @@ impl Options {
         Self {
             hidden_features: Features::NOT_PORTABLE,
             ignore_driver_table: true,
+            time_routes: false,
             ..Self::default()
         }
     }

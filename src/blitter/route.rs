@@ -106,6 +106,8 @@ routes! {
     StencilUpload: WriteStencil, &[Storage::Stencil8], Features::TEXTURE_STENCIL8;
     /// Uploads straight into `DEPTH_COMPONENT16`.
     DepthUpload: WriteDepth, &[Storage::Depth16], CORE;
+    /// Uploads to a scratch texture, and draws that as depth. For renderbuffers that take no blit.
+    DepthDraw: WriteDepth, &[Storage::Depth16], CORE;
     /// Adds up the bits with eight stencil-tested draws.
     StencilTest: ReadStencil, STENCILS, CORE;
     /// Samples the stencil, four bytes to a colour texel.
@@ -118,8 +120,12 @@ routes! {
     DepthReadPixels: ReadDepth, EXACT_DEPTHS, Features::READ_DEPTH;
     /// `glBlitFramebuffer`, a layer at a time.
     Blit: CopyTexture, &Storage::ALL, CORE;
-    /// `glCopyImageSubData`. The only route for multisampled textures.
+    /// `glCopyImageSubData`. On ES, the only route for multisampled textures.
     CopyImage: CopyTexture, &Storage::ALL, Features::COPY_IMAGE;
+    /// [`Blit`](Self::Blit), but for depth alone it blits both aspects and puts the stencil back.
+    RestoringBlit: CopyTexture, PACKED, CORE;
+    /// Draws, between a texture and a renderbuffer that the driver cannot blit between.
+    DrawCopy: CopyTexture, &[Storage::Depth16], CORE;
 }
 
 impl Route {
@@ -131,6 +137,11 @@ impl Route {
     /// The storage formats that it serves.
     pub fn storages(self) -> &'static [Storage] {
         self.entry().1
+    }
+
+    /// Whether it can run on `storage` with these features.
+    pub(crate) fn serves(self, storage: Storage, features: Features) -> bool {
+        self.storages().contains(&storage) && features.contains(self.needs(storage))
     }
 
     /// What it needs beyond core ES 3.0 to serve `storage`.

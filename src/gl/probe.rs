@@ -47,7 +47,6 @@ pub enum ProbeError {
 #[derive(Clone, Debug)]
 pub struct Driver {
     pub platform: Platform,
-    pub vendor: String,
     pub renderer: String,
     pub version_text: String,
     pub version: Version,
@@ -68,8 +67,8 @@ impl Driver {
     /// # Safety
     /// `gl` is current, and `platform` belongs to it.
     pub unsafe fn probe(gl: &glow::Context, platform: &Platform) -> Result<Self, ProbeError> {
-        let names = [glow::VENDOR, glow::RENDERER, glow::VERSION];
-        let [Some(vendor), Some(renderer), Some(version_text)] =
+        let names = [glow::RENDERER, glow::VERSION];
+        let [Some(renderer), Some(version_text)] =
             names.map(|name| unsafe { platform.string(name) })
         else {
             return Err(ProbeError::ContextLost);
@@ -96,7 +95,6 @@ impl Driver {
             platform: platform.clone(),
             limits: unsafe { Limits::query(gl, glsl >= 310 || version >= (4, 3)) },
             faults: Faults::of(&renderer, is_desktop),
-            vendor,
             renderer,
             version_text,
             version,

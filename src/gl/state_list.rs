@@ -95,6 +95,7 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
             texture(TEXTURE_BINDING_CUBE_MAP, TEXTURE_CUBE_MAP),
         ]),
         (copies(State::TEXTURES), has(ext::CUBE_ARRAY), &[texture(TEXTURE_BINDING_CUBE_MAP_ARRAY, TEXTURE_CUBE_MAP_ARRAY)]),
+        (copies(State::TEXTURES), has(ext::MULTISAMPLE_TEXTURE), &[texture(TEXTURE_BINDING_2D_MULTISAMPLE, TEXTURE_2D_MULTISAMPLE)]),
 
         (copies(State::UNPACK), true, &[
             Binding(PIXEL_UNPACK_BUFFER_BINDING, BindPoint::Buffer(PIXEL_UNPACK_BUFFER)),

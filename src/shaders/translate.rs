@@ -7,12 +7,13 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::{level_check, wgsl};
 
-const MODULES: [(&str, &str); 6] = [
+const MODULES: [(&str, &str); 7] = [
     ("portable_2d", wgsl::PORTABLE_2D),
     ("portable_2d_array", wgsl::PORTABLE_2D_ARRAY),
     ("planes", module!("staged.wgsl", "tile_map.wgsl", "planes.wgsl")),
     ("cull", module!("triangle.wgsl", "tile_map.wgsl", "cull.wgsl")),
     ("bytes", module!("triangle.wgsl", "bytes.wgsl")),
+    ("depth", module!("triangle.wgsl", "depth.wgsl")),
     (EXPORT, module!("staged.wgsl", "export.wgsl")),
 ];
 /// The one module that is for desktop GL. All others become GLSL ES 3.00.

@@ -4,6 +4,7 @@
 #[macro_use(test)]
 extern crate harness;
 
+mod aspects;
 mod bad_input;
 mod culling;
 mod figures;

@@ -54,7 +54,11 @@ fn the_blit_outside_the_specification_is_the_default_on_mesa_software_alone() {
             default.route(Operation::WriteStencil, storage) == Some(Route::StencilBlit),
             expected
         );
-        let unmeasured = capabilities(Options { ignore_driver_table: true, ..Options::default() });
+        let unmeasured = capabilities(Options {
+            ignore_driver_table: true,
+            time_routes: false,
+            ..Options::default()
+        });
         assert_eq!(unmeasured.route(Operation::WriteStencil, storage), Some(Route::BitPlanes));
     }
 }
@@ -88,7 +92,7 @@ fn every_format_can_be_prepared() {
 }
 
 #[test]
-fn a_survey_times_every_right_route_and_its_options_pin_the_fastest() {
+fn a_survey_times_every_right_route_and_its_options_pin_any_that_is_clearly_faster() {
     let (survey, too_large) = {
         let Rig { blitter, context, .. } = &mut Rig::on(Context::open(), Options::default());
         unsafe {
@@ -114,9 +118,19 @@ fn a_survey_times_every_right_route_and_its_options_pin_the_fastest() {
             .unwrap();
         let best = *best.outcome.as_ref().unwrap();
         assert!(
-            trial.outcome.as_ref().is_ok_and(|&time| best <= time)
+            trial.outcome.as_ref().is_ok_and(|&time| best * 2 <= time * 3)
                 || (trial.outcome.is_err() && !trial.chosen)
         );
+        let usual = survey
+            .trials
+            .iter()
+            .find(|other| {
+                other.chosen
+                    && (other.route.operation(), other.storage)
+                        == (taken.operation(), trial.storage)
+            })
+            .unwrap();
+        assert!(taken == usual.route || best * 3 < *usual.outcome.as_ref().unwrap() * 2);
         assert!(report.contains(&format!("| {:?} | {:?} |", trial.storage, trial.route)));
     }
     assert!(report.contains(pinned.driver()));

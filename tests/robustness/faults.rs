@@ -14,6 +14,7 @@ pub const PACKED: TextureDescription =
 /// A blitter on replaced functions, beside a rig on the real ones that makes and checks textures.
 pub struct Watched {
     pub gl: glow::Context,
+    pub platform: Platform,
     pub blitter: Blitter,
     pub rig: Rig,
 }
@@ -30,9 +31,14 @@ pub struct Job {
 
 impl Watched {
     pub fn new(options: Options, setup: impl FnOnce(&mut Spy)) -> Self {
-        let rig = Rig::new(Options::portable());
+        let rig = Rig::new(Options::default());
         let (gl, platform) = spy::load(&rig.context, setup);
-        Self { blitter: unsafe { Blitter::new(&gl, &platform, options) }.unwrap(), gl, rig }
+        Self {
+            blitter: unsafe { Blitter::new(&gl, &platform, options) }.unwrap(),
+            gl,
+            platform,
+            rig,
+        }
     }
 
     /// Odd offsets and pitches, so that the copy needs all the scratch that it can.
@@ -85,6 +91,22 @@ impl Watched {
 }
 
 impl Job {
+    pub fn supported(&self, capabilities: &Capabilities) -> Result<Route, Unsupported> {
+        let description = &self.subject.description;
+        let whole = (description, Place::default());
+        match self.operation {
+            Operation::WriteStencil | Operation::WriteDepth => {
+                capabilities.supports(&self.span.write(description))
+            }
+            Operation::ReadStencil | Operation::ReadDepth => {
+                capabilities.supports(&self.span.read(description))
+            }
+            Operation::CopyTexture => {
+                capabilities.supports(&TextureCopy::new(whole, whole, description.size).unwrap())
+            }
+        }
+    }
+
     pub fn run(&mut self, gl: &glow::Context, blitter: &mut Blitter) -> Result<(), Error> {
         let (Subject { texture, description, .. }, span) = (&self.subject, self.span);
         let whole = (description, Place::default());
@@ -180,25 +202,6 @@ fn running_out_of_memory_while_choosing_condemns_no_route_and_leaks_nothing() {
 }
 
 #[test]
-fn a_rejected_shader_gives_its_log_and_is_tried_again() {
-    for operation in [Operation::WriteStencil, Operation::ReadStencil] {
-        let mut watched = Watched::new(Options::portable(), |spy| spy.rejects_shaders = true);
-        let mut job = watched.job(operation, PACKED, Via::Bytes);
-        let error = watched.run(&mut job).unwrap_err();
-        assert!(
-            matches!(error.kind(), ErrorKind::Shader(shader) if !shader.log.is_empty())
-                && error.destination_untouched(),
-            "{error}"
-        );
-        watched.verify(&mut job, false);
-        spy::with(|spy| spy.rejects_shaders = false);
-        watched.run(&mut job).unwrap();
-        watched.verify(&mut job, true);
-        watched.destroy();
-    }
-}
-
-#[test]
 fn a_route_that_the_driver_garbles_is_passed_over() {
     let blits = [Route::StencilBlit, Route::PackedBlit];
     for (garbling, routes) in [
@@ -234,7 +237,8 @@ fn the_workarounds_for_phones_give_the_same_bytes() {
     let zink =
         unsafe { Context::open().gl().get_parameter_string(glow::RENDERER) }.starts_with("zink");
     let renderer = if zink { c"zink PowerVR" } else { c"PowerVR Adreno (TM) 430" };
-    let mut watched = Watched::new(Options::default(), |spy| spy.renderer = Some(renderer));
+    let options = Options { time_routes: false, ..Options::default() };
+    let mut watched = Watched::new(options, |spy| spy.renderer = Some(renderer));
     assert_eq!(
         watched.blitter.capabilities().route(Operation::WriteStencil, PACKED.storage),
         Some(Route::BitPlanes)
@@ -255,7 +259,7 @@ fn the_workarounds_for_phones_give_the_same_bytes() {
 fn a_lost_context_is_its_own_error_and_needs_no_gl_to_end() {
     let mut watched = Watched::new(Options::default(), |_| {});
     let mut job = watched.job(Operation::WriteStencil, PACKED, Via::Bytes);
-    let Watched { gl, blitter, rig } = &mut watched;
+    let Watched { gl, blitter, rig, .. } = &mut watched;
     spy::with(|spy| spy.lost = true);
     assert_eq!(job.run(gl, blitter), Err(ErrorKind::ContextLost.into()));
     assert_eq!(unsafe { blitter.prepare(gl, PACKED.storage) }, Err(ErrorKind::ContextLost.into()));

@@ -2,10 +2,13 @@
 
 #![cfg(not(target_family = "wasm"))]
 
+mod broken_drivers;
+mod context;
 mod faults;
 mod hostile_host;
 mod lifetime;
 mod numbers;
+mod rare_state;
 mod scramble;
 mod scratch_use;
 mod sequences;

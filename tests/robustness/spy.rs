@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 
 use harness::Context;
 use stencilblit::{Platform, glow};
@@ -29,10 +29,16 @@ pub struct Spy {
     pub settled: Vec<(u32, u32)>,
     pub unsettled: Vec<u32>,
     pub lost: bool,
+    pub silent_loss: Option<Loss>,
+    pub links: usize,
+    /// With a value, the context claims `QCOM_shading_rate`.
+    pub shading_rate: Option<u32>,
+    pub coarse_draws: usize,
     pub rejects_shaders: bool,
     pub garbling: Option<Garbling>,
     pub version: Option<&'static CStr>,
     pub renderer: Option<&'static CStr>,
+    has_drawn_planes: bool,
     error: Option<u32>,
     real: HashMap<&'static str, usize>,
 }
@@ -50,7 +56,41 @@ pub enum Garbling {
     CopyDropsRow,
     /// Stencil textures are listed, and refused.
     NoStencilTextures,
+    /// `glStencilMask` does nothing.
+    IgnoresWriteMask,
+    /// A discarded fragment writes stencil all the same.
+    DiscardStillWrites,
+    /// A stencil clear does nothing.
+    DropsClears,
+    /// Every blit lands one texel to the side.
+    EveryBlitShifts,
+    /// Every `glReadPixels` starts one texel to the side.
+    ReadsShift,
+    /// Attaching a layer ignores its number, or its mip.
+    AttachesLayer0,
+    AttachesMip0,
+    /// Attaching a renderbuffer larger than one texel does nothing.
+    AttachesNoRenderbuffer,
+    /// `glCopyImageSubData` does nothing between renderbuffers.
+    CopySkipsRenderbuffers,
+    /// A blit wider than the small checks does nothing, which is also very fast.
+    LargeBlitsDoNothing,
+    /// A large blit, or a stencil write by drawing, is right but takes a long time.
+    SlowBlits,
+    SlowPlanes,
 }
+
+/// A context that is lost with no GL error, as under `EXT_robustness`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Loss {
+    /// The reset status says so.
+    Reported,
+    /// The host has consumed the reset status, and only the objects are gone.
+    AlreadySeen,
+}
+
+/// `SHADING_RATE_2X2_PIXELS_QCOM`
+pub const COARSE: u32 = 0x96A9;
 
 thread_local!(static SPY: RefCell<Spy> = RefCell::default());
 
@@ -149,6 +189,13 @@ fn garbles(how: Garbling) -> bool {
     with(|spy| spy.garbling == Some(how))
 }
 
+/// Far longer than any route takes for a timed image, even on a busy machine.
+fn dawdle_if(is_slow: bool) {
+    if is_slow {
+        std::thread::sleep(std::time::Duration::from_millis(600));
+    }
+}
+
 fn wait() {
     with(|spy| spy.waits += 1);
 }
@@ -163,7 +210,7 @@ replace! {
     glGenRenderbuffers(count: i32, names: *mut u32) = |next| generate("renderbuffer", names, || next(count, names));
     glGenSamplers(count: i32, names: *mut u32) = |next| generate("sampler", names, || next(count, names));
     glGenVertexArrays(count: i32, names: *mut u32) = |next| generate("vertex array", names, || next(count, names));
-    glCreateProgram() -> u32 = |next| born("program", next());
+    glCreateProgram() -> u32 = |next| { with(|spy| spy.links += 1); born("program", next()) };
     glCreateShader(stage: u32) -> u32 = |next| born("shader", next(stage));
     glDeleteTextures(count: i32, names: *const u32) = |next| delete("texture", unsafe { *names }, || next(count, names));
     glDeleteBuffers(count: i32, names: *const u32) = |next| delete("buffer", unsafe { *names }, || next(count, names));
@@ -193,10 +240,40 @@ replace! {
     glGetError() -> u32 = |next| with(|spy| if spy.lost { Some(glow::CONTEXT_LOST) } else { spy.error.take() }).unwrap_or_else(next);
     glGetString(name: u32) -> *const c_char = |next| {
         let replaced = with(|spy| [(glow::VERSION, spy.version), (glow::RENDERER, spy.renderer)]).into_iter().find(|pair| pair.0 == name);
-        replaced.and_then(|pair| pair.1).map_or_else(|| next(name), CStr::as_ptr)
+        let text = replaced.and_then(|pair| pair.1).map_or_else(|| next(name), CStr::as_ptr);
+        if with(|spy| spy.silent_loss.is_some()) { std::ptr::null() } else { text }
+    };
+    glGetGraphicsResetStatus() -> u32 = |next| if with(|spy| spy.silent_loss == Some(Loss::Reported)) { glow::UNKNOWN_CONTEXT_RESET } else { next() };
+    glIsSampler(name: u32) -> u8 = |next| if with(|spy| spy.silent_loss.is_some()) { 0 } else { next(name) };
+    glGetStringi(name: u32, index: u32) -> *const c_char = |next| match with(|spy| spy.shading_rate) {
+        Some(_) if index == 0 => c"GL_QCOM_shading_rate".as_ptr(),
+        _ => next(name, index),
+    };
+    glGetInteger64v(query: u32, value: *mut i64) = |next| match with(|spy| spy.shading_rate) {
+        Some(rate) if query == 0x96A4 => unsafe { *value = rate.into() },
+        _ => next(query, value),
+    };
+    glStencilMask(mask: u32) = |next| {
+        with(|spy| spy.has_drawn_planes |= mask == 2);
+        if !garbles(Garbling::IgnoresWriteMask) {
+            next(mask);
+        }
+    };
+    glClearBufferiv(buffer: u32, index: i32, value: *const i32) = |next| if !garbles(Garbling::DropsClears) { next(buffer, index, value) };
+    glFramebufferTextureLayer(side: u32, point: u32, texture: u32, mip: i32, layer: i32) = |next| {
+        next(side, point, texture, if garbles(Garbling::AttachesMip0) { 0 } else { mip }, if garbles(Garbling::AttachesLayer0) { 0 } else { layer });
+    };
+    glFramebufferRenderbuffer(side: u32, point: u32, target: u32, name: u32) = |next| {
+        let is_large = with(|spy| spy.live.get(&("renderbuffer", name)) != Some(&4));
+        next(side, point, target, if is_large && garbles(Garbling::AttachesNoRenderbuffer) { 0 } else { name });
     };
     glShaderSource(shader: u32, count: i32, sources: *const *const c_char, lengths: *const i32) = |next| match with(|spy| spy.rejects_shaders) {
         true => next(shader, 1, &c"#version 300 es\nnot a shader".as_ptr(), std::ptr::null()),
+        false if garbles(Garbling::DiscardStillWrites) => {
+            let source = unsafe { std::slice::from_raw_parts((*sources).cast(), (*lengths).try_into().unwrap()) };
+            let source = CString::new(String::from_utf8_lossy(source).replace("discard;", "")).unwrap();
+            next(shader, 1, &source.as_ptr(), std::ptr::null())
+        }
         false => next(shader, count, sources, lengths),
     };
 
@@ -209,13 +286,18 @@ replace! {
         let unsettled: Vec<_> = settled.iter().filter(|&&(query, value)| integer(query) != value).map(|pair| pair.0).collect();
         with(|spy| {
             spy.settled = settled;
+            spy.coarse_draws += usize::from(spy.shading_rate == Some(COARSE));
             spy.unsettled.extend(unsettled);
             spy.error = std::mem::take(&mut spy.fails_draw).then_some(glow::OUT_OF_MEMORY).or(spy.error);
         });
         next(mode, first, count);
     };
 
-    glFinish() = |next| { wait(); next() };
+    glFinish() = |next| {
+        wait();
+        dawdle_if(with(|spy| std::mem::take(&mut spy.has_drawn_planes)) && garbles(Garbling::SlowPlanes));
+        next()
+    };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
     glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void = |next| {
         wait();
@@ -231,20 +313,26 @@ replace! {
             wait();
         }
         if format == glow::RGBA || !garbles(Garbling::ReadsNothing) {
-            next(x, y, width, height, format, kind, data);
+            next(x + i32::from(garbles(Garbling::ReadsShift)), y, width, height, format, kind, data);
         }
     };
     glBlitFramebuffer(a: i32, b: i32, c: i32, d: i32, e: i32, f: i32, g: i32, h: i32, mask: u32, filter: u32) = |next| {
         with(|spy| spy.blits += 1);
         let stencil_only = mask == glow::STENCIL_BUFFER_BIT;
-        let shift = i32::from(stencil_only && garbles(Garbling::BlitShifts));
-        next(a, b, c, d, e + shift, f, g + shift, h, mask, filter);
+        let shift = i32::from((stencil_only && garbles(Garbling::BlitShifts)) || garbles(Garbling::EveryBlitShifts));
+        let is_large = stencil_only && g - e >= 256;
+        dawdle_if(is_large && garbles(Garbling::SlowBlits));
+        if !(is_large && garbles(Garbling::LargeBlitsDoNothing)) {
+            next(a, b, c, d, e + shift, f, g + shift, h, mask, filter);
+        }
         if stencil_only && garbles(Garbling::BlitLosesDepth) {
             real!(glClearBufferfv(glow::DEPTH => u32, 0 => i32, &0.5 => *const f32));
         }
     };
     glCopyImageSubData(a: u32, b: u32, c: i32, d: i32, e: i32, f: i32, g: u32, h: u32, i: i32, j: i32, k: i32, l: i32, width: i32, height: i32, layers: i32) = |next| {
-        next(a, b, c, d, e, f, g, h, i, j, k, l, width, height - i32::from(garbles(Garbling::CopyDropsRow)), layers);
+        if !([b, h] == [glow::RENDERBUFFER; 2] && garbles(Garbling::CopySkipsRenderbuffers)) {
+            next(a, b, c, d, e, f, g, h, i, j, k, l, width, height - i32::from(garbles(Garbling::CopyDropsRow)), layers);
+        }
     };
 }
 
@@ -257,8 +345,14 @@ pub fn load(context: &Context, setup: impl FnOnce(&mut Spy)) -> (glow::Context, 
     let loader = |name: &CStr| {
         let real = context.0.proc_address(name);
         let name = name.to_str().unwrap();
+        if name == "glShadingRateQCOM" {
+            extern "system" fn set(rate: u32) {
+                with(|spy| spy.shading_rate = Some(rate));
+            }
+            return set as *const c_void;
+        }
         let core_name =
-            name.strip_prefix("glCopyImageSubData").map_or(name, |_| "glCopyImageSubData");
+            name.trim_end_matches("OES").trim_end_matches("EXT").trim_end_matches("KHR");
         let Some((name, replaced)) = replacement(core_name).filter(|_| !real.is_null()) else {
             return real;
         };

@@ -3,25 +3,33 @@
 use glow::HasContext;
 
 use super::{Image, Recorder, attach};
-use crate::Storage;
+use crate::TextureDescription;
 use crate::blitter::error::Result;
 use crate::gl::{Object, State, Texture, int};
 
-pub fn depth_stencil(
-    recorder: &mut Recorder,
-    target: u32,
-    storage: Storage,
-    size: [u32; 3],
-) -> Result<Image> {
-    image(recorder, target, storage as u32, storage.attachment(), size)
+pub fn described(recorder: &mut Recorder, description: &TextureDescription) -> Result<Image> {
+    let TextureDescription { storage, size, mips, samples, .. } = *description;
+    let format = (storage as u32, storage.attachment());
+    any_image(recorder, description.gl_target(), format, size, [mips, samples].map(int))
 }
 
+/// An image with one mip and one sample.
 pub fn image(
     recorder: &mut Recorder,
     target: u32,
     format: u32,
     attachment: u32,
     size: [u32; 3],
+) -> Result<Image> {
+    any_image(recorder, target, (format, attachment), size, [1, 1])
+}
+
+fn any_image(
+    recorder: &mut Recorder,
+    target: u32,
+    (format, attachment): (u32, u32),
+    size: [u32; 3],
+    [mips, samples]: [i32; 2],
 ) -> Result<Image> {
     recorder.claim(State::FRAMEBUFFERS | State::TEXTURES | State::RENDERBUFFER);
     let (gl, [width, height, layers]) = (recorder.gl, size.map(int));
@@ -37,9 +45,15 @@ pub fn image(
         };
         attach::bind_texture(recorder, target, texture);
         match target {
+            glow::RENDERBUFFER if samples > 1 => {
+                gl.renderbuffer_storage_multisample(target, samples, format, width, height)
+            }
+            glow::TEXTURE_2D_MULTISAMPLE => {
+                gl.tex_storage_2d_multisample(target, samples, format, width, height, true)
+            }
             glow::RENDERBUFFER => gl.renderbuffer_storage(target, format, width, height),
-            glow::TEXTURE_2D => gl.tex_storage_2d(target, 1, format, width, height),
-            _ => gl.tex_storage_3d(target, 1, format, width, height, layers),
+            glow::TEXTURE_2D => gl.tex_storage_2d(target, mips, format, width, height),
+            _ => gl.tex_storage_3d(target, mips, format, width, height, layers),
         }
         gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(framebuffer));
         attach::layer_of(recorder, glow::DRAW_FRAMEBUFFER, attachment, (texture, target), 0, 0);

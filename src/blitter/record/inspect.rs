@@ -2,12 +2,13 @@
 
 use glow::HasContext;
 
+use super::transfer::Pixel;
 use super::{Recorder, allocate, attach, draw};
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::handles::Source;
 use crate::copy::Region;
-use crate::gl::{State, Texture, constants};
-use crate::{Storage, Target, shaders};
+use crate::gl::{IS_WEBGL, State, Texture, constants, int};
+use crate::{Storage, Target, TextureDescription, shaders};
 
 /// What a framebuffer says of its depth and stencil attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,7 +82,7 @@ pub fn texture(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
     if description.target == Target::D2Array
         && status == Err(ErrorKind::ScratchIncomplete { status: glow::FRAMEBUFFER_UNSUPPORTED })
     {
-        force_mip_allocation(recorder, texture)?;
+        force_mip_allocation(recorder, texture, description)?;
         attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
         status = recorder.check_complete();
     }
@@ -115,7 +116,29 @@ fn expose_mips(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
 
 /// Mesa cannot attach a mutable array with a mip one texel wide or high until a draw has had it
 /// bound, because only then does it give the mips one allocation. This draw covers nothing.
-fn force_mip_allocation(recorder: &mut Recorder, texture: Texture) -> Result {
+fn force_mip_allocation(
+    recorder: &mut Recorder,
+    texture: Texture,
+    description: &TextureDescription,
+) -> Result {
+    if IS_WEBGL {
+        // Firefox clears a texture's mips through a framebuffer before any draw has it bound. But
+        // Mesa also allocates when it gets a mip that is not thin, so add one and remove it again.
+        let (array, storage) = (glow::TEXTURE_2D_ARRAY, description.storage);
+        let (mip, Pixel { format, kind, .. }) = (int(description.mips), Pixel::whole(storage));
+        recorder.claim(State::UNPACK);
+        attach::bind_texture(recorder, array, texture);
+        unsafe { recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None) };
+        for (side, layers) in [(2, 1), (0, 0)] {
+            let (internal, none) = (int(storage as u32), glow::PixelUnpackData::Slice(None));
+            unsafe {
+                recorder
+                    .gl
+                    .tex_image_3d(array, mip, internal, side, side, layers, 0, format, kind, none)
+            };
+        }
+        return Ok(());
+    }
     attach::detach(recorder, glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
     let program = draw::program(recorder, &shaders::BYTES_FS_USE_ARRAY)?;
     draw::begin(recorder, &program, [0, 0], [0, 0]);
@@ -145,7 +168,10 @@ fn bits(recorder: &Recorder, storage: Storage) -> Bits {
 
 /// A driver may hold a format in more bits than its name says.
 fn actual_bits(recorder: &mut Recorder, storage: Storage) -> Result<Bits> {
-    let image = allocate::depth_stencil(recorder, glow::TEXTURE_2D, storage, [1; 3])?;
+    let image = allocate::described(
+        recorder,
+        &TextureDescription::new(Target::D2, storage.format(), [1; 3]),
+    )?;
     let bits = bits(recorder, storage);
     unsafe { image.delete(recorder.gl) };
     Ok(bits)

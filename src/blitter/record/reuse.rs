@@ -18,8 +18,14 @@ pub fn each_piece(
     copy: &LinearCopy,
     step: impl FnMut(&mut Recorder, &LinearCopy) -> Result,
 ) -> Result {
-    let [width, height] = grow(recorder, Pool::General, copy.region.area());
-    each_part(recorder, copy, [width, height, 1], step)
+    let size = piece_size(recorder, copy.region.area());
+    each_part(recorder, copy, size, step)
+}
+
+/// Grows the general tile toward `size`, and returns the largest piece that fits it.
+pub fn piece_size(recorder: &mut Recorder, size: [u32; 2]) -> [u32; 3] {
+    let [width, height] = grow(recorder, Pool::General, size);
+    [width, height, 1]
 }
 
 /// As [`each_piece`] for the staging tile, with as many layers in a piece as fit one below another.

@@ -77,7 +77,8 @@ fn inspect_linear(
     inspect::texture(recorder, texture, &copy.region, copy.region.mip).map(|()| true)
 }
 
-fn with_cleanup(
+/// Runs `copy`, then detaches its textures and collects GL's errors.
+pub fn with_cleanup(
     recorder: &mut Recorder,
     copy: impl FnOnce(&mut Recorder) -> Result,
 ) -> Result<(), Error> {

@@ -57,6 +57,8 @@ pub enum Slot {
     DepthStencil(Storage),
     /// STENCIL_INDEX8 as core ES 3.0 has it.
     StencilRenderbuffer,
+    /// DEPTH_COMPONENT16 in a renderbuffer, where a driver may give it 24 bits.
+    DepthRenderbuffer,
 }
 
 /// The groups of slots that share a tile.
@@ -98,6 +100,7 @@ impl Slot {
             Self::Sums,
             Self::Words,
             Self::StencilRenderbuffer,
+            Self::DepthRenderbuffer,
         ];
         others.into_iter().chain(Storage::ALL.map(Self::DepthStencil))
     }
@@ -123,6 +126,11 @@ impl Slot {
             Self::DepthStencil(storage) => Shape {
                 attachment: storage.attachment(),
                 ..colour(Pool::General, storage as u32, storage.texel_bytes(), [1, 1])
+            },
+            Self::DepthRenderbuffer => Shape {
+                target: glow::RENDERBUFFER,
+                texel_bytes: 4,
+                ..Self::DepthStencil(Storage::Depth16).shape()
             },
             Self::StencilRenderbuffer => Shape {
                 target: glow::RENDERBUFFER,

@@ -13,8 +13,8 @@ use crate::{Layout, Storage};
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]
 pub struct Pixel {
-    format: u32,
-    kind: u32,
+    pub format: u32,
+    pub kind: u32,
     pub bytes: usize,
     alignment: usize,
 }

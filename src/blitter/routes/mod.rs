@@ -2,15 +2,20 @@
 
 mod bit_planes;
 mod blit;
+mod choice;
 mod copy_image;
+mod depth_draws;
 mod packed_blit;
 mod read_pixels;
+mod restoring_blit;
 mod sample;
 mod snapshot;
 mod stage;
 mod stencil_export;
 mod stencil_test;
 mod upload;
+
+pub use choice::{CopyChoice, PLANES_BASE_COST, ReadChoice, WriteChoice};
 
 use super::record::run::{CopyFn, ReadFn, WriteFn};
 use super::route::Route;
@@ -39,6 +44,7 @@ pub const WRITES: &[Entry<WriteFn>] = &[
     Entry { route: Route::StencilBlit, run: upload::write },
     Entry { route: Route::StencilUpload, run: upload::write },
     Entry { route: Route::DepthUpload, run: upload::write },
+    Entry { route: Route::DepthDraw, run: depth_draws::write },
 ];
 
 pub const DEPTH_SAMPLE: Entry<ReadFn> = Entry { route: Route::DepthSample, run: sample::read };
@@ -53,5 +59,9 @@ pub const READS: &[Entry<ReadFn>] = &[
 ];
 
 pub const BLIT: Entry<CopyFn> = Entry { route: Route::Blit, run: blit::copy };
-pub const COPY_IMAGE: Entry<CopyFn> = Entry { route: Route::CopyImage, run: copy_image::copy };
-pub const COPIES: &[Entry<CopyFn>] = &[BLIT, COPY_IMAGE];
+pub const COPIES: &[Entry<CopyFn>] = &[
+    BLIT,
+    Entry { route: Route::CopyImage, run: copy_image::copy },
+    Entry { route: Route::RestoringBlit, run: restoring_blit::copy },
+    Entry { route: Route::DrawCopy, run: depth_draws::copy },
+];

@@ -23,6 +23,10 @@ pub fn take(
     let source =
         Region { aspect: Aspect::All.resolve(description.format).unwrap_or_default(), ..*region };
     let destination = Region { texture: description, mip: 0, origin: [0; 3], ..source };
-    route(recorder, &TextureCopy { source, destination }, texture, scratch)?;
+    // Only scratch changes here, whatever the route takes for its destination.
+    let touched = recorder.touched;
+    let outcome = route(recorder, &TextureCopy { source, destination }, texture, scratch);
+    recorder.touched = touched;
+    outcome?;
     Ok(scratch)
 }

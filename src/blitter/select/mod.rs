@@ -1,110 +1,235 @@
-//! Picks a route for each operation and storage format: a fixed table, then checks.
+//! Picks a route for each job. `ranking` puts the routes in order, and the first that passes
+//! `check` is taken. A job that no route gets right has none.
 
 mod check;
-mod measured;
+mod pattern;
+mod ranking;
 mod survey;
 mod test_image;
+mod timing;
 
-use check::{Check, rejection};
-use measured::{Family, preferences};
+use std::sync::{Arc, Mutex};
+
+use check::{Checker, verdict};
+use ranking::Ranking;
 pub use survey::{Survey, Trial, survey};
+use test_image::{SMALL, Shape, TestImages};
 
-use super::capabilities::{Capabilities, Table};
+use super::capabilities::{Capabilities, no_route};
 use super::error::{ErrorKind, Result};
+use super::job::{Job, Surface};
 use super::options::Options;
 use super::record::Recorder;
+use super::record::run::CopyFn;
 use super::route::{Operation, Route};
-use super::routes::{COPIES, Entry, READS, WRITES};
+use super::routes::{COPIES, CopyChoice, Entry, READS, WRITES, WriteChoice};
 use crate::Storage;
 use crate::gl::Features;
 
 /// All that can be known of the context without a program.
 pub fn without_routes(recorder: &mut Recorder, options: &Options) -> Result<Capabilities> {
+    // Mesa fills a process-wide table on its first depth/stencil upload, with no lock, and a second
+    // thread that uploads meanwhile calls a null pointer. So each context's first uploads go alone.
+    static ALONE: Mutex<()> = Mutex::new(());
     recorder.make_fixtures()?;
-    let driver = &recorder.device.driver;
-    let limits = driver.limits;
-    let side = limits.texture_size.value.max(limits.renderbuffer_size.value);
-    let mut found = Capabilities {
-        driver: format!("{} | {}", driver.renderer, driver.version_text),
-        features: driver.features() - options.hidden_features,
-        driver_features: driver.features(),
-        max_size: [side, side, limits.layers.value],
-        max_samples: limits.samples.value.max(1),
-        writes: Table::new(),
-        reads: Table::new(),
-        copies: Table::new(),
+    let _alone = ALONE.lock();
+    let mut features = recorder.device.driver.features();
+    let mut upload = |storage| {
+        verdict(TestImages::with(recorder, storage, |images| {
+            images.get(Shape::Flat(SMALL, 0)).and_then(|image| images.upload(image, 0))
+        }))
     };
-    rejection(check::first_upload(recorder))?;
+    upload(Storage::Depth24Stencil8)?.ok();
     // Some drivers list stencil textures and then refuse them.
-    if found.features.contains(Features::TEXTURE_STENCIL8)
-        && let Some(why) = rejection(check::stencil_textures(recorder))?
+    if features.contains(Features::TEXTURE_STENCIL8)
+        && let Err(why) = upload(Storage::Stencil8)?
     {
         log::warn!("doing without stencil textures: {why}");
-        found.features.remove(Features::TEXTURE_STENCIL8);
+        features.remove(Features::TEXTURE_STENCIL8);
     }
-    Ok(found)
+    Ok(Capabilities::new(&recorder.device.driver, features, options.hidden_features))
 }
 
 pub fn choose(recorder: &mut Recorder, options: &Options) -> Result<Capabilities> {
-    let mut found = without_routes(recorder, options)?;
-    let driver = &recorder.device.driver;
-    let family = Family::of(&driver.vendor, &driver.renderer);
-    let preferred =
-        preferences(if options.ignore_driver_table { Family::Unmeasured } else { family });
-    // The checks of writes and copies look through the reads.
-    found.reads = first_right(recorder, &found, READS, options, preferred)?;
-    found.writes = first_right(recorder, &found, WRITES, options, preferred)?;
-    found.copies = first_right(recorder, &found, COPIES, options, preferred)?;
-    Ok(found)
+    let mut capabilities = without_routes(recorder, options)?;
+    let ranking = Ranking::new(recorder, options, capabilities.features)?;
+    for storage in Storage::ALL {
+        let forced = options.forced_routes.iter().filter(|forced| forced.1 == storage);
+        let forced: Vec<_> = forced.map(|forced| forced.0).collect();
+        TestImages::with(recorder, storage, |images| {
+            let checker = Checker::new(images, &capabilities);
+            Selection { checker, capabilities: &mut capabilities, ranking: &ranking, forced }.run()
+        })?;
+    }
+    Ok(capabilities)
 }
 
-fn first_right<F: Check>(
-    recorder: &mut Recorder,
-    capabilities: &Capabilities,
-    entries: &[Entry<F>],
-    options: &Options,
-    preferred: &[Route],
-) -> Result<Table<F>> {
-    let mut table = Table::new();
-    let forced = options.forced_routes.iter().copied();
-    let defaults = preferred.iter().copied().chain(Operation::ALL.map(Operation::fallback));
-    let defaults =
-        defaults.flat_map(|route| route.storages().iter().map(move |&storage| (route, storage)));
-    for (route, storage) in forced.chain(defaults) {
-        let key = (route.operation(), storage);
-        let Some(&entry) = entries.iter().find(|entry| entry.route == route) else { continue };
-        if table.contains_key(&key) || !route.storages().contains(&storage) {
-            continue;
+/// The choice of routes for one storage format.
+struct Selection<'a, 'r, 'gl> {
+    checker: Checker<'a, 'r, 'gl>,
+    capabilities: &'a mut Capabilities,
+    ranking: &'a Ranking,
+    forced: Vec<Route>,
+}
+
+impl Selection<'_, '_, '_> {
+    fn run(&mut self) -> Result {
+        let storage = self.checker.images.storage;
+        let mut jobs = Job::all(storage);
+        jobs.retain(|&job| self.capabilities.can_have(job));
+        let plain_copy =
+            Job::new(Operation::CopyTexture, storage, self.capabilities.main_surface(storage));
+        let snapshots = self.candidates(COPIES, plain_copy);
+        for &job in &jobs {
+            let candidates = self.candidates(READS, job);
+            let read =
+                first_right(&candidates, job, |entry| self.checker.read(entry, &snapshots, job))?;
+            self.capabilities.reads.extend(read.map(|choice| (job, choice)));
         }
-        // The fallback has no rival left, so its check can wait for `prepare`.
-        if route != key.0.fallback()
-            && let Some(why) = rejection(check::route(recorder, capabilities, entry, storage))?
+        for &job in &jobs {
+            let write = self.write(job, &snapshots)?;
+            self.capabilities.writes.extend(write.map(|choice| (job, choice)));
+        }
+        for &job in jobs.iter().filter(|job| job.operation == Operation::CopyTexture) {
+            let mut choice =
+                CopyChoice { candidates: self.candidates(COPIES, job), verdict: Arc::default() };
+            choice
+                .candidates
+                .retain(|entry| entry.route.serves(storage, self.capabilities.features));
+            if !job.is_deferred() {
+                check_copies(&mut self.checker, &choice, job)?;
+            }
+            self.capabilities.copies.insert(job, choice);
+        }
+        // A route that is wrong for a plain copy is no candidate for the deferred ones either.
+        let chosen = self.capabilities.route_of(plain_copy);
+        let is_basic = |entry: &Entry<_>| [Route::Blit, Route::CopyImage].contains(&entry.route);
+        for entry in
+            snapshots.into_iter().filter(|entry| is_basic(entry) && Some(entry.route) != chosen)
         {
-            let expected = matches!(why, ErrorKind::Unsupported(_))
-                && !options.forced_routes.contains(&(route, storage));
-            let level = if expected { log::Level::Debug } else { log::Level::Warn };
-            log::log!(level, "passing over {route:?} for {storage:?}: {why}");
-            continue;
+            if verdict(self.checker.copy(entry, plain_copy))?.is_err() {
+                let deferred = self
+                    .capabilities
+                    .copies
+                    .iter_mut()
+                    .filter(|(job, _)| job.storage == storage && job.is_deferred());
+                deferred.for_each(|(_, choice)| choice.candidates.retain(|each| *each != entry));
+            }
         }
-        log::debug!("{:?} on {storage:?} takes {route:?}", key.0);
-        table.insert(key, entry);
+        Ok(())
     }
-    Ok(table)
+
+    fn write(&mut self, job: Job, snapshots: &[Entry<CopyFn>]) -> Result<Option<WriteChoice>> {
+        let (ranking, candidates) = (self.ranking, self.candidates(WRITES, job));
+        if candidates.is_empty() {
+            return Ok(None);
+        }
+        self.checker.find_depth_viewer(snapshots, job.ends[0])?;
+        let is_main = job.ends[0] == self.capabilities.main_surface(job.storage);
+        // Culling does not depend on the storage format, so once is enough for it.
+        let taken: Vec<_> = Storage::ALL
+            .map(|each| self.capabilities.route(job.operation, each))
+            .into_iter()
+            .flatten()
+            .collect();
+        let needs_large = |route| is_main && !(route == Route::BitPlanes && taken.contains(&route));
+        let found = first_right(&candidates, job, |entry| {
+            self.checker
+                .write(
+                    entry,
+                    job,
+                    ranking.large_size(entry.route).filter(|_| needs_large(entry.route)),
+                )
+                .map(|()| entry)
+        })?;
+        let Some(entry) = found else { return Ok(None) };
+
+        // No data makes the bit planes faster than a plain upload.
+        let is_fixed = self.forced.contains(&entry.route) || entry.route == Route::StencilUpload;
+        let for_bytes = ranking.planes.filter(|(route, _)| !is_fixed && *route != entry.route);
+        let for_bytes = for_bytes.and_then(|(route, cost)| {
+            Some((*candidates.iter().find(|each| each.route == route)?, cost))
+        });
+        let checked = for_bytes
+            .map(|(planes, _)| verdict(self.checker.write(planes, job, None)))
+            .transpose()?;
+        Ok(Some(WriteChoice { entry, planes: for_bytes.filter(|_| checked == Some(Ok(()))) }))
+    }
+
+    /// The entries of `table` that could do `job`, in the order to try them.
+    fn candidates<F: Copy>(&self, table: &[Entry<F>], job: Job) -> Vec<Entry<F>> {
+        let is_desktop = self.checker.images.recorder.device.driver.is_desktop;
+        let could = |route: &Route| match route {
+            _ if route.operation() != job.operation || !route.storages().contains(&job.storage) => {
+                false
+            }
+            Route::CopyImage => job.only.is_none(),
+            // ES cannot blit into a multisampled framebuffer.
+            Route::Blit => !job.is_multisampled || is_desktop,
+            _ => !job.is_multisampled,
+        };
+        let mut candidates = Vec::new();
+        for route in self.forced.iter().copied().chain(self.ranking.routes()).filter(could) {
+            let entry = table.iter().find(|entry| entry.route == route);
+            candidates.extend(entry.filter(|entry| !candidates.contains(*entry)));
+        }
+        candidates
+    }
 }
 
-/// Runs and checks each route that `storage` takes.
-pub fn prepare(recorder: &mut Recorder, capabilities: &Capabilities, storage: Storage) -> Result {
-    fn each<F: Check>(
-        recorder: &mut Recorder,
-        capabilities: &Capabilities,
-        table: &Table<F>,
-        storage: Storage,
-    ) -> Result {
-        let mut entries =
-            Operation::ALL.iter().filter_map(|&operation| table.get(&(operation, storage)));
-        entries.try_for_each(|&entry| check::route(recorder, capabilities, entry, storage))
+/// Checks the routes of a deferred job, unless that has been done.
+pub fn settle(recorder: &mut Recorder, capabilities: &Capabilities, job: Job) -> Result {
+    match capabilities.copies.get(&job) {
+        Some(choice) if choice.verdict.get().is_none() => {
+            TestImages::with(recorder, job.storage, |images| {
+                check_copies(&mut Checker::new(images, capabilities), choice, job)
+            })
+        }
+        _ => Ok(()),
     }
-    each(recorder, capabilities, &capabilities.reads, storage)?;
-    each(recorder, capabilities, &capabilities.writes, storage)?;
-    each(recorder, capabilities, &capabilities.copies, storage)
+}
+
+/// Settles every job of `storage`, and fails if a plain one has no route.
+pub fn prepare(recorder: &mut Recorder, capabilities: &Capabilities, storage: Storage) -> Result {
+    recorder.check_alive()?;
+    Job::all(storage).into_iter().try_for_each(|job| {
+        settle(recorder, capabilities, job)?;
+        capabilities.route(job.operation, storage).map(drop).ok_or(no_route(job).into())
+    })
+}
+
+fn check_copies(checker: &mut Checker, choice: &CopyChoice, job: Job) -> Result {
+    // A multisampled image is looked at through a texture.
+    for surface in Surface::BOTH {
+        checker.find_depth_viewer(COPIES, surface)?;
+    }
+    let found =
+        first_right(&choice.candidates, job, |entry| checker.copy(entry, job).map(|()| entry))?;
+    // On a lost context every check fails, which says nothing about the routes.
+    checker.images.recorder.check_alive()?;
+    choice.verdict.get_or_init(|| found);
+    Ok(())
+}
+
+fn first_right<F: Copy, T>(
+    candidates: &[Entry<F>],
+    job: Job,
+    mut check: impl FnMut(Entry<F>) -> Result<T>,
+) -> Result<Option<T>> {
+    for &entry @ Entry { route, .. } in candidates {
+        match verdict(check(entry))? {
+            Ok(choice) => {
+                log::debug!("{job} takes {route:?}");
+                return Ok(Some(choice));
+            }
+            Err(why @ ErrorKind::Unsupported(_)) => {
+                log::debug!("passing over {route:?} for {job}: {why}")
+            }
+            Err(why) => log::warn!("passing over {route:?} for {job}: {why}"),
+        }
+    }
+    if !candidates.is_empty() {
+        log::warn!("no route is right for {job}");
+    }
+    Ok(None)
 }

@@ -3,17 +3,17 @@
 use std::fmt;
 use std::time::Duration;
 
-use glow::HasContext;
-
-use super::check::{self, Check, rejection};
-use super::test_image::{TestImage, Via};
+use super::check::{Checker, verdict};
+use super::test_image::{TestImages, Via};
+use super::timing::{Stopwatch, is_clear_win};
 use crate::Storage;
 use crate::blitter::capabilities::Capabilities;
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
+use crate::blitter::job::Job;
 use crate::blitter::options::Options;
 use crate::blitter::record::Recorder;
-use crate::blitter::route::Route;
-use crate::blitter::routes::{COPIES, Entry, READS, WRITES};
+use crate::blitter::route::{Operation, Route};
+use crate::blitter::routes::{COPIES, READS, WRITES};
 
 /// One route on one storage format.
 #[derive(Clone, Debug)]
@@ -24,7 +24,7 @@ pub struct Trial {
     pub storage: Storage,
     /// Whether the surveyed blitter takes this route.
     pub chosen: bool,
-    /// The median time of a copy through `glFinish`, host bytes and buffer averaged; or why the
+    /// The shortest time of a copy until the GPU has finished, host bytes and buffer averaged; or why the
     /// route cannot be used.
     pub outcome: Result<Duration, ErrorKind>,
 }
@@ -41,19 +41,34 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// Default options that force the fastest right route wherever another is chosen now.
+    /// Default options that force the fastest right route wherever it beats the chosen one by the
+    /// margin that [`Blitter::new`](crate::Blitter::new) asks for too: it is half as fast again.
     pub fn options(&self) -> Options {
-        let better = self.trials.iter().filter(|trial| !trial.chosen && self.is_fastest(trial));
+        let is_worth_it = |trial: &&Trial| {
+            let chosen = self.rivals(trial).find(|rival| rival.chosen).map(|rival| &rival.outcome);
+            match (&trial.outcome, chosen) {
+                (Ok(time), Some(Ok(incumbent))) => is_clear_win(*time, *incumbent),
+                (outcome, _) => outcome.is_ok(),
+            }
+        };
+        let better = self.trials.iter().filter(|trial| self.is_fastest(trial)).filter(is_worth_it);
         Options {
             forced_routes: better.map(|trial| (trial.route, trial.storage)).collect(),
             ..Options::default()
         }
     }
 
-    fn is_fastest(&self, trial: &Trial) -> bool {
+    /// The trials of the same operation on the same storage, `trial` among them.
+    fn rivals(&self, trial: &Trial) -> impl Iterator<Item = &Trial> {
         let job = |trial: &Trial| (trial.route.operation(), trial.storage);
-        let rivals = self.trials.iter().filter(|rival| job(rival) == job(trial));
-        let timed = rivals.filter_map(|rival| Some((rival.outcome.as_ref().ok()?, rival.route)));
+        let wanted = job(trial);
+        self.trials.iter().filter(move |rival| job(rival) == wanted)
+    }
+
+    fn is_fastest(&self, trial: &Trial) -> bool {
+        let timed = self
+            .rivals(trial)
+            .filter_map(|rival| Some((rival.outcome.as_ref().ok()?, rival.route)));
         timed.min_by_key(|(time, _)| *time).is_some_and(|(_, route)| route == trial.route)
     }
 }
@@ -87,7 +102,10 @@ impl fmt::Display for Survey {
                 marks.join(", ")
             )?;
         }
-        writeln!(out, "\nTo take the fastest routes:\n\n```rust\nlet forced_routes = vec![")?;
+        writeln!(
+            out,
+            "\nTo take the routes that are clearly faster:\n\n```rust\nlet forced_routes = vec!["
+        )?;
         for (route, storage) in self.options().forced_routes {
             writeln!(out, "    (Route::{route:?}, Storage::{storage:?}),")?;
         }
@@ -111,64 +129,75 @@ pub fn survey(
         }
         .into());
     }
-    let mut survey = Survey { capabilities: capabilities.clone(), size, trials: Vec::new() };
-    survey.add(recorder, READS, |recorder, entry, [image, _], via, _| {
-        let route = (entry.run, capabilities.snapshot(image.description.storage).run);
-        image.read(recorder, route, entry.route.operation().aspect(), via).map(drop)
-    })?;
-    survey.add(recorder, WRITES, |recorder, entry, [image, _], via, bytes| {
-        image.write(recorder, entry.run, entry.route.operation().aspect(), via, bytes)
-    })?;
-    survey.add(recorder, COPIES, |recorder, entry, [image, other], _, _| {
-        image.copy_to(recorder, entry.run, other)
-    })?;
-    Ok(survey)
-}
-
-impl Survey {
-    /// Checks each of `entries`, and times `copy` with it.
-    fn add<F: Check>(
-        &mut self,
-        recorder: &mut Recorder,
-        entries: &[Entry<F>],
-        copy: impl Fn(&mut Recorder, Entry<F>, [&TestImage; 2], Via, &[u8]) -> Result,
-    ) -> Result {
-        let Self { capabilities, size, trials } = self;
-        for &entry @ Entry { route, .. } in entries {
-            for &storage in route.storages() {
-                let timed = |recorder: &mut Recorder, images: [&TestImage; 2]| {
-                    images[0].fill(recorder, 0)?;
-                    let bytes = images[0].pattern(route.operation().aspect(), 1);
-                    time(recorder, |recorder, via| copy(recorder, entry, images, via, &bytes))
-                };
-                let (features, size) = (capabilities.features, *size);
-                let outcome = check::route(recorder, capabilities, entry, storage).and_then(|()| {
-                    TestImage::with(recorder, features, storage, size, |recorder, first| {
-                        TestImage::with(recorder, features, storage, size, |recorder, second| {
-                            timed(recorder, [first, second])
-                        })
-                    })
-                });
-                rejection(outcome.clone().map(drop))?;
+    let mut trials = Vec::new();
+    for storage in Storage::ALL {
+        TestImages::with(recorder, storage, |images| {
+            let mut checker = Checker::new(images, capabilities);
+            let surface = capabilities.main_surface(storage);
+            let mut add = |route: Route, outcome| {
                 let chosen = capabilities.route(route.operation(), storage) == Some(route);
-                trials.push(Trial { route, storage, chosen, outcome });
+                trials.push(Trial { route, storage, chosen, outcome: verdict(outcome)? });
+                Result::<_>::Ok(())
+            };
+            let job = |route: Route| {
+                route
+                    .storages()
+                    .contains(&storage)
+                    .then(|| Job::new(route.operation(), storage, surface))
+            };
+            for (&entry, job) in READS.iter().filter_map(|entry| Some((entry, job(entry.route)?))) {
+                let read = checker.read(entry, COPIES, job);
+                add(
+                    entry.route,
+                    read.and_then(|route| {
+                        mean(&mut checker, size, |watch, via| {
+                            watch.read(route, job.operation.aspect(), via)
+                        })
+                    }),
+                )?;
             }
-        }
-        Ok(())
+            checker.find_depth_viewer(COPIES, surface)?;
+            for (&entry, job) in WRITES.iter().filter_map(|entry| Some((entry, job(entry.route)?)))
+            {
+                let large = Some(size).filter(|_| job.operation == Operation::WriteStencil);
+                let checked = checker.write(entry, job, large);
+                add(
+                    entry.route,
+                    checked.and_then(|()| {
+                        mean(&mut checker, size, |watch, via| {
+                            watch.write(entry.run, job.operation.aspect(), via)
+                        })
+                    }),
+                )?;
+            }
+            for (&entry, job) in COPIES.iter().filter_map(|entry| Some((entry, job(entry.route)?)))
+            {
+                let to = checker
+                    .copy(entry, job)
+                    .and_then(|()| checker.images.get(checker.plain_shape(size, 1)));
+                add(
+                    entry.route,
+                    to.and_then(|to| {
+                        mean(&mut checker, size, |watch, _| watch.copy(entry.run, to))
+                    }),
+                )?;
+            }
+            Ok(())
+        })?;
     }
+    let order = |route: Route| Operation::ALL.iter().position(|each| *each == route.operation());
+    trials.sort_by_key(|trial| order(trial.route));
+    Ok(Survey { capabilities: capabilities.clone(), size, trials })
 }
 
-fn time(recorder: &mut Recorder, copy: impl Fn(&mut Recorder, Via) -> Result) -> Result<Duration> {
-    let mut times = [Duration::ZERO; 6];
-    for time in &mut times {
-        let start = recorder.device.driver.platform.now();
-        for via in [Via::Bytes, Via::Buffer] {
-            copy(recorder, via)?;
-            unsafe { recorder.gl.finish() };
-        }
-        *time = recorder.device.driver.platform.now().saturating_sub(start) / 2;
-    }
-    // The first round pays for scratch and shaders.
-    times[1..].sort_unstable();
-    Ok(times[3])
+/// The mean of a copy's times with host bytes and with a buffer.
+fn mean(
+    checker: &mut Checker,
+    size: [u32; 2],
+    mut time: impl FnMut(&mut Stopwatch, Via) -> Result<Duration>,
+) -> Result<Duration> {
+    let image = checker.filled(checker.plain_shape(size, 0))?;
+    let mut watch =
+        Stopwatch { images: checker.images, image, patience: Duration::from_millis(250) };
+    Ok((time(&mut watch, Via::Bytes)? + time(&mut watch, Via::Buffer)?) / 2)
 }

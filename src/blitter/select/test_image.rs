@@ -1,193 +1,218 @@
-//! A texture with known contents, for checking and timing routes.
+//! Images with known contents, for checking and timing routes.
 
 use glow::HasContext;
 
-use crate::blitter::error::{Error, ErrorKind, Result};
+use super::pattern;
+use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
-use crate::blitter::record::run::{self, CopyFn, ReadFn, WriteFn};
+use crate::blitter::record::run::{self, CopyFn, WriteFn};
 use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Image, Recorder, allocate};
-use crate::blitter::routes;
-use crate::copy::{LinearCopy, Rows};
-use crate::gl::{Features, State};
-use crate::{Aspect, Layout, Storage, Target, TextureCopy, TextureDescription};
+use crate::blitter::record::{Image, Recorder, allocate, attach};
+use crate::blitter::routes::ReadChoice;
+use crate::copy::{LinearCopy, Region, Rows};
+use crate::gl::{State, Texture};
+use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescription};
 
-pub struct TestImage {
-    pub description: TextureDescription,
-    image: Image,
-    /// Holds one aspect, in tight rows.
-    buffer: glow::Buffer,
+/// More than 256 texels, in rows that are not whole words.
+pub const SMALL: [u32; 2] = [35, 8];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shape {
+    /// Mip 0 of a 2D texture of this size, and a number that tells it from its like.
+    Flat([u32; 2], u8),
+    /// The last two of three layers of mip 1 of an array.
+    Layered,
+    /// A renderbuffer of this size and sample count, and such a number.
+    Renderbuffer([u32; 2], u32, u8),
+    /// A texture with this many samples, and such a number.
+    Multisampled(u32, u8),
 }
 
-/// Which kind of linear memory a trial goes through.
-#[derive(Clone, Copy)]
+/// Which kind of linear memory a copy goes through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Via {
     Bytes,
     Buffer,
 }
 
-impl TestImage {
-    /// Lends a new image, with undefined contents, to `work`.
+/// The part of an image that copies use.
+#[derive(Clone, Copy)]
+pub struct TestImage {
+    pub texture: Texture,
+    pub region: Region,
+}
+
+/// The test images of one storage format, each made on first use.
+pub struct TestImages<'a, 'gl> {
+    pub recorder: &'a mut Recorder<'gl>,
+    pub storage: Storage,
+    images: Vec<(Shape, Image, Region)>,
+    buffer: Option<(glow::Buffer, usize)>,
+}
+
+impl<'gl> TestImages<'_, 'gl> {
+    /// Lends an empty set to `work`, and deletes all that it made afterwards.
     pub fn with<T>(
-        recorder: &mut Recorder,
-        features: Features,
+        recorder: &mut Recorder<'gl>,
         storage: Storage,
-        [width, height]: [u32; 2],
-        work: impl FnOnce(&mut Recorder, &Self) -> Result<T>,
+        work: impl FnOnce(&mut TestImages<'_, 'gl>) -> Result<T>,
     ) -> Result<T> {
-        let as_texture =
-            storage != Storage::Stencil8 || features.contains(Features::TEXTURE_STENCIL8);
-        let target = if as_texture { Target::D2 } else { Target::Renderbuffer };
-        let description = TextureDescription::new(target, storage.format(), [width, height, 1]);
-        description.validate()?;
-        let image =
-            allocate::depth_stencil(recorder, description.gl_target(), storage, description.size)?;
-        let outcome =
-            allocate::buffer(recorder, (width as usize * 4).saturating_mul(height as usize))
-                .and_then(|buffer| {
-                    let outcome = work(recorder, &Self { description, image, buffer });
-                    unsafe { recorder.gl.delete_buffer(buffer) };
-                    outcome
-                });
-        unsafe { image.delete(recorder.gl) };
+        let gl = recorder.gl;
+        let mut set = TestImages { recorder, storage, images: Vec::new(), buffer: None };
+        let outcome = work(&mut set);
+        set.images.into_iter().for_each(|(_, image, _)| unsafe { image.delete(gl) });
+        set.buffer.inspect(|(buffer, _)| unsafe { gl.delete_buffer(*buffer) });
         outcome
     }
 
-    fn texels(&self) -> impl Iterator<Item = u32> + use<> {
-        0..self.description.size[0].saturating_mul(self.description.size[1])
-    }
-
-    pub fn pattern(&self, aspect: Aspect, salt: u8) -> Vec<u8> {
-        if aspect == Aspect::Stencil { self.stencil(salt) } else { self.depth(salt) }
-    }
-
-    /// Stencil bytes in which any 256 in a row hold every value. `salt` changes each of them.
-    fn stencil(&self, salt: u8) -> Vec<u8> {
-        self.texels().map(|index| index.to_le_bytes()[0].wrapping_mul(167) ^ salt).collect()
-    }
-
-    /// Depth in its transfer type, differing from texel to texel in high and low bits alike.
-    fn depth(&self, salt: u8) -> Vec<u8> {
-        let storage = self.description.storage;
-        let texel = |index: u32| {
-            let noise = (index + u32::from(salt)).wrapping_mul(0x9E37_79B9);
-            match storage {
-                // Floats from 2^-15 up to 1/2.
-                _ if storage.is_float() => 0x3800_0000 + noise % 0x0700_0000,
-                Storage::Depth16 => noise >> 16,
-                _ => noise & !0xFF,
-            }
+    /// A new image has undefined contents.
+    pub fn get(&mut self, shape: Shape) -> Result<TestImage> {
+        if let Some(&(_, image, region)) = self.images.iter().find(|each| each.0 == shape) {
+            return Ok(TestImage { texture: image.texture, region });
+        }
+        let (target, [width, height], samples) = match shape {
+            Shape::Flat(size, _) => (Target::D2, size, 1),
+            Shape::Layered => (Target::D2Array, SMALL, 1),
+            Shape::Renderbuffer(size, samples, _) => (Target::Renderbuffer, size, samples),
+            Shape::Multisampled(samples, _) => (Target::D2, SMALL, samples),
         };
-        let size = Pixel::depth(storage).bytes;
-        self.texels().flat_map(|index| texel(index).to_le_bytes().into_iter().take(size)).collect()
+        let mip = u32::from(shape == Shape::Layered);
+        let size = [width << mip, height << mip, 1 + 2 * mip];
+        let description = TextureDescription {
+            mips: 1 + mip,
+            samples,
+            ..TextureDescription::new(target, self.storage.format(), size)
+        };
+        let place = Place { mip, origin: [0, 0, mip], aspect: Aspect::All };
+        let region = Region::new(&description, place, [width, height, 1 + mip])?;
+        let image = allocate::described(self.recorder, &description)?;
+        self.images.push((shape, image, region));
+        Ok(TestImage { texture: image.texture, region })
     }
 
-    /// Sets every aspect to the pattern of `salt`, by an upload wherever GL has one.
-    pub fn fill(&self, recorder: &mut Recorder, salt: u8) -> Result {
-        let TextureDescription { storage, target, size: [width, height, _], .. } = self.description;
-        let (depth, stencil) = (self.depth(salt), self.stencil(salt));
-        let both = depth.chunks(4).zip(&stencil);
-        let texels: Vec<u8> = match storage {
-            _ if target == Target::Renderbuffer => {
-                return self.write(
-                    recorder,
-                    routes::BIT_PLANES.run,
-                    Aspect::Stencil,
-                    Via::Bytes,
-                    &stencil,
-                );
-            }
-            Storage::Stencil8 => stencil,
-            Storage::Depth24Stencil8 => both.flat_map(|(d, &s)| [s, d[1], d[2], d[3]]).collect(),
-            Storage::Depth32FStencil8 => {
-                both.flat_map(|(d, &s)| [d[0], d[1], d[2], d[3], s, 0, 0, 0]).collect()
-            }
-            _ => depth,
-        };
-        // Not from host bytes: on WebGL2 `upload` would stage them in scratch, and a survey's
-        // image is larger than the budget allows for.
-        let (pixel, staging) = (Pixel::whole(storage), allocate::buffer(recorder, texels.len())?);
-        unsafe { recorder.gl.buffer_sub_data_u8_slice(glow::PIXEL_UNPACK_BUFFER, 0, &texels) };
+    /// Sets every aspect of a texture to the pattern of `seed`, by a plain upload.
+    pub fn upload(&mut self, TestImage { texture, region }: TestImage, seed: u32) -> Result {
+        let (pixel, [width, height]) = (Pixel::whole(self.storage), region.area());
+        let texels = pattern::whole(self.storage, region.size, seed);
+        // WebGL2 takes some of these texels only from a buffer.
+        let source = Source::Buffer(self.stage(&texels)?);
         let rows = Rows::tight(width as usize * pixel.bytes, height);
-        let outcome = transfer::upload(
-            recorder,
-            Source::Buffer(staging),
-            rows,
-            pixel,
-            Destination::corner(self.image.texture),
-        );
-        unsafe { recorder.gl.delete_buffer(staging) };
-        outcome.and(recorder.check_errors())
+        for (index, layer) in region.layers().enumerate() {
+            let (target, mip) = (region.texture.gl_target(), region.mip);
+            let destination = Destination { texture, target, mip, origin: [0, 0, layer] };
+            let rows = Rows { offset: index * rows.span().len(), ..rows };
+            transfer::upload(self.recorder, source, rows, pixel, destination)?;
+        }
+        self.recorder.check_errors()
     }
 
-    /// The whole of one aspect. Unlike a `ReadCopy`, this can be 24-bit depth.
-    fn linear(&self, aspect: Aspect) -> Result<LinearCopy> {
-        let TextureDescription { storage, size, .. } = self.description;
-        let layout = Layout::new(size[0] * storage.aspect_bytes(aspect), size[1]);
-        Ok(LinearCopy::new(&self.description, aspect.into(), layout, size)?)
+    /// Sets every sample of every aspect.
+    pub fn clear(&mut self, image: TestImage, depth: f32, stencil: u8) -> Result {
+        run::with_cleanup(self.recorder, |recorder| {
+            recorder.claim(State::SCISSOR | State::RASTERIZER | State::DEPTH_STENCIL_MASKS);
+            attach::region(recorder, glow::DRAW_FRAMEBUFFER, image.texture, &image.region);
+            let gl = recorder.gl;
+            unsafe {
+                recorder.device.driver.platform.set_scissor_test(gl, false);
+                gl.stencil_mask(0xFF);
+                gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, stencil.into());
+            }
+            Ok(())
+        })
+        .map_err(|error| error.kind)
     }
 
+    /// The test buffer, starting with `bytes` and bound for unpacking.
+    pub fn stage(&mut self, bytes: &[u8]) -> Result<glow::Buffer> {
+        let gl = self.recorder.gl;
+        if let Some((outgrown, _)) = self.buffer.take_if(|(_, size)| *size < bytes.len()) {
+            unsafe { gl.delete_buffer(outgrown) };
+        }
+        let (buffer, _) = match self.buffer {
+            Some(kept) => kept,
+            None => {
+                *self.buffer.insert((allocate::buffer(self.recorder, bytes.len())?, bytes.len()))
+            }
+        };
+        unsafe {
+            gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
+            gl.buffer_sub_data_u8_slice(glow::PIXEL_UNPACK_BUFFER, 0, bytes);
+        }
+        Ok(buffer)
+    }
+
+    /// Writes one aspect from `tight` rows.
     pub fn write(
-        &self,
-        recorder: &mut Recorder,
+        &mut self,
         route: WriteFn,
+        image: TestImage,
         aspect: Aspect,
         via: Via,
-        bytes: &[u8],
+        tight: &[u8],
     ) -> Result {
+        let (copy, rows) = image.linear(aspect, via)?;
+        let mut bytes = vec![0xA5; rows.span().end];
+        Rows::tight(rows.bytes, rows.count).copy(tight, rows, &mut bytes);
         let source = match via {
-            Via::Bytes => Source::Bytes(bytes),
-            Via::Buffer => {
-                self.bind_buffer(recorder);
-                unsafe {
-                    recorder.gl.buffer_sub_data_u8_slice(glow::PIXEL_UNPACK_BUFFER, 0, bytes)
-                };
-                Source::Buffer(self.buffer)
-            }
+            Via::Bytes => Source::Bytes(&bytes),
+            Via::Buffer => Source::Buffer(self.stage(&bytes)?),
         };
-        run::write(recorder, route, &self.linear(aspect)?, self.image.texture, source).map_err(kind)
+        self.run(|recorder| route(recorder, &copy, image.texture, source))
     }
 
+    /// Reads one aspect, and returns it in tight rows.
     pub fn read(
-        &self,
-        recorder: &mut Recorder,
-        route: (ReadFn, CopyFn),
+        &mut self,
+        route: ReadChoice,
+        image: TestImage,
         aspect: Aspect,
         via: Via,
     ) -> Result<Vec<u8>> {
-        let copy = self.linear(aspect)?;
-        let mut bytes = vec![0; copy.rows().span().end];
-        let sink = match via {
-            Via::Bytes => Sink::Bytes(&mut bytes),
-            Via::Buffer => Sink::Buffer(self.buffer),
-        };
-        run::read(recorder, route, &copy, self.image.texture, sink).map_err(kind)?;
-        if let Via::Buffer = via {
-            self.bind_buffer(recorder);
-            unsafe {
-                recorder.device.driver.platform.read_buffer(
-                    recorder.gl,
-                    glow::PIXEL_UNPACK_BUFFER,
-                    &mut bytes,
-                )
-            };
-            recorder.check_errors()?;
+        let (copy, rows) = image.linear(aspect, via)?;
+        let mut bytes = vec![0xA5; rows.span().end];
+        let buffer = (via == Via::Buffer).then(|| self.stage(&bytes)).transpose()?;
+        let mut sink = buffer.map_or(Sink::Bytes(&mut bytes), Sink::Buffer);
+        self.run(|recorder| {
+            (route.entry.run)(recorder, &copy, image.texture, &mut sink, route.snapshot())
+        })?;
+        if buffer.is_some() {
+            let (gl, target) = (self.recorder.gl, glow::PIXEL_UNPACK_BUFFER);
+            unsafe { gl.bind_buffer(target, buffer) };
+            unsafe { self.recorder.device.driver.platform.read_buffer(gl, target, &mut bytes) };
         }
-        Ok(bytes)
+        Ok((0..rows.count).flat_map(|index| &bytes[rows.row(index)]).copied().collect())
     }
 
-    pub fn copy_to(&self, recorder: &mut Recorder, route: CopyFn, other: &Self) -> Result {
-        let whole = (&self.description, Aspect::All.into());
-        let copy = TextureCopy::new(whole, whole, self.description.size)?;
-        run::copy(recorder, route, &copy, [self.image.texture, other.image.texture]).map_err(kind)
+    pub fn copy(&mut self, route: CopyFn, from: TestImage, to: TestImage) -> Result {
+        let copy = TextureCopy { source: from.region, destination: to.region };
+        self.run(|recorder| route(recorder, &copy, from.texture, to.texture))
     }
 
-    fn bind_buffer(&self, recorder: &mut Recorder) {
-        recorder.claim(State::UNPACK);
-        unsafe { recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(self.buffer)) };
+    /// Our own images need no inspection, which in a browser would be most of the time.
+    pub fn run(&mut self, route: impl FnOnce(&mut Recorder) -> Result) -> Result {
+        run::with_cleanup(self.recorder, route).map_err(|error| error.kind)
     }
 }
 
-fn kind(error: Error) -> ErrorKind {
-    error.kind
+impl TestImage {
+    /// The whole of one aspect, and the rows of all its layers. Unlike a `ReadCopy`, this can be
+    /// 24-bit depth. Host bytes are tight, and a buffer has an offset and WebGPU's padding.
+    pub fn linear(&self, aspect: Aspect, via: Via) -> Result<(LinearCopy, Rows)> {
+        let Region { texture, mip, origin, size: size @ [width, height, layers], .. } = self.region;
+        let bytes = width * texture.storage.aspect_bytes(aspect);
+        let layout = match via {
+            Via::Bytes => Layout::new(bytes, height),
+            Via::Buffer => {
+                Layout { offset: 256, ..Layout::new(bytes.next_multiple_of(256), height) }
+            }
+        };
+        let copy = LinearCopy::new(&texture, Place { mip, origin, aspect }, layout, size)?;
+        Ok((copy, Rows { count: height * layers, ..copy.rows() }))
+    }
+
+    /// A rectangle of the first layer.
+    pub fn part(self, aspect: Aspect, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Self {
+        let origin = [x, y, self.region.origin[2]];
+        Self { region: Region { aspect, origin, size: [width, height, 1], ..self.region }, ..self }
+    }
 }

@@ -1,5 +1,6 @@
 //! Runs copies on the driver and on a CPU model, and compares the two.
 
+mod depth_draws;
 mod model;
 mod nine_draws;
 mod oracle;

@@ -82,6 +82,9 @@ impl Oracle {
         description: &TextureDescription,
         at: [u32; 2],
     ) -> Vec<u32> {
+        if super::depth_draws::is_needed(description) {
+            return super::depth_draws::read(gl, texture, description);
+        }
         let [width, height, _] = description.mip_size(at[0]);
         let flat = TextureDescription {
             target: Target::D2,

@@ -114,6 +114,9 @@ impl Subject {
                     Source::Bytes(&subject.model.stencil[0]),
                 );
             }
+            _ if super::depth_draws::is_needed(&description) => {
+                super::depth_draws::fill(gl, texture, &description, &subject.model.depth[0]);
+            }
             (Target::Renderbuffer, _) => {
                 let flat = TextureDescription { target: Target::D2, ..description };
                 let staging = allocate(gl, &flat, false);

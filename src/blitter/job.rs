@@ -1,0 +1,95 @@
+//! The kinds of copy that each get a route of their own.
+
+use super::route::Operation;
+use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
+
+/// Drivers treat these differently enough that one can work while the other does not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Surface {
+    Texture,
+    Renderbuffer,
+}
+
+impl Surface {
+    pub const BOTH: [Self; 2] = [Self::Texture, Self::Renderbuffer];
+
+    pub fn of(texture: &TextureDescription) -> Self {
+        if texture.target == Target::Renderbuffer { Self::Renderbuffer } else { Self::Texture }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Job {
+    pub operation: Operation,
+    pub storage: Storage,
+    /// The source and the destination of a texture copy. Any other copy has its one surface twice.
+    pub ends: [Surface; 2],
+    pub is_multisampled: bool,
+    /// The aspect of a texture copy that must leave the other alone.
+    pub only: Option<Aspect>,
+}
+
+impl Job {
+    pub fn new(operation: Operation, storage: Storage, surface: Surface) -> Self {
+        Self { operation, storage, ends: [surface; 2], is_multisampled: false, only: None }
+    }
+
+    pub fn on(operation: Operation, texture: &TextureDescription) -> Self {
+        Self::new(operation, texture.storage, Surface::of(texture))
+    }
+
+    pub fn of(copy @ TextureCopy { source, destination }: &TextureCopy) -> Self {
+        Self {
+            ends: [source, destination].map(|end| Surface::of(&end.texture)),
+            is_multisampled: source.texture.samples > 1,
+            only: copy.is_one_of_two_aspects().then_some(source.aspect),
+            ..Self::on(Operation::CopyTexture, &source.texture)
+        }
+    }
+
+    /// Whether its check waits for its first copy. Few programs have these jobs, and to check them
+    /// all, drivers would compile shaders for several times as long as a blitter takes to make.
+    pub fn is_deferred(&self) -> bool {
+        self.is_multisampled || self.only.is_some()
+    }
+
+    /// Every job on `storage`. Reads come first, because the checks of the rest look through them.
+    pub fn all(storage: Storage) -> Vec<Self> {
+        let mut jobs = Vec::new();
+        for operation in
+            Operation::ALL.into_iter().filter(|each| each.fallback().storages().contains(&storage))
+        {
+            let plain = Surface::BOTH.map(|surface| Self::new(operation, storage, surface));
+            if operation != Operation::CopyTexture {
+                jobs.extend(plain);
+                continue;
+            }
+            let aspects = [None, Some(Aspect::Depth), Some(Aspect::Stencil)];
+            for only in aspects.into_iter().filter(|only| only.is_none() || storage.is_packed()) {
+                for (job, to) in plain.into_iter().flat_map(|job| Surface::BOTH.map(|to| (job, to)))
+                {
+                    let ends = [job.ends[0], to];
+                    jobs.extend([false, true].map(|is_multisampled| Self {
+                        ends,
+                        is_multisampled,
+                        only,
+                        ..job
+                    }));
+                }
+            }
+        }
+        jobs
+    }
+}
+
+impl std::fmt::Display for Job {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { operation, storage, ends: [from, to], is_multisampled, only } = self;
+        let samples = if *is_multisampled { "multisampled " } else { "" };
+        write!(out, "{operation:?} on {samples}{storage:?} {from:?}")?;
+        if from != to {
+            write!(out, " to {to:?}")?;
+        }
+        only.map_or(Ok(()), |aspect| write!(out, ", {aspect:?} alone"))
+    }
+}

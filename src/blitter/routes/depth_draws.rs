@@ -1,0 +1,122 @@
+//! Moves 16-bit depth between a texture and a renderbuffer by drawing.
+//!
+//! Firefox keeps a `DEPTH_COMPONENT16` renderbuffer in 24 bits, so no blit between the two works.
+//! Into the renderbuffer, a shader writes each texel as its fragment's depth. Out of it, the depth
+//! test finds each texel's value by a binary search, one draw for each bit.
+
+use glow::HasContext;
+
+use super::{blit, snapshot};
+use crate::blitter::error::Result;
+use crate::blitter::handles::Source;
+use crate::blitter::record::transfer::{self, Destination, Pixel};
+use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
+use crate::copy::{LinearCopy, Region};
+use crate::gl::{State, Texture};
+use crate::shaders::{self, Shader};
+use crate::{Storage, TextureCopy};
+
+const TEXTURE: Slot = Slot::DepthStencil(Storage::Depth16);
+
+pub fn write(
+    recorder: &mut Recorder,
+    copy: &LinearCopy,
+    texture: Texture,
+    source: Source,
+) -> Result {
+    reuse::each_piece(recorder, copy, |recorder, piece| {
+        let scratch = reuse::image(recorder, TEXTURE)?.texture;
+        let pixel = Pixel::whole(Storage::Depth16);
+        transfer::upload(recorder, source, piece.rows(), pixel, Destination::corner(scratch))?;
+        draw_depth(recorder, &shaders::DEPTH_FS_COPY, scratch, texture, &piece.region)
+    })
+}
+
+pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
+    if std::mem::discriminant(&from) == std::mem::discriminant(&to) {
+        return blit::copy(recorder, copy, from, to);
+    }
+    let tile = reuse::piece_size(recorder, copy.source.area());
+    for ((_, source), (_, destination)) in copy.source.split(tile).zip(copy.destination.split(tile))
+    {
+        let (fragment, values) = match from {
+            Texture::Texture(_) => (
+                &shaders::DEPTH_FS_COPY,
+                snapshot::take(recorder, blit::copy, from, &source, TEXTURE)?,
+            ),
+            Texture::Renderbuffer(_) => (&shaders::DEPTH_FS_JOIN, search(recorder, from, &source)?),
+        };
+        draw_depth(recorder, fragment, values, to, &destination)?;
+        recorder.touched = true;
+    }
+    Ok(())
+}
+
+/// Returns a colour texture whose red and green are the two bytes of each texel's depth.
+fn search(recorder: &mut Recorder, renderbuffer: Texture, region: &Region) -> Result<Texture> {
+    let (gl, side, size) = (recorder.gl, glow::DRAW_FRAMEBUFFER, region.area());
+    let guess = draw::program(recorder, &shaders::DEPTH_FS_GUESS)?;
+    let join = draw::program(recorder, &shaders::DEPTH_FS_JOIN)?;
+    let (bytes, so_far) = (reuse::image(recorder, Slot::Words)?, reuse::image(recorder, TEXTURE)?);
+    let tested =
+        snapshot::take(recorder, blit::copy, renderbuffer, region, Slot::DepthRenderbuffer)?;
+    attach::bind_own_framebuffer(recorder, side);
+    attach::layer_of(recorder, side, glow::DEPTH_ATTACHMENT, (tested, glow::RENDERBUFFER), 0, 0);
+    attach::layer_of(
+        recorder,
+        side,
+        glow::COLOR_ATTACHMENT0,
+        (bytes.texture, glow::TEXTURE_2D),
+        0,
+        0,
+    );
+    draw::begin(recorder, &guess, [0, 0], size);
+    unsafe { gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]) };
+    for bit in (0..u16::BITS).rev() {
+        // A draw cannot read its own target, so the bytes found so far go to a depth texture.
+        attach::bind_image(recorder, side, so_far);
+        pass(recorder, &join, bytes.texture, ([0, 0], size), glow::ALWAYS, 0);
+        attach::bind_own_framebuffer(recorder, side);
+        pass(recorder, &guess, so_far.texture, ([0, 0], size), glow::LEQUAL, 1 << bit);
+    }
+    attach::detach(recorder, side, glow::COLOR_ATTACHMENT0);
+    Ok(bytes.texture)
+}
+
+/// Sets the depth of `region` to what `fragment` makes of the corner of `values`.
+fn draw_depth(
+    recorder: &mut Recorder,
+    fragment: &Shader,
+    values: Texture,
+    texture: Texture,
+    region: &Region,
+) -> Result {
+    let program = draw::program(recorder, fragment)?;
+    attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
+    pass(recorder, &program, values, (region.corner(), region.area()), glow::ALWAYS, 0);
+    Ok(())
+}
+
+/// One depth-tested draw over a rectangle. It writes depth only if every fragment passes.
+fn pass(
+    recorder: &mut Recorder,
+    program: &Program,
+    values: Texture,
+    ([x, y], size): ([u32; 2], [u32; 2]),
+    test: u32,
+    bit: u32,
+) {
+    recorder.claim(State::DEPTH_DRAWS);
+    attach::bind_texture(recorder, glow::TEXTURE_2D, values);
+    draw::begin(recorder, program, [x, y], size);
+    let gl = recorder.gl;
+    unsafe {
+        gl.enable(glow::DEPTH_TEST);
+        gl.depth_func(test);
+        gl.depth_mask(test == glow::ALWAYS);
+        draw::triangle(recorder, program, [x, y, 0, bit]);
+        // Every other route expects these.
+        gl.disable(glow::DEPTH_TEST);
+        gl.depth_mask(true);
+    }
+}
