@@ -20,8 +20,12 @@ pub enum Data {
     Random,
     /// A disc of 255 on 0.
     Mask,
-    /// Slanted cells with one of six values each.
+    /// Six ids: twelve round objects, numbered 1 to 5, on 0.
     Ids,
+    /// Slanted cells that fill the image, with six values of many bits between them.
+    Cells,
+    /// A mask of 0 and 1 in thin rings, so that no tile is flat.
+    Rings,
 }
 
 /// How a case differs from a whole mip, default options and WebGPU's natural layout.
@@ -36,8 +40,6 @@ pub enum Variant {
     Rectangle,
     /// The read goes to host memory. WebGPU has no such copy.
     HostBytes,
-    /// The bit-plane route is forced.
-    BitPlanes,
     /// Making the blitter and its first copy, in a new process with the shader cache off.
     FirstCall,
 }
@@ -97,9 +99,6 @@ pub fn all() -> Vec<Case> {
     for data in [Data::Mask, Data::Ids] {
         add(writes, packed, &[[256, 256, 1], FULL_HD], data, None);
     }
-    for data in [Data::Random, Data::Mask, Data::Ids] {
-        add(writes, packed, &[[256, 256, 1], FULL_HD], data, Some(Variant::BitPlanes));
-    }
     for format in [packed, Format::Depth16Unorm] {
         add(&[WriteTexture], format, &[[1001, 777, 1]], Data::Random, Some(Variant::OddPitch));
         add(&[TextureToBuffer], format, &[FULL_HD], Data::Random, Some(Variant::HostBytes));
@@ -115,13 +114,63 @@ pub fn all() -> Vec<Case> {
     cases
 }
 
+/// The stencil copies whose routes are compared. Without `every_size`, just one large size.
+pub fn for_rivals(every_size: bool) -> Vec<Case> {
+    use {Data::*, Op::*};
+    let mut cases = Vec::new();
+    let mut add = |ops: &[Op], size, data: &[Data], variant| {
+        let case = |op, data| Case { op, format: Format::Depth24PlusStencil8, size, data, variant };
+        cases.extend(ops.iter().flat_map(|&op| data.iter().map(move |&data| case(op, data))));
+    };
+    let (writes, odd) = (&[BufferToTexture, WriteTexture], [1717, 1003, 1]);
+    add(writes, odd, &[Random, Mask, Ids, Cells, Rings], None);
+    if every_size {
+        for size in [FULL_HD, [256, 256, 1]] {
+            add(writes, size, &[Random, Mask, Ids], None);
+        }
+        add(&[BufferToTexture], [907, 2311, 1], &[Random, Mask, Ids], None);
+        add(&[BufferToTexture], [300, 300, 8], &[Random, Mask], None);
+        add(&[BufferToTexture], odd, &[Random, Mask], Some(Variant::OddPitch));
+        add(writes, [64, 64, 1], &[Random], None);
+        for size in [FULL_HD, [64, 64, 1]] {
+            add(&[TextureToBuffer], size, &[Random], None);
+        }
+    }
+    cases
+}
+
+impl Case {
+    /// How many copies to time in a contender's turn.
+    pub fn repeats(&self) -> usize {
+        (4_000_000 / self.size.iter().product::<u32>() as usize).clamp(1, 20)
+    }
+
+    pub fn size_text(&self) -> String {
+        self.size.map(|side| side.to_string()).join("x")
+    }
+
+    pub fn data_text(&self) -> String {
+        let variant = self.variant.map(|variant| format!(", {}", word(variant)));
+        word(self.data) + &variant.unwrap_or_default()
+    }
+}
+
 impl Data {
     /// The byte at `x` and `y` of an image, unless it is noise.
     pub fn byte(self, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Option<u8> {
         match self {
             Self::Random => None,
             Self::Mask => Some(harness::disc([x, y], [width, height])),
-            Self::Ids => Some(
+            Self::Ids => {
+                let [cell_width, cell_height] = [width.div_ceil(4), height.div_ceil(3)];
+                let from_centre = |at: u32, side: u32| (at % side).abs_diff(side / 2) * 100 / side;
+                let distance =
+                    from_centre(x, cell_width).pow(2) + from_centre(y, cell_height).pow(2);
+                let id = [1, 2, 3, 4, 5][((x / cell_width + y / cell_height * 4) % 5) as usize];
+                Some(if distance < 41 * 41 { id } else { 0 })
+            }
+            Self::Rings => Some(u8::from((x * x + y * y).isqrt() % 23 < 9)),
+            Self::Cells => Some(
                 [0, 1, 7, 42, 130, 201]
                     [(((x + y / 3) * 7 / width + (y + x / 5) * 4 / height * 5) % 6) as usize],
             ),
@@ -136,14 +185,7 @@ pub fn word(value: impl Serialize) -> String {
 
 impl fmt::Display for Case {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [width, height, layers] = self.size;
-        write!(
-            out,
-            "{} | {} | {width}x{height}x{layers} | {}",
-            word(self.op),
-            self.format,
-            word(self.data)
-        )?;
-        self.variant.map_or(Ok(()), |variant| write!(out, ", {}", word(variant)))
+        let (size, data) = (self.size_text(), self.data_text());
+        write!(out, "{} | {} | {size} | {data}", word(self.op), self.format)
     }
 }

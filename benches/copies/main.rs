@@ -4,6 +4,7 @@ mod cases;
 mod dawn;
 mod measure;
 mod report;
+mod rivals;
 
 use std::path::PathBuf;
 
@@ -22,15 +23,18 @@ struct Arguments {
     /// Run only the rows whose name contains all of these words.
     #[arg(long, default_value = "")]
     only: String,
+    /// Instead, compare the routes of the stencil copies, on an ES and a desktop context.
+    #[arg(long, conflicts_with_all = ["json", "chart"])]
+    routes: bool,
     /// Leave Dawn out.
     #[arg(long)]
     no_dawn: bool,
     /// What the file names are relative to.
     #[arg(long, hide = true, default_value = ".")]
     folder: PathBuf,
-    /// Print the time of one first call, in this new process.
+    /// Print the time of one first call, in this new process: as an unmeasured driver, or not.
     #[arg(long, hide = true)]
-    first_call: bool,
+    first_call: Option<bool>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -38,11 +42,18 @@ struct Arguments {
 
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    if arguments.first_call {
-        println!("{}", measure::first_call());
+    if let Some(unmeasured) = arguments.first_call {
+        let options = if unmeasured { rivals::unmeasured() } else { Default::default() };
+        println!("{}", measure::first_call(&options));
         return Ok(());
     }
     let mut dawn = (!arguments.no_dawn).then(|| dawn::Dawn::start(&[])).transpose()?;
+    let wanted = |case: &cases::Case| {
+        arguments.only.split_whitespace().all(|word| case.to_string().contains(word))
+    };
+    if arguments.routes {
+        return rivals::print(dawn.as_mut(), wanted);
+    }
     let mut rig = harness::Rig::new(Default::default());
     println!("stencilblit: {}", rig.blitter.capabilities().driver());
     println!(
@@ -52,12 +63,10 @@ fn main() -> anyhow::Result<()> {
     );
 
     let mut rows = Vec::new();
-    for case in cases::all() {
-        if arguments.only.split_whitespace().all(|word| case.to_string().contains(word)) {
-            let row = measure::row(&mut rig, dawn.as_mut(), case)?;
-            println!("{row}");
-            rows.push(row);
-        }
+    for case in cases::all().into_iter().filter(wanted) {
+        let row = measure::row(&mut rig, dawn.as_mut(), case)?;
+        println!("{row}");
+        rows.push(row);
     }
     if let Some(path) = arguments.json {
         std::fs::write(arguments.folder.join(path), serde_json::to_string_pretty(&rows)?)?;

@@ -7,7 +7,7 @@ use harness::dawn::NO_SHADER_CACHE;
 use harness::{Context, Rig, Span, allocate, buffer, median, noise, read_buffer};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
-    Aspect, Blitter, Capabilities, Options, Place, Route, Sink, Source, Target, TextureCopy,
+    Aspect, Blitter, Capabilities, Options, Place, Sink, Source, Target, TextureCopy,
     TextureDescription,
 };
 
@@ -16,10 +16,10 @@ use crate::dawn::Dawn;
 use crate::report::Row;
 
 /// Contenders take turns this many times, so that a noisy moment costs each of them alike.
-const ROUNDS: usize = 5;
+pub const ROUNDS: usize = 5;
 
 /// The texture, the copy's shape, and the bytes of its linear side.
-fn inputs(case: &Case, capabilities: &Capabilities) -> (TextureDescription, Span, Vec<u8>) {
+pub fn inputs(case: &Case, capabilities: &Capabilities) -> (TextureDescription, Span, Vec<u8>) {
     let rectangle = case.variant == Some(Variant::Rectangle);
     let target = if case.size[2] > 1 { Target::D2Array } else { Target::D2 };
     let description =
@@ -44,15 +44,14 @@ fn inputs(case: &Case, capabilities: &Capabilities) -> (TextureDescription, Span
     let ([width, height, layers], pitch) = (case.size, span.layout.bytes_per_row.unwrap_or(0));
     let mut bytes =
         noise(1, (pitch * height * layers) as usize + usize::try_from(span.layout.offset).unwrap());
-    for (row, y) in bytes.chunks_mut(pitch as usize).zip(0..height) {
-        row.iter_mut()
-            .zip(0..width)
-            .for_each(|(byte, x)| *byte = case.data.byte([x, y], [width, height]).unwrap_or(*byte));
+    for (y, layer) in (0..layers as usize).flat_map(|layer| (0..height).map(move |y| (y, layer))) {
+        let row = bytes[span.row_start(y as usize, layer)..].iter_mut().zip(0..width);
+        row.for_each(|(byte, x)| *byte = case.data.byte([x, y], [width, height]).unwrap_or(*byte));
     }
     (description, span, bytes)
 }
 
-fn time(gl: &glow::Context, count: usize, mut copy: impl FnMut()) -> Vec<f64> {
+pub fn time(gl: &glow::Context, count: usize, mut copy: impl FnMut()) -> Vec<f64> {
     let once = |_| {
         let start = Instant::now();
         copy();
@@ -74,12 +73,7 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         subject.texture,
         matches!(case.op, Op::WriteTexture | Op::BufferToTexture),
     );
-    let options = if case.variant == Some(Variant::BitPlanes) {
-        Options::default().force(Route::BitPlanes)
-    } else {
-        Options::default()
-    };
-    let mut blitter = unsafe { Blitter::new(gl, rig.context.platform(), options) }?;
+    let mut blitter = unsafe { Blitter::new(gl, rig.context.platform(), Options::default()) }?;
     let (gl_buffer, mut sink) = (buffer(gl, &bytes), bytes.clone());
     let source =
         if case.op == Op::WriteTexture { Source::Bytes(&bytes) } else { Source::Buffer(gl_buffer) };
@@ -120,7 +114,7 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         dawn = None;
     }
 
-    let count = (4_000_000 / case.size.iter().product::<u32>() as usize).clamp(1, 20);
+    let count = case.repeats();
     let mut samples = [Vec::new(), Vec::new(), Vec::new()];
     for round in 0..=ROUNDS {
         let nine = |texture| {
@@ -171,34 +165,39 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
 
 fn first_calls(capabilities: &Capabilities, with_dawn: bool) -> anyhow::Result<Row> {
     let (description, span, bytes) = inputs(&FIRST_CALL, capabilities);
-    let (mut ours, mut dawns, mut dawn_wrong) = (Vec::new(), Vec::new(), false);
-    for _ in 0..ROUNDS {
-        let output = Command::new(std::env::current_exe()?)
-            .arg("--first-call")
-            .envs(NO_SHADER_CACHE)
-            .output()?;
-        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        ours.push(serde_json::from_slice(&output.stdout)?);
-        if with_dawn {
-            let mut dawn = Dawn::start(&NO_SHADER_CACHE)?;
-            dawn.prepare(&FIRST_CALL, &span, &bytes)?;
-            dawns.extend(dawn.time(1)?);
-            dawn_wrong |= !dawn.finish()?;
-        }
+    let (mut dawns, mut dawn_wrong) = (Vec::new(), false);
+    for _ in (0..ROUNDS).filter(|_| with_dawn) {
+        let mut dawn = Dawn::start(&NO_SHADER_CACHE)?;
+        dawn.prepare(&FIRST_CALL, &span, &bytes)?;
+        dawns.extend(dawn.time(1)?);
+        dawn_wrong |= !dawn.finish()?;
     }
     let route = format!("{:?}", capabilities.supports(&span.write(&description))?);
     Ok(Row {
         case: FIRST_CALL,
         route,
-        ms: median(ours),
+        ms: first_call_in_new_processes(false)?,
         dawn_ms: with_dawn.then(|| median(dawns)),
         nine_draw_ms: None,
         dawn_wrong,
     })
 }
 
+/// The median of [`first_call`], with no shader cache to help.
+pub fn first_call_in_new_processes(unmeasured: bool) -> anyhow::Result<f64> {
+    let once = |_| {
+        let output = Command::new(std::env::current_exe()?)
+            .arg(format!("--first-call={unmeasured}"))
+            .envs(NO_SHADER_CACHE)
+            .output()?;
+        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        Ok(serde_json::from_slice(&output.stdout)?)
+    };
+    (0..ROUNDS).map(once).collect::<Result<_, _>>().map(median)
+}
+
 /// Making the blitter and its first write. The context and the texture exist already, as Dawn's do.
-pub fn first_call() -> f64 {
+pub fn first_call(options: &Options) -> f64 {
     let context = Context::open();
     let (gl, description) =
         (context.gl(), TextureDescription::new(Target::D2, FIRST_CALL.format, FIRST_CALL.size));
@@ -207,7 +206,7 @@ pub fn first_call() -> f64 {
     let (bytes, mut blitter) = (noise(1, span.size(&description)), None);
     let times = time(gl, 1, || unsafe {
         let blitter =
-            blitter.insert(Blitter::new(gl, context.platform(), Options::default()).unwrap());
+            blitter.insert(Blitter::new(gl, context.platform(), options.clone()).unwrap());
         blitter.write(gl, &span.write(&description), texture, Source::Bytes(&bytes)).unwrap();
     });
     assert!(harness::Oracle::new(gl).stencil(gl, texture, &description, [0, 0]) == bytes);

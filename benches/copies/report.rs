@@ -22,7 +22,7 @@ pub struct Row {
 }
 
 /// Milliseconds to three figures or so.
-fn rounded(ms: f64) -> String {
+pub fn rounded(ms: f64) -> String {
     let decimals = [100.0, 10.0, 1.0].into_iter().filter(|&limit| ms < limit).count();
     format!("{ms:.decimals$}")
 }
