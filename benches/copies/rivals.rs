@@ -83,7 +83,7 @@ fn table(
         let Times { dawn, nine_draws, ours } =
             times(rig, dawn.as_deref_mut(), &mut blitters, case)?;
         let cell = |&ms: &f64| match nine_draws {
-            Some(baseline) => format!("{} ({:.1}x)", rounded(ms), baseline / ms),
+            Some(baseline) => format!("{} ({:.2}x)", rounded(ms), baseline / ms),
             None => rounded(ms),
         };
         let best = ours[CHOOSERS..].iter().copied().fold(f64::INFINITY, f64::min);
@@ -150,17 +150,21 @@ fn times(
     dawn = dawn.filter(|_| case.variant.is_none());
     if let Some(dawn) = &mut dawn {
         dawn.prepare(case, &span, &bytes)?;
-        dawn.time(1)?;
     }
 
-    let count = case.repeats();
+    // A turn's first copy is left out: it would be faster after a contender with the same route.
+    let count = case.repeats() + 1;
     let (mut dawns, mut baselines) = (Vec::new(), Vec::new());
     let mut ours = vec![Vec::new(); blitters.len()];
     for _ in 0..ROUNDS {
-        dawns.extend(dawn.as_mut().map_or(Ok(Vec::new()), |dawn| dawn.time(count))?);
-        baselines.extend(time(gl, if writes { count } else { 0 }, || nine_draws(source)));
+        if let Some(dawn) = &mut dawn {
+            dawns.extend(&dawn.time(count)?[1..]);
+        }
+        if writes {
+            baselines.extend(&time(gl, count, || nine_draws(source))[1..]);
+        }
         for (blitter, samples) in blitters.iter_mut().zip(&mut ours) {
-            samples.extend(time(gl, count, || copy(blitter, gl_buffer).unwrap()));
+            samples.extend(&time(gl, count, || copy(blitter, gl_buffer).unwrap())[1..]);
         }
     }
     anyhow::ensure!(dawn.map_or(Ok(true), Dawn::finish)?, "Dawn has wrong bytes in {case}");
