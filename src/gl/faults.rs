@@ -33,7 +33,7 @@ pub struct Faults {
     /// do not name the generation, so every Mali counts.
     pub bad_base_vertex: bool,
     /// `texelFetch` reads the wrong mip when the base level is above 0 and below the maximum level.
-    /// Seen on SwiftShader (Chromium 150), which adds the base level twice.
+    /// Seen on SwiftShader (Chromium 150).
     pub misplaced_fetch: bool,
     /// `dFdx` may give one value for a whole 2x2 quad, as GLSL allows. Only llvmpipe's own rasteriser
     /// is known not to.
@@ -41,6 +41,9 @@ pub struct Faults {
     /// A store to an element of a variable takes one invocation's index for the whole 2x2 quad. Seen
     /// on softpipe (Mesa 22.3).
     pub shares_store_index: bool,
+    /// Under clip control, depth clamp still works out its range as if z began at -w. Seen on
+    /// softpipe (Mesa 22.3).
+    pub bad_clip_control: bool,
 }
 
 impl Faults {
@@ -59,6 +62,7 @@ impl Faults {
             points_face_back: softpipe,
             unclamped_snorm: softpipe,
             shares_store_index: softpipe,
+            bad_clip_control: softpipe,
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),

@@ -208,7 +208,8 @@ pub enum SlotKind {
     /// A texture unit. A texture has one for each sampler that it is used with.
     Texture {
         /// The sampler for the same unit. With `None` the shader only loads or measures, and the
-        /// unit needs nearest filters and no comparison, so that GL finds the texture complete.
+        /// unit needs nearest filters and no comparison, so that GL finds the texture complete. The
+        /// minifying filter is `GL_NEAREST_MIPMAP_NEAREST`, or loads reach only the base level.
         sampler: Option<Binding>,
     },
     /// `glBindImageTexture(index, …)`

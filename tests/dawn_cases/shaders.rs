@@ -113,7 +113,7 @@ fn judge(words: &[u32], rig: &Rig<'_>, case: &Case) -> Outcome {
     let is_small_depth = case.name.contains("revz") || case.wgsl.contains("u32(v.p.z *");
     // GL lets a driver estimate the mip level, and softpipe's estimate for a cube is rough.
     let is_cube_level = case.wgsl.contains("textureSampleBias(TC");
-    let is_excused = (is_small_depth && !rig.has_state("GL_EXT_clip_control"))
+    let is_excused = (is_small_depth && !rig.keeps_small_depths())
         || (is_cube_level && Profile::of(rig.context, false) == Profile::Softpipe);
     let distance =
         |(ours, dawns): (&u32, &u32)| ours.wrapping_sub(*dawns).min(dawns.wrapping_sub(*ours));

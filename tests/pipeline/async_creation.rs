@@ -114,11 +114,14 @@ fn a_pipeline_gives_the_glsl_that_the_driver_compiled() {
     each_device(|rig| {
         let pipeline = rig.create(&painting(&[], "vec4f(0.375)"), json!({}));
         let [vertex, fragment] = [Stage::Vertex, Stage::Fragment].map(|each| pipeline.glsl(each));
-        assert!(
-            vertex.starts_with("#version 300 es") && vertex.contains("gl_Position"),
-            "{vertex}"
-        );
+        let version = if rig.is_desktop_from((3, 3)) { "#version " } else { "#version 300 es" };
+        assert!(vertex.starts_with(version) && vertex.contains("gl_Position"), "{vertex}");
         assert!(fragment.contains("0.375") && !fragment.contains("gl_Position"), "{fragment}");
-        unsafe { rig.gl.delete_program(harness::program(rig.gl, fragment)) };
+        unsafe {
+            let shader = rig.gl.create_shader(stencilblit::glow::FRAGMENT_SHADER).unwrap();
+            rig.gl.shader_source(shader, fragment);
+            rig.gl.compile_shader(shader);
+            assert!(rig.gl.get_shader_compile_status(shader));
+        }
     });
 }

@@ -82,10 +82,7 @@ fn loads_reach_every_mip_of_an_integer_texture_whatever_sampler_the_host_left() 
         for base in [0, 2] {
             unsafe { rig.gl.bind_sampler(0, Some(comparing)) };
             let expected = [2 + u8::try_from(base).unwrap(); 4];
-            match colour(rig, &pipeline, &[view(words, from_mip(base))]) {
-                refusal @ Err(_) if base > 0 => assert_unsupported(refusal, "SwiftShader"),
-                outcome => assert_eq!(outcome, Ok(expected)),
-            }
+            assert_eq!(colour(rig, &pipeline, &[view(words, from_mip(base))]), Ok(expected));
         }
     });
 }
@@ -137,7 +134,8 @@ fn either_aspect_of_a_packed_texture_is_read_in_turn() {
         let depth: Draw<'_> = (&by_depth, &depths, &[]);
         let draws =
             [depth, (&by_stencil, &stencils[0], &[]), depth, (&by_stencil, &stencils[1], &[])];
-        if rig.has_es31() || rig.has_extension("GL_ANGLE_stencil_texturing") {
+        let names = ["GL_ANGLE_stencil_texturing", "GL_ARB_stencil_texturing"];
+        if rig.has_es31() || names.iter().any(|name| rig.has_extension(name)) {
             assert_eq!(colours(rig, &draws).unwrap(), [[51, 255, 0, 0], [0xA7; 4]].repeat(2));
         } else {
             assert_unsupported(colours(rig, &draws), "reading stencil");

@@ -175,9 +175,7 @@ fn a_second_source_blends_or_is_ignored() {
         let members =
             json!({ "fragment": { "targets": [{ "format": "rgba8unorm", "blend": blend }] } });
         let extension = "GL_EXT_blend_func_extended";
-        if let Some(pipeline) =
-            rig.create_if(rig.has_extension(extension), extension, &wgsl, members)
-        {
+        if let Some(pipeline) = rig.create_if(rig.has_state(extension), extension, &wgsl, members) {
             assert_near(rig.pixel(&pipeline), [51, 102, 153, 51]);
         }
     });

@@ -74,10 +74,10 @@ fn sample_built_ins_work_with_one_sample_and_with_four() {
             assert_eq!(rig.pixel(&pipeline), with_one);
 
             let Some(canvas) = rig.multisampled_canvas() else { continue };
-            let extension = "GL_OES_sample_variables";
-            if let Some(pipeline) =
-                rig.create_if(rig.has_extension(extension), extension, wgsl, members(4, constants))
-            {
+            let needs =
+                if rig.is_desktop_from((3, 3)) { "OpenGL 4.0" } else { "GL_OES_sample_variables" };
+            let has = rig.has_extension(needs) || rig.is_desktop_from((4, 0));
+            if let Some(pipeline) = rig.create_if(has, needs, wgsl, members(4, constants)) {
                 rig.draw(&pipeline, 3);
                 assert_near(canvas.resolved()[0], [with_four; 4]);
             }
@@ -96,8 +96,7 @@ fn clip_distances_cut_a_triangle() {
     );
     each_device(|rig| {
         let extension = "GL_EXT_clip_cull_distance";
-        if let Some(pipeline) =
-            rig.create_if(rig.has_extension(extension), extension, &wgsl, json!({}))
+        if let Some(pipeline) = rig.create_if(rig.has_state(extension), extension, &wgsl, json!({}))
         {
             let canvas = rig.canvas(2);
             rig.draw(&pipeline, 3);

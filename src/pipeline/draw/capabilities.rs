@@ -2,7 +2,7 @@
 
 use crate::gl::{Driver, ProbeError};
 use crate::pipeline::support::{
-    BLEND_FUNC_EXTENDED, Capabilities, SHADER_EXTENSIONS, TEXTURE_VIEW, Unsupported,
+    BLEND_FUNC_EXTENDED, CLIP_CONTROL, Capabilities, SHADER_EXTENSIONS, TEXTURE_VIEW, Unsupported,
 };
 
 impl From<ProbeError> for Unsupported {
@@ -27,6 +27,7 @@ pub fn of(
         platform, mut glsl, mut faults, limits, mut extensions, version, is_desktop, ..
     } = if portable { driver.portable() } else { driver.clone() };
     faults.coarse_derivatives |= portable;
+    extensions.retain(|name| *name != CLIP_CONTROL || !faults.bad_clip_control);
     // Which textures are views is the host's choice, in portable mode too.
     extensions.extend(driver.has(TEXTURE_VIEW).then_some(TEXTURE_VIEW));
     let desktop_glsl = (is_desktop && !portable).then(|| match version {

@@ -10,8 +10,7 @@ use super::translator::Abilities;
 use super::vertices::{self, Stream};
 use crate::pipeline::validate::Checked;
 use crate::pipeline::{
-    BindGroupLayout, BindGroupLayoutEntry, Binding, DeviceDescriptor, RenderPipelineDescriptor,
-    Slot, Stage,
+    BindGroupLayout, BindGroupLayoutEntry, DeviceDescriptor, RenderPipelineDescriptor, Slot, Stage,
 };
 
 /// The part of a pipeline that is known before its program is.
@@ -22,8 +21,6 @@ pub struct Description {
     pub state: FixedState,
     pub streams: Vec<Stream>,
     pub reads_vertex_index: bool,
-    /// The textures that are loaded from, if the driver has a fault there.
-    pub suspect_loads: Vec<Option<Binding>>,
     device: Arc<Abilities>,
 }
 
@@ -43,10 +40,6 @@ impl Description {
             ),
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
             reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
-            suspect_loads: match device.capabilities.faults.misplaced_fetch {
-                true => sources::loaded_textures(&checked),
-                false => Vec::new(),
-            },
             layout: PipelineLayout::new(descriptor.layout, checked),
             device,
         }

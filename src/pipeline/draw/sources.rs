@@ -4,10 +4,10 @@ use super::gl_int;
 use super::groups::{BoundRange, Groups, Position};
 use super::pipeline::Description;
 use crate::pipeline::support::{Capabilities, FLOAT_LINEAR, STENCIL_TEXTURING};
-use crate::pipeline::validate::{Checked, require};
+use crate::pipeline::validate::require;
 use crate::pipeline::{
-    Binding, BindingResource, BindingType, Slot, SlotKind, TextureFormat, TextureSampleType,
-    TextureView, Unsupported, walk,
+    BindingResource, BindingType, Slot, SlotKind, TextureFormat, TextureSampleType, TextureView,
+    Unsupported,
 };
 use crate::{Aspect, Texture};
 
@@ -20,41 +20,19 @@ pub struct Source {
     pub sampler: Option<Position>,
     /// The bytes that the shaders read of a buffer.
     pub size: u64,
-    /// Whether the shaders load from this texture on a driver that may pick the wrong mip.
-    pub may_misplace_loads: bool,
-}
-
-/// The texture of each `textureLoad` in the shaders' modules. `None` is a parameter, which may be any.
-pub fn loaded_textures(checked: &Checked) -> Vec<Option<Binding>> {
-    let mut loaded = Vec::new();
-    for module in checked.fragment.iter().chain([&checked.vertex]).map(|each| &each.module.0.ir) {
-        let entry_points = module.entry_points.iter().map(|each| &each.function);
-        for function in module.functions.iter().map(|(_, each)| each).chain(entry_points) {
-            for (_, expression) in function.expressions.iter() {
-                if let naga::Expression::ImageLoad { image, .. } = *expression {
-                    let global = walk::global(&function.expressions[image]);
-                    let binding = global.and_then(|each| module.global_variables[each].binding);
-                    loaded.push(binding.map(Binding::from));
-                }
-            }
-        }
-    }
-    loaded
 }
 
 /// Storage textures come first, because preparing one borrows a texture unit.
 pub fn sources(description: &Description, slots: &[Slot]) -> Vec<Source> {
-    let Description { layout, suspect_loads, .. } = description;
+    let Description { layout, .. } = description;
     let source = |&slot: &Slot| {
         let at = layout.find(slot.binding)?;
         let sampler = match slot.kind {
             SlotKind::Texture { sampler } => sampler.and_then(|binding| layout.find(binding)),
             _ => None,
         };
-        let may_misplace_loads =
-            suspect_loads.iter().any(|each| each.is_none_or(|each| each == slot.binding));
         let (ty, size) = (layout.entry(at).resource, layout.size(at));
-        Some(Source { slot, ty, at, sampler, size, may_misplace_loads })
+        Some(Source { slot, ty, at, sampler, size })
     };
     let mut sources: Vec<_> = slots.iter().filter_map(source).collect();
     sources.sort_by_key(|source| source.slot.kind != SlotKind::StorageTexture);
@@ -142,14 +120,6 @@ pub fn check(
         {
             capabilities.require("filtering 32-bit floats", FLOAT_LINEAR)?;
         }
-        let [base, last] = shown.window.levels;
-        require!(
-            !(source.may_misplace_loads && 0 < base && base < last),
-            Unsupported::Missing {
-                what: "textureLoad from a view of several mips that leaves out mip 0".into(),
-                needs: "another driver than SwiftShader",
-            }
-        );
         if shown != shown.whole() {
             let mut others = sources.iter().filter_map(|other| other.shown(groups));
             require!(

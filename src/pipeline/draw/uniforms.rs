@@ -108,7 +108,9 @@ unsafe fn first_missing_level(gl: &glow::Context, target: u32, base: i64) -> Opt
         if target == glow::TEXTURE_CUBE_MAP { glow::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
     let width = |level| unsafe { gl.get_tex_level_parameter_i32(face, level, glow::TEXTURE_WIDTH) };
     // The shader knows the length of a whole chain. Asking past its end can be an error.
-    let sides = [glow::TEXTURE_WIDTH, glow::TEXTURE_HEIGHT];
+    let last_side =
+        if target == glow::TEXTURE_3D { glow::TEXTURE_DEPTH } else { glow::TEXTURE_WIDTH };
+    let sides = [glow::TEXTURE_WIDTH, glow::TEXTURE_HEIGHT, last_side];
     let base = i32::try_from(base).ok()?;
     let longest = sides
         .map(|side| unsafe { gl.get_tex_level_parameter_i32(face, base, side) })

@@ -116,7 +116,7 @@ fn translate_stage(
     // After compaction, so that only what the driver gets is measured.
     nesting::check(module, capabilities)?;
     if cfg!(debug_assertions) {
-        check_passes(module, &interface)?;
+        check_passes(module, &interface, &rules.textures)?;
     }
     // Last, because these steer naga's writer with IR that its validator refuses.
     rules.textures.before_analysis(module);
@@ -136,8 +136,13 @@ fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsup
     outcome.map_err(|error| Unsupported::Internal(format!("{error:?}")))
 }
 
-/// Runs naga's whole validator, but for two things that GLSL has and WGSL has not.
-fn check_passes(module: &Module, interface: &wrapper::Interface) -> Result<(), Unsupported> {
+/// Runs naga's whole validator, but for what GLSL has and WGSL has not: comparison with gradients,
+/// signed sample variables, and sampling integers.
+fn check_passes(
+    module: &Module,
+    interface: &wrapper::Interface,
+    textures: &textures::Textures,
+) -> Result<(), Unsupported> {
     let mut module = module.clone();
     for (_, expression) in walk::functions(&mut module).flat_map(|each| each.expressions.iter_mut())
     {
@@ -152,6 +157,10 @@ fn check_passes(module: &Module, interface: &wrapper::Interface) -> Result<(), U
     }
     let mut checks = ValidationFlags::all();
     checks.set(ValidationFlags::BINDINGS, !interface.has_samples());
+    checks.set(
+        ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS,
+        !textures.has_nearest_sampler(),
+    );
     analyse(&module, checks).map(drop)
 }
 

@@ -33,7 +33,7 @@ impl Rules<'_> {
             ArrayLength(array) => bounds::array_length(builder, hidden, array),
             Load { pointer } => buffers.load(builder, pointer),
             ImageSample { .. } => texels::sample(builder, textures, capabilities, expression.clone())?,
-            ImageLoad { .. } => texels::load(builder, textures, hidden, &expression),
+            ImageLoad { .. } => texels::load(builder, textures, hidden, capabilities, &expression),
             ImageQuery { image, query } => texels::query(builder, textures, hidden, image, query),
             Binary { op, left, right } => polyfills::binary(builder, op, left, right),
             As { expr, target } => polyfills::conversion(builder, expr, target),

@@ -1,7 +1,7 @@
 //! Rewrites each texture function for its variable from `textures`, and keeps each texel that is
 //! loaded or stored inside its texture.
 
-use naga::BinaryOperator::{Less, ShiftRight, Subtract};
+use naga::BinaryOperator::{Add, Divide, Less, ShiftRight, Subtract};
 use naga::MathFunction::{Max, Min};
 use naga::{
     DerivativeAxis, Expression, ImageDimension, ImageQuery, Literal, SampleLevel, Scalar,
@@ -164,13 +164,18 @@ pub fn load(
     builder: &mut Builder<'_>,
     textures: &mut Textures,
     hidden: &mut Hidden,
+    capabilities: &Capabilities,
     expression: &Expression,
 ) -> Option<Value> {
     let Expression::ImageLoad { image, coordinate, array_index, sample, level } = *expression
     else {
         return None;
     };
-    let texture = Texture::new(builder, textures, [Some(image), None], |_| Some(Usage::Plain))?;
+    // Where `texelFetch` reads the wrong level, the slot's nearest sampler reads the texel's centre.
+    let samples = capabilities.faults.misplaced_fetch && level.is_some();
+    let sampler = samples.then(|| textures.nearest_sampler(builder.module));
+    let sampler = sampler.map(|sampler| builder.global(sampler));
+    let texture = Texture::new(builder, textures, [Some(image), sampler], |_| Some(Usage::Plain))?;
     let (coordinate, array_index) = texture.address(builder, (coordinate, array_index));
     let mut bound = |index: Option<Value>, query| {
         let index = index?;
@@ -185,8 +190,29 @@ pub fn load(
     let array_index = bound(array_index, ImageQuery::NumLayers);
     let size = texture.size(builder, level);
     let (image, coordinate) = (texture.image, below(builder, coordinate, size));
-    let texel =
-        builder.emit(Expression::ImageLoad { image, coordinate, array_index, sample, level });
+    let read = if let Some((sampler, level)) = sampler.zip(level) {
+        let [corner, size, level] =
+            [coordinate, size, level].map(|each| builder.convert(each, Scalar::F32));
+        let half = builder.emit(Expression::Literal(Literal::F32(0.5)));
+        let half = builder.splat_like(half, corner);
+        let centre = builder.binary(Add, corner, half);
+        let (coordinate, level) = (builder.binary(Divide, centre, size), SampleLevel::Exact(level));
+        let (gather, offset, depth_ref, clamp_to_edge) = Default::default();
+        Expression::ImageSample {
+            image,
+            sampler,
+            gather,
+            coordinate,
+            array_index,
+            offset,
+            level,
+            depth_ref,
+            clamp_to_edge,
+        }
+    } else {
+        Expression::ImageLoad { image, coordinate, array_index, sample, level }
+    };
+    let texel = builder.emit(read);
     Some(if texture.variable.original.class.is_depth() { builder.member(texel, 0) } else { texel })
 }
 

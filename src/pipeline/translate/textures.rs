@@ -6,7 +6,7 @@ use naga::{
     TypeInner,
 };
 
-use super::builder::add_type;
+use super::builder::{add_global, add_type};
 use super::walk;
 
 /// The group of the variables made here. No valid shader uses it.
@@ -80,8 +80,11 @@ pub struct Variable {
     usage: Usage,
 }
 
-/// The variables, each at the number of its binding.
-pub struct Textures(Vec<Variable>);
+pub struct Textures {
+    /// Each at the number of its binding.
+    variables: Vec<Variable>,
+    nearest: Option<Handle<GlobalVariable>>,
+}
 
 impl Textures {
     /// Declares the variables that sample. Loads and queries can then share them.
@@ -100,7 +103,7 @@ impl Textures {
                 }
             }
         }
-        let mut textures = Self(Vec::new());
+        let mut textures = Self { variables: Vec::new(), nearest: None };
         for (texture, sampler, gathers, compares) in samplings {
             let usage = Image::of(module, texture).map(|image| Usage::of(image, gathers, compares));
             textures.variable(module, texture, sampler, usage);
@@ -116,7 +119,7 @@ impl Textures {
         sampler: Option<Handle<GlobalVariable>>,
         usage: Option<Usage>,
     ) -> Option<Variable> {
-        let known = self.0.iter().find(|known| {
+        let known = self.variables.iter().find(|known| {
             known.texture == texture
                 && sampler.is_none_or(|_| known.sampler == sampler)
                 && usage.is_none_or(|usage| known.usage == usage)
@@ -131,12 +134,13 @@ impl Textures {
             declared.dim = ImageDimension::D2;
         }
         let volume = Image { dim: ImageDimension::D3, arrayed: false, ..declared };
-        let binding = ResourceBinding { group: GROUP, binding: self.0.len().try_into().ok()? };
+        let binding =
+            ResourceBinding { group: GROUP, binding: self.variables.len().try_into().ok()? };
         let mut copy = module.global_variables[texture].clone();
         copy.ty = if original.is_storage_array() { volume } else { declared }.ty(module);
         let origin = copy.binding.replace(binding);
         let handle = module.global_variables.append(copy, Span::UNDEFINED);
-        self.0.push(Variable {
+        self.variables.push(Variable {
             handle,
             binding,
             original,
@@ -146,16 +150,31 @@ impl Textures {
             sampler,
             usage,
         });
-        self.0.last().copied()
+        self.variables.last().copied()
+    }
+
+    /// Stands for the sampler of a slot that has none in the WGSL.
+    pub fn nearest_sampler(&mut self, module: &mut Module) -> Handle<GlobalVariable> {
+        *self.nearest.get_or_insert_with(|| {
+            let ty = add_type(module, TypeInner::Sampler { comparison: false });
+            let sampler = add_global(module, naga::AddressSpace::Handle, ty);
+            module.global_variables[sampler].binding =
+                Some(ResourceBinding { group: GROUP, binding: u32::MAX });
+            sampler
+        })
+    }
+
+    pub fn has_nearest_sampler(&self) -> bool {
+        self.nearest.is_some()
     }
 
     /// The binding in the WGSL that a variable's binding stands for.
     pub fn origin(&self, binding: ResourceBinding) -> Option<ResourceBinding> {
-        self.find(binding).map_or(Some(binding), |variable| variable.origin)
+        if binding.group == GROUP { self.find(binding)?.origin } else { Some(binding) }
     }
 
     fn find(&self, binding: ResourceBinding) -> Option<&Variable> {
-        self.0.get(binding.binding as usize).filter(|_| binding.group == GROUP)
+        self.variables.get(binding.binding as usize).filter(|_| binding.group == GROUP)
     }
 
     /// naga's writer adds gradients to a [`Usage::GatherCompare`], which GLSL has no overload for. It

@@ -4,10 +4,12 @@ use naga::Module;
 use naga::back::glsl::{self, Version};
 use naga::valid::ModuleInfo;
 
-use super::{Capabilities, Unsupported, untranslatable};
+use super::{Capabilities, Unsupported, require, untranslatable};
 use crate::pipeline::support::{CLIP_CONTROL, SAMPLE_VARIABLES, SHADER_EXTENSIONS};
 
 pub const EXTENSION: &str = "#extension ";
+
+const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];
 
 /// Zero values are written out element by element, at each use.
 struct Bounded(String);
@@ -39,7 +41,7 @@ pub fn write(
         binding_map,
         zero_initialize_workgroup_memory: false,
     };
-    run(module, info, &options).map_err(|error| explain(error, module, info))
+    run(module, info, &options).map_err(|error| explain(error, module, info, options.version))
 }
 
 fn run(
@@ -61,7 +63,7 @@ fn run(
 }
 
 /// Names the first version that naga can write the module for, if there is one.
-fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupported {
+fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo, own: Version) -> Unsupported {
     let what = if let glsl::Error::MissingFeatures(features, _) = error {
         format!("the shader's {features}")
     } else if let glsl::Error::FmtError(_) = error {
@@ -69,9 +71,13 @@ fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo) -> Unsupporte
     } else {
         format!("the shader ({error})")
     };
-    let versions = [(310, "OpenGL ES 3.1"), (320, "OpenGL ES 3.2")];
-    let options =
-        |version| glsl::Options { version: Version::new_gles(version), ..Default::default() };
+    let es = [(Version::new_gles(310), "OpenGL ES 3.1"), (Version::new_gles(320), "OpenGL ES 3.2")];
+    let versions = if own.is_es() {
+        es
+    } else {
+        DESKTOP.map(|(version, name)| (Version::Desktop(version), name))
+    };
+    let options = |version| glsl::Options { version, ..Default::default() };
     match versions.into_iter().find(|(version, _)| run(module, info, &options(*version)).is_ok()) {
         Some((_, needs)) => Unsupported::Missing { what, needs },
         None => Unsupported::Untranslatable(what),
@@ -98,7 +104,12 @@ pub fn settle_extensions(
         let known = SHADER_EXTENSIONS.iter().find(|(known, ..)| known.ends_with(name));
         let &(name, es, desktop) = known.ok_or_else(|| untranslatable(name))?;
         if capabilities.desktop_glsl.map_or(capabilities.glsl < es, |version| version < desktop) {
-            capabilities.require("the shader", name)?;
+            let core = DESKTOP.iter().find(|(version, _)| *version == desktop);
+            let needs = capabilities.desktop_glsl.and(core).map_or(name, |(_, version)| version);
+            require!(
+                capabilities.has(name),
+                Unsupported::Missing { what: "the shader".into(), needs }
+            );
             header += &format!("{EXTENSION}{name} : require\n");
         }
     }

@@ -1,6 +1,8 @@
 //! Literals, layouts and control flow.
 
-use harness::pipeline::{each_device, words_target};
+use harness::pipeline::{CLEAR, COVER, PAINT_WHITE, WHITE, each_device, words_target};
+use serde_json::json;
+use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{Error, Features, ShaderModule, Unsupported, WgslError};
 
 use super::{fragment, pixels};
@@ -120,5 +122,39 @@ fn a_texture_that_a_function_ignores_is_still_in_the_layout() {
         let pipeline = rig.create(&fragment(declarations, "return ignore(t);"), words_target());
         assert_eq!(pipeline.bind_group_layouts()[0][0].binding, 3);
         assert!(pipeline.slots().is_empty());
+    });
+}
+
+#[test]
+fn reversed_z_keeps_a_small_depth_where_there_is_clip_control() {
+    let wgsl = format!(
+        "{COVER} {PAINT_WHITE}
+        @vertex fn vs(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {{
+            return vec4(cover(index).xy * 500, 0.1, 500);
+        }}"
+    );
+    let depth =
+        json!({ "format": "depth32float", "depthWriteEnabled": true, "depthCompare": "greater" });
+    each_device(|rig| {
+        let pipeline = rig.create(&wgsl, json!({ "depthStencil": depth }));
+        let (gl, canvas, target) = (rig.gl, rig.canvas(1), glow::RENDERBUFFER);
+        unsafe {
+            let depths = gl.create_renderbuffer().ok();
+            gl.bind_renderbuffer(target, depths);
+            gl.renderbuffer_storage(target, glow::DEPTH_COMPONENT32F, 1, 1);
+            gl.framebuffer_renderbuffer(
+                glow::FRAMEBUFFER,
+                glow::DEPTH_STENCIL_ATTACHMENT,
+                target,
+                None,
+            );
+            gl.framebuffer_renderbuffer(glow::FRAMEBUFFER, glow::DEPTH_ATTACHMENT, target, depths);
+        }
+        let error = if rig.keeps_small_depths() { 5e-7 } else { 1e-3 };
+        for (before, expected) in [(1.0 - error, WHITE), (1.0 + error, CLEAR)] {
+            canvas.clear([0.0; 4], 2e-4 * before);
+            rig.draw(&pipeline, 3);
+            assert_eq!(canvas.colours(0), [expected]);
+        }
     });
 }

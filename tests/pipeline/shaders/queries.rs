@@ -10,23 +10,23 @@ fn levels_follow_the_texture_and_bound_a_load() {
     let wgsl = fragment(
         "@group(0) @binding(0) var t: texture_2d<u32>;",
         "let far = i32(at.x) + 1000;
-        return vec4(textureNumLevels(t), textureDimensions(t).x, textureLoad(t, vec2(far), far).x, 0);",
+        return vec4(textureNumLevels(t), textureDimensions(t).x, textureLoad(t, vec2(far), far).x, textureLoad(t, vec2(0), 0).x);",
     );
     each_device(|rig| {
         let (gl, target) = (rig.gl, glow::TEXTURE_2D);
         let pipeline = rig.create(&wgsl, words_target());
-        let unit = pipeline.slots()[0].index;
         // Whether it is immutable, its levels, and the base and the max level that a view has set.
         for (is_immutable, levels, [base, max], expected) in [
             (true, 3, [0, 1000], [3, 16, 2, 0]),
-            (true, 5, [1, 2], [2, 8, 2, 0]),
+            (true, 5, [1, 2], [2, 8, 2, 1]),
+            (true, 5, [1, 4], [4, 8, 4, 1]),
             (false, 5, [0, 1000], [5, 16, 4, 0]),
-            (false, 5, [2, 1000], [3, 4, 4, 0]),
+            (false, 5, [2, 1000], [3, 4, 4, 2]),
             (false, 2, [0, 1], [2, 16, 1, 0]),
         ] {
             unsafe {
-                gl.active_texture(glow::TEXTURE0 + unit);
-                gl.bind_texture(target, gl.create_texture().ok());
+                let texture = gl.create_texture().ok();
+                gl.bind_texture(target, texture);
                 if is_immutable {
                     gl.tex_storage_2d(target, levels, glow::R32UI, 16, 16);
                 }
@@ -51,7 +51,11 @@ fn levels_follow_the_texture_and_bound_a_load() {
                     glow::TEXTURE_MIN_FILTER,
                     harness::int(glow::NEAREST_MIPMAP_NEAREST),
                 );
-                gl.bind_sampler(unit, Some(sampler));
+                for slot in pipeline.slots() {
+                    gl.active_texture(glow::TEXTURE0 + slot.index);
+                    gl.bind_texture(target, texture);
+                    gl.bind_sampler(slot.index, Some(sampler));
+                }
                 gl.active_texture(glow::TEXTURE5);
                 assert_eq!(
                     pixels(rig, &pipeline, 1),

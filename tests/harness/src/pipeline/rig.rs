@@ -81,6 +81,13 @@ impl<'a> Rig<'a> {
         !self.portable && (major, minor) >= if is_embedded { (3, 1) } else { (4, 3) }
     }
 
+    /// Whether the device uses clip control. softpipe has it, but clamps depth wrongly under it.
+    pub fn keeps_small_depths(&self) -> bool {
+        let renderer = unsafe { self.gl.get_parameter_string(glow::RENDERER) };
+        let names = ["GL_EXT_clip_control", "GL_ARB_clip_control"];
+        names.iter().any(|name| self.has_extension(name)) && !renderer.starts_with("softpipe")
+    }
+
     /// Whether the device writes desktop GLSL, on a context of `version` or later.
     pub fn is_desktop_from(&self, version: (u32, u32)) -> bool {
         let glow::Version { major, minor, is_embedded, .. } = *self.gl.version();
