@@ -19,6 +19,7 @@ const CONSERVATIVE: &[Route] = {
     &[
         StencilUpload,
         BitPlanes,
+        PackedBlit,
         DepthUpload,
         StencilSample,
         StencilTest,
