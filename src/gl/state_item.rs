@@ -95,7 +95,7 @@ impl Item {
                 Self::PixelStore(query, _) | Self::Mode(query, _) | Self::StencilMask(_, query) => {
                     Value::of([number(query)])
                 }
-                Self::PixelTransfer(query, _) => floats(gl, query),
+                Self::PixelTransfer(query, _) => Value::of_floats([gl.get_parameter_f32(query)]),
                 Self::Binding(query, point) => Value::Name(platform.bound(gl, query, point)),
                 Self::ActiveTexture => Value::of([number(glow::ACTIVE_TEXTURE)]),
                 Self::FeedbackPaused => Value::of([(!feedback_running(gl)).into()]),
@@ -107,9 +107,9 @@ impl Item {
                     [both, 0, ..] => Value::of([both; 2]),
                     faces => Value::of(faces),
                 },
-                Self::LineWidth => floats(gl, glow::LINE_WIDTH),
-                Self::BoundingBox => floats(gl, constants::PRIMITIVE_BOUNDING_BOX),
-                Self::DepthRange => floats(gl, glow::DEPTH_RANGE),
+                Self::LineWidth => Value::of_floats([gl.get_parameter_f32(glow::LINE_WIDTH)]),
+                Self::BoundingBox => floats::<8>(gl, constants::PRIMITIVE_BOUNDING_BOX),
+                Self::DepthRange => floats::<2>(gl, glow::DEPTH_RANGE),
                 Self::DepthFunction => Value::of([number(glow::DEPTH_FUNC)]),
                 Self::DepthMask => Value::of([number(glow::DEPTH_WRITEMASK)]),
                 Self::StencilFace(_, queries) => Value::of(queries.map(number)),
@@ -190,9 +190,9 @@ unsafe fn integers(gl: &glow::Context, query: u32) -> [u32; 4] {
 }
 
 /// # Safety
-/// `gl` is current, and `query` gives at most eight numbers.
-unsafe fn floats(gl: &glow::Context, query: u32) -> Value {
-    let mut numbers = [0.0; 8];
+/// `gl` is current, and `query` gives `N` numbers.
+unsafe fn floats<const N: usize>(gl: &glow::Context, query: u32) -> Value {
+    let mut numbers = [0.0; N];
     unsafe { gl.get_parameter_f32_slice(query, &mut numbers) };
     Value::of_floats(numbers)
 }
