@@ -9,9 +9,8 @@ use crate::spy;
 
 /// An orphaned buffer's storage is outside the budget, and on zink the next upload can crash.
 #[test]
-fn no_route_orphans_a_buffer() {
+fn no_route_or_check_orphans_a_buffer() {
     each_job(&Options::default(), PACKED.size, |watched, job, _| {
-        spy::with(|spy| spy.orphans = 0);
         (0..2).for_each(|_| job.run(&watched.gl, &mut watched.blitter).unwrap());
         assert_eq!(spy::with(|spy| spy.orphans), 0);
     });

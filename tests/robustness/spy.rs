@@ -16,7 +16,7 @@ pub struct Spy {
     pub peak_bytes: usize,
     /// Calls that make the CPU wait for the GPU.
     pub waits: usize,
-    /// Mappings that let the driver swap in new storage for a buffer.
+    /// Writes that let the driver swap in new storage for a buffer.
     pub orphans: usize,
     pub blits: usize,
     /// The allocation that is this many from now fails.
@@ -196,6 +196,15 @@ fn dawdle_if(is_slow: bool) {
     }
 }
 
+/// Notes a write of `length` bytes to the unpack buffer.
+fn write_to_buffer(length: isize, invalidates_all: bool) {
+    let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
+    with(|spy| {
+        let is_whole = spy.live.get(&("buffer", name)) == Some(&length.cast_unsigned());
+        spy.orphans += usize::from(is_whole || invalidates_all);
+    });
+}
+
 fn wait() {
     with(|spy| spy.waits += 1);
 }
@@ -299,13 +308,13 @@ replace! {
         next()
     };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
+    glBufferSubData(target: u32, offset: isize, length: isize, data: *const c_void) = |next| {
+        write_to_buffer(length, false);
+        next(target, offset, length, data);
+    };
     glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void = |next| {
         wait();
-        let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
-        with(|spy| {
-            let is_whole = spy.live.get(&("buffer", name)) == Some(&length.cast_unsigned());
-            spy.orphans += usize::from(is_whole || access & glow::MAP_INVALIDATE_BUFFER_BIT != 0);
-        });
+        write_to_buffer(length, access & glow::MAP_INVALIDATE_BUFFER_BIT != 0);
         next(target, offset, length, access)
     };
     glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *mut c_void) = |next| {

@@ -69,14 +69,22 @@ fn any_image(
     }
 }
 
-/// A new buffer, left bound for unpacking.
+/// A new buffer with room for `size` bytes, left bound for unpacking.
+///
+/// It is a little larger, so that no write covers all of it. Drivers take such a write as leave to
+/// *orphan* the buffer: to swap in new storage, which the budget does not count. On zink (Mesa
+/// 22.3) that swap also races with the next upload from the buffer, and crashes.
 pub fn buffer(recorder: &mut Recorder, size: usize) -> Result<glow::Buffer> {
     recorder.claim(State::UNPACK | State::PACK);
     let gl = recorder.gl;
     unsafe {
         let buffer = gl.create_buffer().map_err(|_| recorder.creation_failure())?;
         gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
-        gl.buffer_data_size(glow::PIXEL_UNPACK_BUFFER, int(size), glow::STREAM_DRAW);
+        gl.buffer_data_size(
+            glow::PIXEL_UNPACK_BUFFER,
+            int(size + size_of::<u32>()),
+            glow::STREAM_DRAW,
+        );
         recorder.check_errors().inspect_err(|_| gl.delete_buffer(buffer))?;
         recorder.label(Object::Buffer(buffer), "scratch");
         Ok(buffer)

@@ -111,10 +111,6 @@ pub fn mip_sums(recorder: &mut Recorder, size: [u32; 2]) -> Result<MipSums> {
 }
 
 /// A scratch buffer with room for `size` bytes. Growing it moves the unpack buffer binding.
-///
-/// It is always a little larger, so that no write covers all of it. Drivers take such a write as
-/// leave to *orphan* the buffer: to swap in new storage, which the budget does not count. On zink
-/// (Mesa 22.3) that swap also races with the next upload from the buffer, and crashes.
 pub fn buffer(recorder: &mut Recorder, role: BufferRole, size: usize) -> Result<glow::Buffer> {
     let kept = &mut recorder.device.scratch.buffers[role as usize];
     if let Some((outgrown, _)) = kept.take_if(|(_, capacity)| *capacity < size) {
@@ -123,7 +119,7 @@ pub fn buffer(recorder: &mut Recorder, role: BufferRole, size: usize) -> Result<
     if let Some((buffer, _)) = *kept {
         return Ok(buffer);
     }
-    let buffer = allocate::buffer(recorder, size + size_of::<u32>())?;
+    let buffer = allocate::buffer(recorder, size)?;
     recorder.device.scratch.buffers[role as usize] = Some((buffer, size));
     Ok(buffer)
 }
