@@ -13,6 +13,7 @@ const uint WHERE_SET = 2u;
 const uint WHERE_CLEAR = 3u;
 const uint WHERE_UNLIKE_TOP = 4u;
 const uint STRIP = 16u;
+const uint ROWS_AT_ONCE = 16u;
 
 uniform highp usampler2D _group_0_binding_0_fs;
 
@@ -44,40 +45,62 @@ uvec4 summary(uvec2 strip) {
 
 bool group_is_alike(uvec2 tile) {
     bool alike = false;
-    uint index = 1u;
+    uint y = 0u;
     bool local = false;
+    uvec4 changes = uvec4(0u);
+    uint x = 0u;
     uvec2 first = (tile * uvec2(4u, 1u));
-    uvec4 _e6 = summary(first);
-    uvec2 _e8 = uvec2(4u);
-    alike = all(equal((tile - _e8 * (tile / _e8)), uvec2(0u)));
+    uvec4 _e5 = summary(first);
+    uvec2 _e7 = uvec2(4u);
+    alike = all(equal((tile - _e7 * (tile / _e7)), uvec2(0u)));
     bool loop_init = true;
     while(true) {
         if (!loop_init) {
-            uint _e35 = index;
-            index = (_e35 + 1u);
+            uint _e46 = y;
+            y = (_e46 + 1u);
         }
         loop_init = false;
-        bool _e16 = alike;
-        if (_e16) {
-            uint _e19 = index;
-            local = (_e19 < (16u * GROUP));
+        bool _e15 = alike;
+        if (_e15) {
+            uint _e18 = y;
+            local = (_e18 < GROUP);
         } else {
             local = false;
         }
-        bool _e24 = local;
-        if (_e24) {
+        bool _e22 = local;
+        if (_e22) {
         } else {
             break;
         }
         {
-            uint _e25 = index;
-            uint _e27 = index;
-            uvec4 _e31 = summary((first + uvec2((_e25 - 16u * (_e25 / 16u)), (_e27 / 16u))));
-            alike = all(equal(_e31, _e6));
+            changes = uvec4(0u);
+            x = 0u;
+            bool loop_init_1 = true;
+            while(true) {
+                if (!loop_init_1) {
+                    uint _e39 = x;
+                    x = (_e39 + 1u);
+                }
+                loop_init_1 = false;
+                uint _e27 = x;
+                if ((_e27 < 16u)) {
+                } else {
+                    break;
+                }
+                {
+                    uvec4 _e30 = changes;
+                    uint _e31 = x;
+                    uint _e32 = y;
+                    uvec4 _e35 = summary((first + uvec2(_e31, _e32)));
+                    changes = (_e30 | (_e35 ^ _e5));
+                }
+            }
+            uvec4 _e41 = changes;
+            alike = all(equal(_e41, uvec4(0u)));
         }
     }
-    bool _e37 = alike;
-    return _e37;
+    bool _e48 = alike;
+    return _e48;
 }
 
 uvec3 count_bits(uvec3 bytes) {

@@ -9,6 +9,9 @@ pub struct Faults {
     /// A stencil clear may not happen. Seen on zink (Mesa 22.3), with a scissor on a
     /// `STENCIL_INDEX8` renderbuffer; reported by Skia for Adreno 4xx.
     pub loses_clears: bool,
+    /// A draw whose vertex shader reads a freshly drawn texture first finishes all earlier work, so
+    /// a clear just before it becomes a pass of its own. Seen on llvmpipe (Mesa 22.3).
+    pub finishes_for_vertex_textures: bool,
     /// The next map or copy of a buffer overtakes a colour `glReadPixels` into it, in spite of a
     /// memory barrier or a flush. Seen on zink (Mesa 22.3).
     pub races_pack_writes: bool,
@@ -57,6 +60,7 @@ impl Faults {
                 || ((is_desktop || angle_on_desktop) && !is_mesa_software),
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
+            finishes_for_vertex_textures: renderer.starts_with("llvmpipe"),
             races_pack_writes: zink,
             stale_blend_constant: zink,
             points_face_back: softpipe,

@@ -8,6 +8,8 @@ var<immediate> args: vec4u;
 
 // The bytes in a texel of the staged words.
 const STRIP = 16u;
+// The fetches that a GPU may have in flight before the loop looks at what they gave.
+const ROWS_AT_ONCE = 16u;
 
 fn load(column: u32, row: u32) -> vec4u {
     return textureLoad(source, vec2i(vec2u(column, args.z + row)), 0i);
@@ -34,14 +36,20 @@ fn fs_summarise(@builtin(position) at: vec4f) -> @location(0) vec4u {
     var unlike = vec4u();
     var like = vec4u();
     let end = min((strip.y + 1u) * TILE, args.y);
-    for (var row = strip.y * TILE; row < end; row++) {
-        let words = load(strip.x, row);
-        let tops = (words >> vec4u(7u)) & vec4u(0x01010101u);
-        let difference = words ^ ((tops << vec4u(8u)) - tops);
-        ones |= words;
-        zeros |= ~words;
-        unlike |= difference;
-        like |= ~difference;
+    for (var first = strip.y * TILE; first < end; first += ROWS_AT_ONCE) {
+        for (var row = first; row < min(first + ROWS_AT_ONCE, end); row++) {
+            let words = load(strip.x, row);
+            let tops = (words >> vec4u(7u)) & vec4u(0x01010101u);
+            let difference = words ^ ((tops << vec4u(8u)) - tops);
+            ones |= words;
+            zeros |= ~words;
+            unlike |= difference;
+            like |= ~difference;
+        }
+        // Noise soon shows all that there is to see. The top bit is never unlike itself.
+        if all((ones & zeros & like & (unlike | vec4u(0x80808080u))) == vec4u(0xFFFFFFFFu)) {
+            break;
+        }
     }
     // A row's last strip runs on into padding. The shift is in halves, since one by 32 is undefined.
     let bytes = clamp(i32(args.x - strip.x * STRIP) - vec4i(0, 4, 8, 12), vec4i(0), vec4i(4));
@@ -57,12 +65,15 @@ fn summary(strip: vec2u) -> vec4u {
 }
 
 fn group_is_alike(tile: vec2u) -> bool {
-    let across = GROUP * TILE / STRIP;
     let first = tile * vec2u(TILE / STRIP, 1u);
     let expected = summary(first);
     var alike = all(tile % GROUP == vec2u());
-    for (var index = 1u; alike && index < across * GROUP; index++) {
-        alike = all(summary(first + vec2u(index % across, index / across)) == expected);
+    for (var y = 0u; alike && y < GROUP; y++) {
+        var changes = vec4u();
+        for (var x = 0u; x < GROUP * TILE / STRIP; x++) {
+            changes |= summary(first + vec2u(x, y)) ^ expected;
+        }
+        alike = all(changes == vec4u());
     }
     return alike;
 }

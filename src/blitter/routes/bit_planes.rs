@@ -138,6 +138,12 @@ impl Draws<'_> {
     }
 
     fn culled(&self, recorder: &mut Recorder) {
+        if recorder.device.driver.faults.finishes_for_vertex_textures {
+            // An empty draw takes the wait, and the clear then shares a pass with the real draws.
+            draw::scissor(recorder, [0, 0], [0, 0]);
+            draw::triangle(recorder, self.program, self.args(UNCULLED));
+            draw::scissor(recorder, self.region.corner(), self.region.area());
+        }
         self.clear(recorder, 0);
         let mut invert = replace_state(0xFF);
         invert.front.pass_op = StencilOperation::Invert;

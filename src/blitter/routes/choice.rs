@@ -52,7 +52,7 @@ pub struct WriteChoice {
 }
 
 /// What the bit planes cost with no draw at all, for the upload and the clear, in the same unit.
-pub const PLANES_BASE_COST: u32 = 25;
+pub const PLANES_BASE_COST: u32 = 50;
 /// Setting up for draws costs as much as shading this many texels. A browser's queries are slow.
 const SETUP_TEXELS: u64 = if IS_WEBGL { 400_000 } else { 4_000 };
 /// The estimate looks at up to this many tiles each way, of this side.

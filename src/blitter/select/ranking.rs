@@ -195,7 +195,7 @@ fn measured(renderer: &str) -> Option<Ranking> {
     } else if is("ANGLE", "SwiftShader") || is("zink", "llvmpipe") {
         (
             vec![StencilUpload, PackedBlit, StencilReadPixels, DepthReadPixels],
-            Some((BitPlanes, 150)),
+            Some((BitPlanes, 175)),
         )
     } else {
         return None;
