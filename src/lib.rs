@@ -66,5 +66,7 @@ mod manual {
         struct Readme;
         #[doc = include_str!("../docs/drawing.md")]
         struct Drawing;
+        #[doc = include_str!("../docs/pipelines.md")]
+        struct Pipelines;
     }
 }

@@ -52,8 +52,8 @@ impl Profile {
             Self::Angle => &[7, 0, 20, 15, 21],
             Self::Desktop45 => &[6, 0, 8, 0, 7],
             Self::Desktop33 => &[76, 25, 193, 0, 33],
-            Self::Chromium => &[93, 25, 301, 0, 0],
-            Self::Firefox => &[93, 25, 301, 0, 0],
+            Self::Chromium => &[93, 25, 301, 17, 57],
+            Self::Firefox => &[93, 25, 301, 17, 57],
             Self::Portable => &[93, 25],
             Self::Unknown => return None,
         })

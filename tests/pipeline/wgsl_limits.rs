@@ -155,6 +155,21 @@ fn long_ordinary_wgsl_draws() {
 }
 
 #[test]
+fn calls_that_share_a_variable_are_not_one_long_chain() {
+    let scene = format!(
+        "fn scene(p: f32) -> f32 {{ var d = p; {} return d; }}",
+        "d = min(d, sin(d));".repeat(100)
+    );
+    let scene = scene.replace("var d = p;", "var d = p; glow += 1;");
+    let source =
+        format!("var<private> glow: f32; {scene} fn f() {{ {} }}", "_ = scene(1);".repeat(100));
+    ShaderModule::new(&source, Features::empty()).unwrap();
+    let through_it = source.replace("glow += 1;", "d = glow;").replace("_ = scene", "glow = scene");
+    let refusal = ShaderModule::new(&through_it, Features::empty());
+    assert!(matches!(refusal, Err(WgslError::TooComplex { measure: "operations in a chain", .. })));
+}
+
+#[test]
 fn deeply_nested_branches_are_right_or_refused() {
     each_device(|rig| {
         let renderer = unsafe { rig.gl.get_parameter_string(glow::RENDERER) };

@@ -1,4 +1,4 @@
-//! Limits of some contexts on how deeply branches and structs nest.
+//! Limits of some contexts on how deeply branches, calls and structs nest.
 
 use naga::{Block, Module, Statement, TypeInner};
 
@@ -7,10 +7,13 @@ use crate::gl::{IS_WEBGL, Limit};
 
 /// A uniform block counts as one level.
 pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs", value: 4 };
+/// ANGLE stops at 256, which counts the entry point and the helper functions too.
+const WEBGL_CALLS: Limit = Limit { name: "WebGL's limit on nested calls", value: 250 };
 
 pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<(), Unsupported> {
     if IS_WEBGL {
         WEBGL_STRUCTS.admit(struct_depths(module).into_iter().max().unwrap_or(0))?;
+        WEBGL_CALLS.admit(call_depth(module))?;
     }
     let Some(value) = capabilities.faults.max_nesting else { return Ok(()) };
     let mut depths = Vec::new();
@@ -18,6 +21,20 @@ pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<(), Uns
         depths.push(block_depth(&mut function.body, &depths).0);
     }
     Limit { name: "the driver's limit on nested branches", value }.admit(depths.pop().unwrap_or(0))
+}
+
+fn call_depth(module: &mut Module) -> u32 {
+    let mut depths = Vec::<u32>::new();
+    for function in walk::functions(module) {
+        let mut depth = 0;
+        walk::statements(&mut function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = *statement {
+                depth = depth.max(1 + depths[function.index()]);
+            }
+        });
+        depths.push(depth);
+    }
+    depths.pop().unwrap_or(0)
 }
 
 /// For each type, how many structs lie one inside the other in it.

@@ -4,11 +4,11 @@
 //! gigabytes for a variable of 4,096 values, and overflows a 2 MiB stack on a chain of 8,192
 //! operations.
 
-use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, ArraySize, Block, Expression, Function, Module, Statement, TypeInner};
+use naga::valid::ModuleInfo;
+use naga::{AddressSpace, ArraySize, Expression, Module, Statement, TypeInner};
 
-use super::{WgslError, interface, within};
-use crate::pipeline::walk::{self, Value};
+use super::{WgslError, chains, interface, within};
+use crate::pipeline::walk;
 
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_TYPE_MEMBERS: usize = 1 << 16;
@@ -31,7 +31,7 @@ pub struct Extent {
     members: usize,
     /// Counting every element that is a struct or an array, as GL does when it lists a block's members.
     listed: usize,
-    /// Scalars, vectors and matrices.
+    /// Scalars, vectors and the columns of matrices.
     values: usize,
 }
 
@@ -96,6 +96,8 @@ fn extents(module: &Module) -> Result<Vec<Extent>, WgslError> {
             );
         } else if let TypeInner::Struct { ref members, .. } = ty.inner {
             members.iter().for_each(|member| include(member.ty, 1));
+        } else if let TypeInner::Matrix { columns, .. } = ty.inner {
+            extent.values = columns as usize;
         } else {
             extent.values = 1;
         }
@@ -106,22 +108,14 @@ fn extents(module: &Module) -> Result<Vec<Extent>, WgslError> {
     Ok(extents)
 }
 
-/// A function once its calls are inlined, as GL drivers do with all of them.
-#[derive(Clone, Copy, Default)]
-struct Cost {
-    /// An array or a struct counts once for each value in it.
-    expressions: usize,
-    /// The most operations of which each needs the result of the one before.
-    chain: usize,
-}
-
+/// GL drivers inline every call. An array or a struct counts once for each value in it.
 pub fn check_functions(
     module: &Module,
     info: &ModuleInfo,
     extents: &[Extent],
 ) -> Result<(), WgslError> {
     // A callee precedes its callers.
-    let mut costs = Vec::new();
+    let (mut sizes, mut lengths) = (Vec::<usize>::new(), Vec::new());
     for (function, uses) in walk::analysed_functions(module, info) {
         let values = |ty: Option<naga::Handle<_>>| ty.map_or(1, |ty| extents[ty.index()].values);
         let mut size = 1 + function
@@ -134,122 +128,17 @@ pub fn check_functions(
             within("values in one expression", values, MAX_EXPRESSION_VALUES)?;
             size = size.saturating_add(values);
         }
-        let mut walk = Chains {
-            module,
-            info,
-            function,
-            costs: &costs,
-            lengths: vec![0; function.expressions.len()],
-            variables: Default::default(),
-            cost: Cost { expressions: size, chain: 0 },
-        };
-        walk.block(&function.body);
-        let cost = walk.cost;
-        within("expressions once calls are inlined", cost.expressions, MAX_INLINED_EXPRESSIONS)?;
-        within("operations in a chain", cost.chain, MAX_CHAIN)?;
-        costs.push(cost);
-    }
-    Ok(())
-}
-
-/// Follows values through one function. Each loop counts once, and each call for its longest chain.
-struct Chains<'a> {
-    module: &'a Module,
-    info: &'a ModuleInfo,
-    function: &'a Function,
-    costs: &'a [Cost],
-    /// The chain that ends in each expression.
-    lengths: Vec<usize>,
-    /// The longest that ends in each variable.
-    variables: std::collections::HashMap<Variable, usize>,
-    cost: Cost,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Variable {
-    Global(usize),
-    Local(usize),
-    Argument(u32),
-}
-
-impl Chains<'_> {
-    /// The variable that a pointer points into.
-    fn variable(&self, mut pointer: Value) -> Option<Variable> {
-        use Expression::{Access, AccessIndex, FunctionArgument, LocalVariable};
-        while let Access { base, .. } | AccessIndex { base, .. } =
-            self.function.expressions[pointer]
-        {
-            pointer = base;
-        }
-        let root = &self.function.expressions[pointer];
-        if let FunctionArgument(index) = *root {
-            let ty = &self.module.types[self.function.arguments[index as usize].ty].inner;
-            ty.pointer_space().map(|_| Variable::Argument(index))
-        } else if let LocalVariable(local) = *root {
-            Some(Variable::Local(local.index()))
-        } else {
-            walk::global(root).map(|global| Variable::Global(global.index()))
-        }
-    }
-
-    fn length(&self, variable: Option<Variable>) -> usize {
-        variable.and_then(|each| self.variables.get(&each)).copied().unwrap_or(0)
-    }
-
-    fn extend(&mut self, variable: Option<Variable>, length: usize) {
-        let length = length.max(self.length(variable));
-        self.variables.extend(variable.map(|variable| (variable, length)));
-        self.cost.chain = self.cost.chain.max(length);
-    }
-
-    fn block(&mut self, block: &Block) {
-        naga::proc::any_statement(block, &mut |statement| {
-            if let Statement::Emit(range) = statement {
-                range.clone().for_each(|value| self.expression(value));
-            } else if let Statement::Store { pointer, value } = *statement {
-                self.extend(self.variable(pointer), self.lengths[value.index()]);
-            } else if let Statement::Call { function, ref arguments, result } = *statement {
-                self.call(self.costs[function.index()], &self.info[function], arguments, result);
+        naga::proc::any_statement(&function.body, &mut |statement| {
+            if let Statement::Call { function, .. } = *statement {
+                size = size.saturating_add(sizes[function.index()]);
             }
             false
         });
+        within("expressions once calls are inlined", size, MAX_INLINED_EXPRESSIONS)?;
+        let own = chains::measure(module, info, function, &lengths);
+        within("operations in a chain", own.longest, MAX_CHAIN)?;
+        sizes.push(size);
+        lengths.push(own);
     }
-
-    fn expression(&mut self, value: Value) {
-        use Expression::{AccessIndex, Compose, Load, Splat, Swizzle};
-        let expression = &self.function.expressions[value];
-        let operands = walk::operands(expression).into_iter();
-        let mut length = operands.map(|each| self.lengths[each.index()]).max().unwrap_or(0);
-        if let Load { pointer } = *expression {
-            length = length.max(self.length(self.variable(pointer)));
-        } else if !matches!(
-            expression,
-            AccessIndex { .. } | Compose { .. } | Splat { .. } | Swizzle { .. }
-        ) {
-            length += 1;
-        }
-        self.lengths[value.index()] = length;
-        self.extend(None, length);
-    }
-
-    fn call(
-        &mut self,
-        callee: Cost,
-        uses: &FunctionInfo,
-        arguments: &[Value],
-        result: Option<Value>,
-    ) {
-        let globals = self.module.global_variables.iter().map(|(handle, _)| handle);
-        let written =
-            globals.filter(|global| uses[*global].contains(naga::valid::GlobalUse::WRITE));
-        let written = written.map(|global| Some(Variable::Global(global.index())));
-        let written: Vec<_> =
-            written.chain(arguments.iter().map(|each| self.variable(*each))).collect();
-        let inputs = arguments.iter().map(|each| self.lengths[each.index()]);
-        let inputs = inputs.chain(written.iter().map(|each| self.length(*each)));
-        let length = inputs.max().unwrap_or(0) + callee.chain;
-        written.into_iter().chain([None]).for_each(|variable| self.extend(variable, length));
-        result.into_iter().for_each(|result| self.lengths[result.index()] = length);
-        self.cost.expressions = self.cost.expressions.saturating_add(callee.expressions);
-    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 
 mod alignment;
 mod budget;
+mod chains;
 pub(super) mod dependence;
 mod final_loop;
 mod handles;

@@ -158,3 +158,40 @@ fn reversed_z_keeps_a_small_depth_where_there_is_clip_control() {
         }
     });
 }
+
+#[test]
+fn deep_calls_are_drawn_or_meet_webgls_limit() {
+    let calls = |depth: u32| {
+        let link = |n| format!("fn f{n}(x: u32) -> u32 {{ return f{}(x) + 1; }}", n - 1);
+        format!(
+            "fn f0(x: u32) -> u32 {{ return x; }} {}",
+            (1..=depth).map(link).collect::<String>()
+        )
+    };
+    each_device(|rig| {
+        assert_eq!(
+            rig.evaluate(&calls(245), "vec4u", &[0; 16], "return vec4(f245(u.x));"),
+            [245; 4]
+        );
+        let deeper = fragment(&calls(260), "return vec4(f260(1));");
+        rig.create_if(cfg!(not(target_family = "wasm")), "nested calls", &deeper, words_target());
+    });
+}
+
+/// Each is a row of the manual's table of refusals.
+#[test]
+fn nagas_front_end_still_refuses_some_valid_wgsl() {
+    for source in [
+        "const a = mix(0.0, 1.0, 0.5);",
+        "const a = smoothstep(0.0, 1.0, 0.5);",
+        "const a = transpose(mat2x2f(1, 2, 3, 4));",
+        "const a = bitcast<f32>(1u);",
+        "const a = pack4x8unorm(vec4f(1));",
+        "fn f() { @diagnostic(off, derivative_uniformity) {} }",
+        "fn f(p: ptr<storage, f32>) {}",
+        "fn f(a: u32) -> u32 { let by = 32u; return a << by; }",
+    ] {
+        let outcome = ShaderModule::new(source, Features::empty());
+        assert!(matches!(outcome, Err(WgslError::Invalid(_))), "{source}");
+    }
+}

@@ -17,8 +17,12 @@ fn glsl(version: glsl::Version, declarations: &str, body: &str) -> String {
             var n = u32(at.x); {body} return at;
         }}"
     );
+    write(version, &wgsl)
+}
+
+fn write(version: glsl::Version, wgsl: &str) -> String {
     let write = || -> Result<String, Box<dyn std::error::Error>> {
-        let module = naga::front::wgsl::parse_str(&wgsl).unwrap();
+        let module = naga::front::wgsl::parse_str(wgsl).unwrap();
         let info = Validator::new(ValidationFlags::all(), Capabilities::all()).validate(&module)?;
         let options = glsl::Options { version, ..Default::default() };
         let (shader_stage, entry_point) = (naga::ShaderStage::Fragment, "fs".into());
@@ -74,6 +78,30 @@ fn each_repair_is_still_needed() {
     }
     let answer = glsl(glsl::Version::Desktop(330), "", "var x: array<array<f32, 2>, 2>;");
     assert!(answer.contains("#extension ARB_arrays_of_arrays"), "settle_extensions: {answer}");
+}
+
+#[test]
+fn a_shader_that_needs_no_repair_gains_no_statement() {
+    let declarations = format!(
+        "{TEXTURES}
+        struct Light {{ towards: vec3f, tints: array<vec4f, 2> }}
+        @group(0) @binding(4) var<uniform> light: Light;
+        fn shade(normal: vec3f) -> f32 {{ return max(dot(normal, light.towards), 0); }}"
+    );
+    let body = "var sum = textureSample(colour, filters, at.xy) * light.tints[1];
+        for (var i = 0; i < 6; i++) { if i % 2 == 0 { continue; } sum *= shade(sum.xyz); }
+        if sum.a < smoothstep(0, 1, at.z) { discard; }
+        return sum;";
+    let wgsl = format!(
+        "{declarations} @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {body} }}"
+    );
+    let plain = write(glsl::Version::new_gles(300), &wgsl);
+    harness::pipeline::each_device(|rig| {
+        let pipeline = rig.create(&harness::pipeline::covering(&wgsl), serde_json::json!({}));
+        let ours = pipeline.glsl(stencilblit::pipeline::Stage::Fragment);
+        let statements = |text: &str| text.matches(';').count() - text.matches("precision").count();
+        assert_eq!(statements(ours), statements(&plain), "{ours}\n{plain}");
+    });
 }
 
 #[test]
