@@ -14,7 +14,8 @@ use wgpu_types::{
 };
 
 use crate::{
-    Aspect, DepthStencilFormat, Layout, Place, Storage, Target, TextureCopy, TextureDescription,
+    Aspect, DepthStencilFormat, Layout, LazyBlitter, Place, Storage, Target, TextureCopy,
+    TextureDescription,
 };
 
 /// A value that no depth/stencil texture has.
@@ -52,6 +53,11 @@ pub fn describe(
         mips,
         samples: 1,
     })
+}
+
+/// Whether `Stencil8` textures must be allocated as `Depth24PlusStencil8` on the blitter's context.
+pub fn packs_stencil8(blitter: &LazyBlitter) -> bool {
+    blitter.support().storage(DepthStencilFormat::Stencil8) != Storage::Stencil8
 }
 
 /// Width, height and layers.

@@ -2,7 +2,7 @@
 //! `examples/wgpu-hal` tests both inside wgpu.
 
 use harness::{Context, Oracle, Span, allocate, noise};
-use stencilblit::wgpu::{NotDepthStencil, describe, extent, join_aspects};
+use stencilblit::wgpu::{NotDepthStencil, describe, extent, join_aspects, packs_stencil8};
 use stencilblit::{
     Aspect, DepthStencilFormat as Format, ErrorKind, LazyBlitter, Options, Place, Source, Storage,
     Target, TextureCopy, TextureDescription, glow,
@@ -21,6 +21,7 @@ fn a_lazy_blitter_copies_to_the_storage_that_it_names_and_works_again_after_a_re
         storage: lazy.support().storage(Format::Stencil8),
         ..TextureDescription::new(Target::D2, Format::Stencil8, [9, 5, 1])
     };
+    assert_eq!(packs_stencil8(&lazy), description.storage == Storage::Depth24Stencil8);
     let (texture, oracle) = (allocate(gl, &description, false), Oracle::new(gl));
     let copy = Span::whole(&description, Aspect::Stencil, 0).write(&description);
     for seed in 0..2 {
