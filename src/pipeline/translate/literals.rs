@@ -1,14 +1,15 @@
-//! naga writes the largest float as `3.4028235e38`, which is a little more than it. ANGLE reads that
-//! as infinity. So it is written by its bits, which naga can only do inside a function.
+//! ANGLE misreads floats at both ends of their range. naga writes the largest as `3.4028235e38`, which
+//! is a little more than it, and ANGLE reads infinity. The older ANGLE in Firefox reads anything below
+//! 1e-37 as 0. So these are written by their bits, which naga can only do inside a function.
 
 use naga::{Expression, Literal, Module, Scalar, Statement};
 
 use super::builder::Builder;
 use super::walk::{self, Value};
 
-/// Replaces the literal, or a constant that holds it.
+/// Replaces such a literal, or a constant that holds one.
 pub fn replace(builder: &mut Builder<'_>, expression: &Expression) -> Option<Value> {
-    if !holds_largest(builder.module, expression) {
+    if !holds_extreme(builder.module, expression) {
         return None;
     }
     let mut expression = expression.clone();
@@ -22,7 +23,7 @@ pub fn replace(builder: &mut Builder<'_>, expression: &Expression) -> Option<Val
     Some(builder.emit(expression))
 }
 
-/// Turns each initialiser of a private variable that holds the literal into an assignment.
+/// Turns each initialiser of a private variable that holds one into an assignment.
 pub fn initialise_variables(builder: &mut Builder<'_>) {
     for global in builder.module.global_variables.range_from(0) {
         let Some(init) = builder.module.global_variables[global].init else { continue };
@@ -34,9 +35,13 @@ pub fn initialise_variables(builder: &mut Builder<'_>) {
     }
 }
 
-fn holds_largest(module: &Module, expression: &Expression) -> bool {
-    let holds = |part| holds_largest(module, &module.global_expressions[part]);
-    matches!(*expression, Expression::Literal(Literal::F32(value)) if value.abs() == f32::MAX)
+fn is_extreme(value: f32) -> bool {
+    value.abs() == f32::MAX || (value.is_normal() && value.abs() < 2e-37)
+}
+
+fn holds_extreme(module: &Module, expression: &Expression) -> bool {
+    let holds = |part| holds_extreme(module, &module.global_expressions[part]);
+    matches!(*expression, Expression::Literal(Literal::F32(value)) if is_extreme(value))
         || matches!(*expression, Expression::Constant(each) if holds(module.constants[each].init))
         || walk::operands(expression).into_iter().any(holds)
 }
