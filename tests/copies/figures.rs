@@ -227,3 +227,17 @@ fn few_valued_images() {
         }
     });
 }
+
+/// Each renderbuffer is filled by draws that are still running when it is read.
+#[test]
+fn a_read_waits_for_its_own_draws_behind_the_hosts() {
+    let rig = &mut Rig::new(Options::portable());
+    let description = holding(Target::Renderbuffer, Storage::Stencil8, 0, [137, 121, 1]).unwrap();
+    let place = Place { mip: 0, origin: [3, 2, 0], aspect: Aspect::Stencil };
+    let span = Span::tight(&description, place, [31, 17, 1]);
+    for _ in 0..12 {
+        let mut subject = rig.subject(description);
+        run_both(rig, Operation::ReadStencil, &mut subject, &span);
+        rig.finish(subject);
+    }
+}

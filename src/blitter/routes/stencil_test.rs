@@ -39,7 +39,9 @@ pub fn read(
         add_bits(recorder, &program, sums_texture, corner, layer.region.area());
         // Into a buffer, RGBA8 is the one format that no driver reads back by waiting.
         if sums.reads_as_bytes && matches!(sink, Sink::Bytes(_)) {
-            attach::bind_image(recorder, glow::READ_FRAMEBUFFER, sums.image);
+            // llvmpipe is sure to wait for draws only into what is still bound for drawing. For
+            // any other image, an unfinished draw that reads it hides those that write it.
+            attach::bind_image(recorder, glow::FRAMEBUFFER, sums.image);
             transfer::download(recorder, corner, Pixel::RED, sink, layer.rows())?;
             recorder.touched = true;
         } else {
