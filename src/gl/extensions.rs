@@ -73,7 +73,7 @@ extensions! {
     SHADING_RATE_IMAGE: NEVER, NEVER, "GL_NV_shading_rate_image";
     SHADING_RATE_QCOM: NEVER, NEVER, "GL_QCOM_shading_rate";
     STENCIL_EXPORT: NEVER, NEVER, "GL_ARB_shader_stencil_export";
-    STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing";
+    STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing" "WEBGL_stencil_texturing";
     TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";
     TEXTURE_STORAGE: (3, 0), (4, 2), "GL_ARB_texture_storage";
     TEXTURE_VIEW: NEVER, (4, 3), "GL_OES_texture_view" "GL_EXT_texture_view" "GL_ARB_texture_view";

@@ -11,7 +11,7 @@ bitflags::bitflags! {
     pub struct Features: u32 {
         /// `STENCIL_INDEX8` textures: ES 3.2 or `OES_texture_stencil8`.
         const TEXTURE_STENCIL8 = 1 << 0;
-        /// Sampling the stencil aspect: ES 3.1.
+        /// Sampling the stencil aspect: ES 3.1 or `WEBGL_stencil_texturing`.
         const STENCIL_TEXTURING = 1 << 1;
         /// `glReadPixels` of stencil: `NV_read_stencil`.
         const READ_STENCIL = 1 << 2;

@@ -34,7 +34,7 @@ impl SavedState {
     /// `gl` is current. `STENCIL_REF` reads back clamped to the draw framebuffer's stencil bits, so
     /// that framebuffer has eight of them if this would save the tests.
     pub unsafe fn claim(&mut self, gl: &glow::Context, platform: &Platform, groups: State) {
-        let fresh = groups - self.claimed;
+        let fresh = groups.with_parts() - self.claimed;
         if fresh.is_empty() {
             return;
         }
@@ -57,7 +57,7 @@ impl SavedState {
     /// `gl` is current.
     pub unsafe fn release(&mut self, gl: &glow::Context, platform: &Platform) {
         if !self.restores {
-            self.changed |= self.claimed & State::all();
+            self.changed |= self.claimed.public();
         }
         self.claimed = State::empty();
         while let Some((item, value)) = self.saved.pop() {

@@ -43,6 +43,32 @@ bitflags::bitflags! {
 impl State {
     /// The depth range and function, which only the routes that draw depth claim.
     pub(crate) const DEPTH_DRAWS: Self = Self::from_bits_retain(1 << 31);
+    /// The parts of three public groups that are enough for a blit or a plain colour draw. Chromium
+    /// knows most of these without asking its GPU process, and must wait for each of the rest.
+    pub(crate) const SCISSOR_SWITCH: Self = Self::from_bits_retain(1 << 30);
+    pub(crate) const TEST_SWITCHES: Self = Self::from_bits_retain(1 << 29);
+    pub(crate) const COLOUR_SWITCHES: Self = Self::from_bits_retain(1 << 28);
+    const PARTS: [(Self, Self); 3] = [
+        (Self::SCISSOR, Self::SCISSOR_SWITCH),
+        (Self::DEPTH_STENCIL_TESTS, Self::TEST_SWITCHES),
+        (Self::COLOUR, Self::COLOUR_SWITCHES),
+    ];
+
+    /// These groups and their parts.
+    pub(super) fn with_parts(self) -> Self {
+        Self::PARTS
+            .into_iter()
+            .filter(|(whole, _)| self.contains(*whole))
+            .fold(self, |all, (_, part)| all | part)
+    }
+
+    /// The public groups that cover these groups and parts.
+    pub(super) fn public(self) -> Self {
+        Self::PARTS
+            .into_iter()
+            .filter(|(_, part)| self.contains(*part))
+            .fold(self & Self::all(), |all, (whole, _)| all | whole)
+    }
 }
 
 /// Who depends on an item.
@@ -77,7 +103,10 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
     // ANGLE refuses a draw under an advanced equation on any draw buffer, even an unused one.
     let targets = if has(ext::INDEXED_MASKS) { driver.limits.draw_buffers.value } else { 1 };
     let others = |item: fn(u32) -> Item| (1..targets).map(item).collect::<Vec<_>>();
-    let other_blending = if has(ext::ADVANCED_BLENDING) { both(State::COLOUR) } else { pipelines };
+    let other_blending = if has(ext::ADVANCED_BLENDING) { both(State::COLOUR_SWITCHES) } else { pipelines };
+    // Even a draw that does not blend is refused under a mode that its shader does not declare.
+    let has_such_modes = !IS_WEBGL || has(ext::BLEND_FUNC_EXTENDED);
+    let blend_mode = if has_such_modes { State::COLOUR_SWITCHES } else { State::COLOUR };
 
     // Who depends on the items, and whether the context has them. Within a group, an item comes
     // after those that it depends on.
@@ -118,7 +147,8 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         (copies(State::PROGRAM), has(ext::FEEDBACK_OBJECTS), &[FeedbackPaused]),
         (copies(State::PROGRAM), true, &[Binding(CURRENT_PROGRAM, BindPoint::Program), Binding(VERTEX_ARRAY_BINDING, BindPoint::VertexArray)]),
         (copies(State::VIEWPORT), true, &[Viewport]),
-        (copies(State::SCISSOR), true, &[ScissorTest, ScissorBox]),
+        (copies(State::SCISSOR_SWITCH), true, &[ScissorTest]),
+        (copies(State::SCISSOR), true, &[ScissorBox]),
 
         (both(State::RASTERIZER), true, &[RASTERIZER_DISCARD, CULL_FACE, SAMPLE_COVERAGE, SAMPLE_ALPHA_TO_COVERAGE].map(off)),
         (both(State::RASTERIZER), desktop, &[off(POLYGON_SMOOTH)]),
@@ -145,18 +175,18 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
 
         (rare(both(State::DEPTH_STENCIL_TESTS | State::DEPTH_STENCIL_MASKS)), has(ext::TWO_SIDED_STENCIL), &[off(STENCIL_TEST_TWO_SIDE_EXT), Mode(ACTIVE_STENCIL_FACE_EXT, FRONT)]),
         (rare(copies(State::DEPTH_DRAWS)), true, &[DepthRange, DepthFunction]),
+        (copies(State::TEST_SWITCHES), true, &[off(DEPTH_TEST), off(STENCIL_TEST)]),
         (copies(State::DEPTH_STENCIL_TESTS), true, &[
-            off(DEPTH_TEST),
-            off(STENCIL_TEST),
             StencilFace(FRONT, [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_FAIL, STENCIL_PASS_DEPTH_PASS]),
             StencilFace(BACK, [STENCIL_BACK_FUNC, STENCIL_BACK_REF, STENCIL_BACK_VALUE_MASK, STENCIL_BACK_FAIL, STENCIL_BACK_PASS_DEPTH_FAIL, STENCIL_BACK_PASS_DEPTH_PASS]),
         ]),
         (copies(State::DEPTH_STENCIL_MASKS), true, &[DepthMask, StencilMask(FRONT, STENCIL_WRITEMASK), StencilMask(BACK, STENCIL_BACK_WRITEMASK)]),
 
-        (both(State::COLOUR), true, &[off(DITHER), Blending(0), Blend(0), ColourMask]),
+        (both(State::COLOUR_SWITCHES), true, &[off(DITHER), Blending(0), ColourMask]),
+        (both(blend_mode), true, &[Blend(0)]),
         (other_blending, true, &others(Blending)),
         (pipelines, has(ext::DRAW_BUFFERS_INDEXED), &others(Blend)),
-        (both(State::COLOUR), has(ext::LOGIC_OP), &[off(COLOR_LOGIC_OP)]),
+        (both(State::COLOUR_SWITCHES), has(ext::LOGIC_OP), &[off(COLOR_LOGIC_OP)]),
 
         (pipelines, true, &[LineWidth]),
         (pipelines, !IS_WEBGL && (!desktop || driver.version >= (4, 3)), &[off(PRIMITIVE_RESTART_FIXED_INDEX)]),

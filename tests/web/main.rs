@@ -30,6 +30,12 @@ extern "C" {
 
     #[wasm_bindgen(js_name = isChromium)]
     fn is_chromium() -> bool;
+    type Waits;
+    #[wasm_bindgen(js_name = watchWaits)]
+    fn watch_waits(context: &JsValue) -> Waits;
+    #[wasm_bindgen(method)]
+    fn take(this: &Waits) -> Vec<String>;
+
     #[wasm_bindgen(js_name = loseAndRestore)]
     async fn lose_and_restore(context: &JsValue);
 }
@@ -152,6 +158,42 @@ fn write(rig: &mut Rig, texture: Texture, source: Source<'_>) -> Result<(), Erro
     let copy = Span::whole(&PACKED, Aspect::Stencil, 0).write(&PACKED);
     let outcome = unsafe { rig.blitter.write(rig.context.gl(), &copy, texture, source) };
     outcome.map_err(|error| error.kind().clone())
+}
+
+#[test]
+fn a_repeated_small_copy_asks_the_browser_little() {
+    let mut rig = Rig::new(Options::default());
+    let (subject, waits) = (rig.subject(PACKED), watch_waits(&rig.context.raw));
+    let read = Span::whole(&PACKED, Aspect::Stencil, 0).read(&PACKED);
+    let (data, mut seen) = (harness::noise(1, 45), [0; 45]);
+    let [_, [writing, reading]] = [(); 2].map(|()| {
+        write(&mut rig, subject.texture, Source::Bytes(&data)).unwrap();
+        let writing = waits.take();
+        unsafe {
+            rig.blitter.read(rig.context.gl(), &read, subject.texture, Sink::Bytes(&mut seen))
+        }
+        .unwrap();
+        [writing, waits.take()]
+    });
+    assert_eq!(seen[..], data);
+    let samples = rig.blitter.capabilities().features().contains(Features::STENCIL_TEXTURING);
+    assert!(writing.len() <= 5, "{writing:?}");
+    assert!(reading.len() <= if samples { 22 } else { 42 }, "{reading:?}");
+}
+
+/// What is remembered of a texture must not outlive it, nor cover another description.
+#[test]
+fn a_texture_that_was_right_once_is_still_refused_when_it_is_wrong() {
+    let mut rig = Rig::new(Options::default());
+    let subject = rig.subject(PACKED);
+    let (texture, bytes) = (subject.texture, Source::Bytes(&[0; 45]));
+    assert_eq!(write(&mut rig, texture, bytes), Ok(()));
+    let float = TextureDescription { storage: Storage::Depth32FStencil8, ..PACKED };
+    let copy = Span::whole(&float, Aspect::Stencil, 0).write(&float);
+    let error = unsafe { rig.blitter.write(rig.context.gl(), &copy, texture, bytes) }.unwrap_err();
+    assert!(matches!(error.kind(), ErrorKind::WrongStorage { .. }), "{error}");
+    subject.delete(rig.gl());
+    assert_eq!(write(&mut rig, texture, bytes), Err(ErrorKind::NoSuchTexture));
 }
 
 /// WebGL keeps index buffers from every other use.

@@ -8,34 +8,43 @@ use crate::blit::VERTEX_COUNT;
 use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::copy::{Region, Rows};
-use crate::gl::{State, Texture, int};
+use crate::gl::{IS_WEBGL, State, Texture, int};
 use crate::shaders::Shader;
 
 pub fn program(recorder: &mut Recorder, fragment: &Shader) -> Result<Program> {
     unsafe { recorder.device.programs.get(recorder.gl, fragment) }
 }
 
-/// Sets up draws of `program` over a rectangle, with no test or blending on.
-pub fn begin(
+/// Sets up draws of `program` over a rectangle of a target with stencil, with no test on.
+pub fn begin(recorder: &mut Recorder, program: &Program, corner: [u32; 2], size: [u32; 2]) {
+    recorder.claim(State::DEPTH_STENCIL_TESTS | State::DEPTH_STENCIL_MASKS);
+    begin_colour(recorder, program, corner, size);
+    // WebGL refuses a stencil draw while the faces' masks differ.
+    unsafe { recorder.gl.stencil_mask(0xFF) };
+    scissor(recorder, corner, size);
+}
+
+/// As [`begin`] for a target with colour alone, which needs much less of the host's state.
+fn begin_colour(
     recorder: &mut Recorder,
     program: &Program,
     [x, y]: [u32; 2],
     [width, height]: [u32; 2],
 ) {
-    // Even a draw with no colour is refused under a blend mode that its shader does not declare.
-    recorder.claim(State::all() - State::UNPACK - State::PACK - State::RENDERBUFFER);
-    set_additive(recorder, false);
+    let switches = State::SCISSOR_SWITCH | State::TEST_SWITCHES | State::COLOUR_SWITCHES;
+    recorder
+        .claim(switches | State::TEXTURES | State::PROGRAM | State::VIEWPORT | State::RASTERIZER);
     let (gl, fixtures) = (recorder.gl, recorder.device.fixtures);
+    let platform = &recorder.device.driver.platform;
     unsafe {
         gl.use_program(Some(program.raw));
         gl.bind_vertex_array(fixtures.vertex_array);
         gl.bind_sampler(0, fixtures.sampler);
-        recorder.device.driver.platform.set_viewport(gl, [x, y, width, height].map(|n| n as f32));
         gl.disable(glow::STENCIL_TEST);
-        // WebGL refuses any draw while the faces' masks differ.
-        gl.stencil_mask(0xFF);
+        platform.set_viewport(gl, [x, y, width, height].map(|n| n as f32));
+        platform.set_scissor_test(gl, false);
+        platform.set_blend_enabled(gl, 0, false);
     }
-    scissor(recorder, [x, y], [width, height]);
 }
 
 pub fn scissor(recorder: &mut Recorder, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
@@ -65,10 +74,10 @@ pub fn triangles(
     }
 }
 
-/// Makes colour draws add to the target, or replace it.
-pub fn set_additive(recorder: &mut Recorder, additive: bool) {
+/// Makes the colour draws that have begun add to the target.
+pub fn set_additive(recorder: &mut Recorder) {
     recorder.claim(State::COLOUR);
-    unsafe { recorder.device.driver.platform.set_blend_enabled(recorder.gl, 0, additive) };
+    unsafe { recorder.device.driver.platform.set_blend_enabled(recorder.gl, 0, true) };
 }
 
 /// Shades `size` texels of `target` from the 2D texture `source`, and binds it for reading.
@@ -83,7 +92,7 @@ pub fn shade(
     let (program, target) = (program(recorder, fragment)?, reuse::image(recorder, target)?);
     attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, target);
     attach::bind_texture(recorder, glow::TEXTURE_2D, source);
-    begin(recorder, &program, [0, 0], size);
+    begin_colour(recorder, &program, [0, 0], size);
     triangle(recorder, &program, args);
     attach::bind_image(recorder, glow::READ_FRAMEBUFFER, target);
     Ok(())
@@ -122,12 +131,16 @@ pub fn blit(
     mask: u32,
 ) {
     // By the specification only the scissor applies to a blit, but some drivers blit by drawing.
-    recorder.claim(State::SCISSOR | State::RASTERIZER | State::DEPTH_STENCIL_MASKS);
+    // Browsers make up for that themselves.
+    recorder.claim(State::SCISSOR_SWITCH | State::RASTERIZER);
+    if !IS_WEBGL {
+        recorder.claim(State::DEPTH_STENCIL_MASKS);
+        unsafe { recorder.gl.stencil_mask(0xFF) };
+    }
     let [[a, b, c, d], [e, f, g, h]] =
         [from, to].map(|[x, y]| [x, y, x + width, y + height].map(int));
     unsafe {
         recorder.device.driver.platform.set_scissor_test(recorder.gl, false);
-        recorder.gl.stencil_mask(0xFF);
         recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
     }
 }

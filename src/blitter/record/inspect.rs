@@ -2,6 +2,7 @@
 
 use glow::HasContext;
 
+use super::recorder::Inspected;
 use super::transfer::Pixel;
 use super::{Recorder, allocate, attach, draw};
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
@@ -72,10 +73,13 @@ pub fn texture(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
     if !exists {
         return Err(ErrorKind::NoSuchTexture);
     }
-    expose_mips(recorder, texture, region, top_mip);
-
     // If the last layer is there, so are the others.
     let layer = region.layers().end - 1;
+    let subject = Inspected { texture, description: *description, mip: region.mip, layer };
+    if recorder.device.inspected.contains(&subject) {
+        return Ok(());
+    }
+    expose_mips(recorder, texture, region, top_mip);
     let last = Region { origin: [0, 0, layer], ..*region };
     attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
     let mut status = recorder.check_complete();
@@ -92,12 +96,25 @@ pub fn texture(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
     check_errors_as(recorder, wrong_target.clone())?;
     match found {
         Some((_, samples)) if (samples > 1) != (description.samples > 1) => Err(wrong_target),
-        Some((bits, _))
-            if bits == Bits::nominal(storage) || bits == actual_bits(recorder, storage)? =>
-        {
+        Some((bits, _)) if bits == Bits::nominal(storage) => {
+            remember(recorder, subject);
             Ok(())
         }
+        Some((bits, _)) if bits == actual_bits(recorder, storage)? => Ok(()),
         _ => Err(ErrorKind::WrongStorage { storage, mip: region.mip, layer }),
+    }
+}
+
+/// In a browser each question of an inspection waits for another process. There a name is never
+/// reused, so what is true of an immutable texture stays true. The texture must be bound.
+fn remember(recorder: &mut Recorder, subject: Inspected) {
+    const REMEMBERED: usize = 32;
+    let (gl, target) = (recorder.gl, subject.description.gl_target());
+    let is_immutable =
+        || unsafe { gl.get_tex_parameter_i32(target, glow::TEXTURE_IMMUTABLE_LEVELS) } > 0;
+    if cfg!(web) && target != glow::RENDERBUFFER && is_immutable() {
+        recorder.device.inspected.truncate(REMEMBERED - 1);
+        recorder.device.inspected.push_front(subject);
     }
 }
 

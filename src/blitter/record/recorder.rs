@@ -1,11 +1,13 @@
 //! The handle through which routes issue GL commands.
 
+use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glow::HasContext;
 
 use super::programs::Programs;
 use super::scratch::Scratch;
+use crate::TextureDescription;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::options::Options;
 use crate::gl::{BindPoint, Driver, Object, Platform, SavedState, State, Texture};
@@ -20,6 +22,8 @@ pub struct Device {
     pub fixtures: Fixtures,
     /// Parameters of the host's textures to put back when the copy ends.
     pub overrides: Vec<Override>,
+    /// What need not be inspected again, newest first.
+    pub inspected: VecDeque<Inspected>,
     /// GL errors that were pending when a batch began, oldest first.
     pub host_errors: Vec<u32>,
     lost: bool,
@@ -32,6 +36,15 @@ pub struct Override {
     pub target: u32,
     pub parameter: u32,
     pub value: i32,
+}
+
+/// A mip of a host's texture that was found to be as described, up to this layer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inspected {
+    pub texture: Texture,
+    pub description: TextureDescription,
+    pub mip: u32,
+    pub layer: u32,
 }
 
 /// Small objects that last as long as the blitter.
@@ -62,6 +75,7 @@ impl Device {
             scratch: Scratch::new(options.scratch_budget, &driver.limits)?,
             fixtures: Fixtures::default(),
             overrides: Vec::with_capacity(16),
+            inspected: VecDeque::new(),
             host_errors: Vec::with_capacity(ERROR_FLAGS),
             lost: false,
             driver,

@@ -40,22 +40,14 @@ pub fn read(
             ),
         };
         let flat = TextureDescription { target: Target::D2, ..description };
-        if has_mode {
-            attach::override_parameters(
-                recorder,
-                source.0,
-                &flat,
-                &[(glow::DEPTH_STENCIL_TEXTURE_MODE, mode)],
-            );
-        }
         // WebGL2 has no swizzle.
-        if !IS_WEBGL {
-            attach::override_parameters(
-                recorder,
-                source.0,
-                &flat,
-                &[(glow::TEXTURE_SWIZZLE_R, glow::RED)],
-            );
+        let parameters = [
+            (true, glow::TEXTURE_BASE_LEVEL, 0),
+            (has_mode, glow::DEPTH_STENCIL_TEXTURE_MODE, mode),
+            (!IS_WEBGL, glow::TEXTURE_SWIZZLE_R, glow::RED),
+        ];
+        for (_, parameter, value) in parameters.into_iter().filter(|(exists, ..)| *exists) {
+            attach::override_parameters(recorder, source.0, &flat, &[(parameter, value)]);
         }
         draw::read_packed(recorder, fragment, source, region.size[0], sink, piece.rows())
     })

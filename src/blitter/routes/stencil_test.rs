@@ -94,7 +94,7 @@ fn add_bits(
     let gl = recorder.gl;
     attach::layer_of(recorder, SIDE, glow::COLOR_ATTACHMENT0, (sums, glow::TEXTURE_2D), 0, 0);
     draw::begin(recorder, program, corner, size);
-    draw::set_additive(recorder, true);
+    draw::set_additive(recorder);
     let face = StencilFaceState { compare: CompareFunction::Equal, ..Default::default() };
     let keep = StencilState { front: face, back: face, read_mask: 0xFF, write_mask: 0 };
     unsafe {
