@@ -4,7 +4,7 @@ use crate::{Blitter, Error, Options, Platform, Support};
 
 /// Makes its [`Blitter`] at the first copy.
 ///
-/// [`Blitter::new`] links programs and checks routes, which takes tens of milliseconds. A host can
+/// [`Blitter::new`] links programs and checks routes, which takes from tens of milliseconds up. A host can
 /// make a `LazyBlitter` while it lists adapters instead, and learn from [`support`](Self::support)
 /// what to allocate. Dropping it makes no GL call, so end it with [`release`](Self::release) or
 /// [`abandon`](Self::abandon).

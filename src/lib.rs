@@ -12,25 +12,30 @@
 //!
 //! - the blitter's context is current during each call;
 //! - a texture is at least as large as its [`TextureDescription`] says, since ES 3.0 cannot ask;
-//! - no occlusion query, conditional rendering or window rectangle is active, since each would act
-//!   on our draws;
+//! - it is not in the middle of something that would take in our commands too: an occlusion query,
+//!   conditional rendering, pixel local storage, or a display list, selection or feedback of GL 1;
+//! - it has left no window rectangle, viewport swizzle or imaging colour matrix in force;
 //! - it has issued the barrier after its own shader writes to a buffer that a copy then reads.
 //!
 //! The blitter promises that:
 //!
+//! - a route runs only after it has given the right bytes on this driver, and a copy with no such
+//!   route is refused with [`Unsupported::NoRoute`];
 //! - bad input gets a typed error and changes nothing;
 //! - a copy to or from a GL buffer neither maps it nor waits, and needs no barrier afterwards;
 //! - the parameters of the host's textures always come back, and no framebuffer stays attached;
-//! - all other state comes back too, unless [`Options::restore_state`] is off, in which case
-//!   [`Blitter::take_changed_state`] says what changed.
+//! - all other state comes back too, even if the closure of a batch panics. With
+//!   [`Options::restore_state`] off, [`Blitter::take_changed_state`] says what was left changed.
 //!
 //! What GL cannot put back:
 //!
 //! - A pending GL error is consumed, is never blamed on a copy, and waits in
-//!   [`Blitter::take_host_error`].
-//! - A program that was deleted while current becomes none.
+//!   [`Blitter::take_host_error`]. A reset status is consumed, and gives
+//!   [`ErrorKind::ContextLost`].
+//! - A program that was deleted while current becomes none. So does a bound object that a shared
+//!   context has deleted.
+//! - On desktop GL, the current program's subroutine uniforms are reset, as by any `glUseProgram`.
 //! - A stencil reference outside 0 to 255 comes back clamped, as GL uses it.
-//! - With `OES_viewport_array`, every viewport and scissor comes back as number 0 was.
 
 pub mod blit;
 mod blitter;
@@ -66,6 +71,8 @@ mod manual {
         struct Readme;
         #[doc = include_str!("../docs/drawing.md")]
         struct Drawing;
+        #[doc = include_str!("../docs/integration.md")]
+        struct Integration;
         #[doc = include_str!("../docs/pipelines.md")]
         struct Pipelines;
     }

@@ -1,4 +1,24 @@
-//! The one table of driver faults.
+//! The one table of driver faults. [`Faults`] has those that are avoided only where they occur.
+//! These others are cheap enough to avoid on every driver:
+//!
+//! | Driver | Fault | Where it is avoided | Source |
+//! |---|---|---|---|
+//! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::without_routes` | Seen on 22.3 |
+//! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used | `record::inspect` | Seen on 22.3 |
+//! | Mesa | The stencil texture mode blanks plain depth textures too | `routes::sample` | Seen on 22.3 |
+//! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::recorder` | Seen on 22.3 |
+//! | Mesa | A blit of depth alone changes the last of 24 bits | `routes::restoring_blit` | Seen on 22.3 and 25 |
+//! | llvmpipe | `glReadPixels` may not wait for draws into an image that has left the draw framebuffer | `routes::stencil_test` | Seen on Mesa 25 |
+//! | zink | An upload from a buffer that was just orphaned can crash | `record::allocate` | Seen on 22.3 |
+//! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
+//! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
+//! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
+//! | Firefox | A link fails while transform feedback is active | `gl::platform` | Seen on Mesa 22.3 |
+//! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |
+//! | NVIDIA | A renderbuffer is incomplete where a higher mip was attached | `gl::attach` | <https://anglebug.com/42264072> |
+//! | PowerVR | A raised base level samples wrongly | `routes::sample` | ANGLE's workarounds |
+//! | Adreno 5xx, older Mali | Discarded fragments still write stencil | `select::check` | <https://github.com/hrydgard/ppsspp/pull/11684> |
+//! | Adreno, Mali | A coarse shading rate that the host left applies to our draws | `gl::state_list` | Reported by other GL layers |
 
 /// The faults of one driver whose remedies cost too much to apply everywhere.
 #[derive(Clone, Copy, Debug)]

@@ -18,6 +18,8 @@ fn is_mesa_software(capabilities: &Capabilities) -> bool {
 fn may_fail(capabilities: &Capabilities, route: Route, storage: Storage) -> bool {
     let angle = capabilities.driver().contains("ANGLE");
     match (route, storage) {
+        // softpipe does not round the depth that a shader writes.
+        (Route::DepthDraw, _) => capabilities.driver().starts_with("softpipe"),
         _ if is_mesa_software(capabilities) => false,
         (Route::StencilBlit, _) => true,
         (Route::StencilReadPixels | Route::DepthReadPixels, Storage::Depth32FStencil8) => angle,

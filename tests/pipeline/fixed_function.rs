@@ -30,6 +30,73 @@ fn a_constant_depth_bias_moves_a_triangle_through_the_stored_depth() {
     });
 }
 
+/// At z = 0.25, one unit of bias on a float is 2^-25.
+#[test]
+fn on_float_depth_a_unit_of_bias_is_one_step_of_the_mantissa() {
+    each_device(|rig| {
+        let canvas = rig.canvas(1);
+        let (gl, target) = (rig.gl, glow::RENDERBUFFER);
+        let depth = unsafe { gl.create_renderbuffer() }.ok();
+        unsafe {
+            gl.bind_renderbuffer(target, depth);
+            gl.renderbuffer_storage(target, glow::DEPTH32F_STENCIL8, 1, 1);
+            gl.framebuffer_renderbuffer(
+                glow::FRAMEBUFFER,
+                glow::DEPTH_STENCIL_ATTACHMENT,
+                target,
+                depth,
+            );
+        }
+        let state = json!({ "format": "depth32float-stencil8", "depthBias": 1 << 23 });
+        let members = json!({ "vertex": { "constants": { "z": 0.25 } }, "depthStencil": depth_test("less", state) });
+        let pipeline = rig.create(&covering(PAINT_WHITE), members);
+        for (stored, expected) in [(0.51, WHITE), (0.49, CLEAR)] {
+            canvas.clear([0.0; 4], stored);
+            rig.draw(&pipeline, 3);
+            assert_eq!(canvas.colours(0), [expected], "against {stored}");
+        }
+        unsafe { gl.delete_renderbuffer(depth.unwrap()) };
+    });
+}
+
+#[test]
+fn a_leftover_blend_mode_or_logic_op_stops_no_draw() {
+    const MULTIPLY_KHR: u32 = 0x9294;
+    each_device(|rig| {
+        let gl = rig.gl;
+        let has =
+            |name: &str| gl.supported_extensions().iter().any(|listed| listed.ends_with(name));
+        let painting = rig.create(&covering(PAINT_WHITE), json!({}));
+        let face = json!({ "passOp": "invert" });
+        let stencil = depth_test("always", json!({ "stencilFront": face, "stencilBack": face }));
+        let depth_only =
+            rig.create(&covering(""), json!({ "fragment": null, "depthStencil": stencil }));
+        let leftovers: [(bool, &dyn Fn()); 4] = [
+            (true, &|| unsafe { gl.blend_func(glow::ZERO, glow::ZERO) }),
+            (has("_blend_func_extended"), &|| unsafe {
+                gl.blend_func(glow::SRC1_COLOR, glow::ONE)
+            }),
+            (has("KHR_blend_equation_advanced"), &|| unsafe { gl.blend_equation(MULTIPLY_KHR) }),
+            // The default operation copies, so the switch itself is checked below.
+            (has("ANGLE_logic_op"), &|| unsafe { gl.enable(glow::COLOR_LOGIC_OP) }),
+        ];
+        for (_, leave) in leftovers.into_iter().filter(|(has, _)| *has) {
+            let canvas = rig.canvas(1);
+            for pipeline in [&painting, &depth_only] {
+                unsafe { gl.enable(glow::BLEND) };
+                leave();
+                rig.draw(pipeline, 3);
+            }
+            assert!(!has("ANGLE_logic_op") || !unsafe { gl.is_enabled(glow::COLOR_LOGIC_OP) });
+            assert_eq!(canvas.stencil(), [0xFF]);
+            let canvas = rig.canvas(1);
+            leave();
+            rig.draw(&painting, 3);
+            assert_eq!(canvas.colours(0), [WHITE]);
+        }
+    });
+}
+
 #[test]
 fn a_depth_bias_scales_with_the_slope_up_to_its_clamp() {
     // Depth is 0.4 at the pixel's centre, and rises by 0.2 across it.

@@ -113,15 +113,24 @@ impl<'a, 'r, 'gl> Checker<'a, 'r, 'gl> {
         Err(first_failure.unwrap_or(wrong(entry.route, job)))
     }
 
-    /// Checks a write on small images, and on one of the size `large` if that is given.
-    pub fn write(&mut self, entry: Entry<WriteFn>, job: Job, large: Option<[u32; 2]>) -> Result {
+    /// Checks a write on small images, and from each of `vias` on one of the size `large`.
+    pub fn write(
+        &mut self,
+        entry: Entry<WriteFn>,
+        job: Job,
+        large: Option<[u32; 2]>,
+        vias: &[Via],
+    ) -> Result {
         require(self.features, entry.route.needs(job.storage))?;
         let aspect = job.operation.aspect();
         let small = trials(job.ends[0]).iter().map(|&(shape, via)| (shape, via, false));
+        // Mixed data is written in parts, and noise from a buffer as one.
+        let kinds = [(Via::Bytes, true), (Via::Buffer, true), (Via::Buffer, false)];
         let large = large.map(|size| self.plain_shape(size, 2));
-        let large = large
+        let large = kinds
             .into_iter()
-            .flat_map(|shape| [true, false].map(|is_mixed| (shape, Via::Buffer, is_mixed)));
+            .filter(|(via, _)| vias.contains(via))
+            .filter_map(|(via, is_mixed)| Some((large?, via, is_mixed)));
         for (shape, via, is_mixed) in small.chain(large) {
             let image = self.filled(shape)?;
             let watches_depth = job.storage.is_packed();

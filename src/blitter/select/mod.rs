@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex};
 use check::{Checker, verdict};
 use ranking::Ranking;
 pub use survey::{Survey, Trial, survey};
-use test_image::{SMALL, Shape, TestImages};
+use test_image::{SMALL, Shape, TestImages, Via};
 
 use super::capabilities::{Capabilities, no_route};
 use super::error::{ErrorKind, Result};
@@ -139,6 +139,7 @@ impl Selection<'_, '_, '_> {
                     entry,
                     job,
                     ranking.large_size(entry.route).filter(|_| needs_large(entry.route)),
+                    &Via::BOTH,
                 )
                 .map(|()| entry)
         })?;
@@ -151,7 +152,14 @@ impl Selection<'_, '_, '_> {
             Some((*candidates.iter().find(|each| each.route == route)?, cost))
         });
         let checked = for_bytes
-            .map(|(planes, _)| verdict(self.checker.write(planes, job, None)))
+            .map(|(planes, _)| {
+                verdict(self.checker.write(
+                    planes,
+                    job,
+                    ranking.large_size(planes.route).filter(|_| is_main),
+                    &[Via::Bytes],
+                ))
+            })
             .transpose()?;
         Ok(Some(WriteChoice { entry, planes: for_bytes.filter(|_| checked == Some(Ok(()))) }))
     }

@@ -160,7 +160,7 @@ pub fn survey(
             for (&entry, job) in WRITES.iter().filter_map(|entry| Some((entry, job(entry.route)?)))
             {
                 let large = Some(size).filter(|_| job.operation == Operation::WriteStencil);
-                let checked = checker.write(entry, job, large);
+                let checked = checker.write(entry, job, large, &Via::BOTH);
                 add(
                     entry.route,
                     checked.and_then(|()| {

@@ -35,6 +35,10 @@ pub enum Via {
     Buffer,
 }
 
+impl Via {
+    pub const BOTH: [Self; 2] = [Self::Bytes, Self::Buffer];
+}
+
 /// The part of an image that copies use.
 #[derive(Clone, Copy)]
 pub struct TestImage {
