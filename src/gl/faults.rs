@@ -38,10 +38,15 @@ pub struct Faults {
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
-    /// On float depth, one unit of polygon offset is twice WebGPU's unit of `depthBias`. Seen on
-    /// ANGLE over SwiftShader and on zink (Mesa 22.3). Dawn reports it for desktop GL and for ANGLE
-    /// over it: <https://crbug.com/42241017>.
-    pub doubles_depth_bias: bool,
+    /// How many of WebGPU's units of `depthBias` one unit of polygon offset is, on fixed-point depth.
+    /// It is 2 on llvmpipe and softpipe, and zink doubles it again. Seen on Mesa 22.3.
+    pub unorm_bias_unit: f32,
+    /// The same on float depth. It is 2 on zink (seen on Mesa 22.3), and Dawn reports that for
+    /// desktop GL and for ANGLE over it: <https://crbug.com/42241017>.
+    pub float_bias_unit: f32,
+    /// Without clip control, a unit on float depth is 2^-24 whatever the depth, which is twice too
+    /// much at 0.25. Seen on ANGLE over SwiftShader (Chromium 150).
+    pub fixed_bias_exponent: bool,
     /// A point can be reported as facing the back. Seen on softpipe (Mesa 22.3).
     pub points_face_back: bool,
     /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
@@ -74,10 +79,13 @@ impl Faults {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
         let angle_on_desktop = renderer.contains("OpenGL") && !renderer.contains("OpenGL ES");
         let is_mesa_software = softpipe || renderer.contains("llvmpipe");
+        let twice_if = |doubles| if doubles { 2.0 } else { 1.0 };
         Self {
-            doubles_depth_bias: zink
-                || renderer.contains("SwiftShader")
-                || ((is_desktop || angle_on_desktop) && !is_mesa_software),
+            unorm_bias_unit: twice_if(is_mesa_software) * twice_if(zink),
+            float_bias_unit: twice_if(
+                zink || ((is_desktop || angle_on_desktop) && !is_mesa_software),
+            ),
+            fixed_bias_exponent: renderer.contains("SwiftShader"),
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
             finishes_for_vertex_textures: renderer.starts_with("llvmpipe"),

@@ -30,32 +30,33 @@ fn a_constant_depth_bias_moves_a_triangle_through_the_stored_depth() {
     });
 }
 
-/// At z = 0.25, one unit of bias on a float is 2^-25.
+/// At z = 0.25 one unit is 2^-25 on a float, and it is always about 2^-16 on 16 bits.
 #[test]
-fn on_float_depth_a_unit_of_bias_is_one_step_of_the_mantissa() {
+fn a_unit_of_depth_bias_is_one_step_of_the_format() {
     each_device(|rig| {
-        let canvas = rig.canvas(1);
-        let (gl, target) = (rig.gl, glow::RENDERBUFFER);
-        let depth = unsafe { gl.create_renderbuffer() }.ok();
-        unsafe {
-            gl.bind_renderbuffer(target, depth);
-            gl.renderbuffer_storage(target, glow::DEPTH32F_STENCIL8, 1, 1);
-            gl.framebuffer_renderbuffer(
-                glow::FRAMEBUFFER,
-                glow::DEPTH_STENCIL_ATTACHMENT,
-                target,
-                depth,
-            );
+        for (format, storage, bias) in [
+            ("depth32float", glow::DEPTH_COMPONENT32F, 1 << 23),
+            ("depth16unorm", glow::DEPTH_COMPONENT16, 1 << 14),
+        ] {
+            let canvas = rig.canvas(1);
+            let (gl, side, target) = (rig.gl, glow::FRAMEBUFFER, glow::TEXTURE_2D);
+            let depth = unsafe { gl.create_texture() }.unwrap();
+            unsafe {
+                gl.bind_texture(target, Some(depth));
+                gl.tex_storage_2d(target, 1, storage, 1, 1);
+                gl.framebuffer_texture_2d(side, glow::DEPTH_STENCIL_ATTACHMENT, target, None, 0);
+                gl.framebuffer_texture_2d(side, glow::DEPTH_ATTACHMENT, target, Some(depth), 0);
+            }
+            let state = json!({ "format": format, "depthBias": bias });
+            let members = json!({ "vertex": { "constants": { "z": 0.25 } }, "depthStencil": depth_test("less", state) });
+            let pipeline = rig.create(&covering(PAINT_WHITE), members);
+            for (stored, expected) in [(0.51, WHITE), (0.49, CLEAR)] {
+                canvas.clear([0.0; 4], stored);
+                rig.draw(&pipeline, 3);
+                assert_eq!(canvas.colours(0), [expected], "{format} against {stored}");
+            }
+            unsafe { gl.delete_texture(depth) };
         }
-        let state = json!({ "format": "depth32float-stencil8", "depthBias": 1 << 23 });
-        let members = json!({ "vertex": { "constants": { "z": 0.25 } }, "depthStencil": depth_test("less", state) });
-        let pipeline = rig.create(&covering(PAINT_WHITE), members);
-        for (stored, expected) in [(0.51, WHITE), (0.49, CLEAR)] {
-            canvas.clear([0.0; 4], stored);
-            rig.draw(&pipeline, 3);
-            assert_eq!(canvas.colours(0), [expected], "against {stored}");
-        }
-        unsafe { gl.delete_renderbuffer(depth.unwrap()) };
     });
 }
 

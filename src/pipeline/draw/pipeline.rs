@@ -33,11 +33,7 @@ impl Description {
         let entry = checked.vertex.entry();
         Self {
             label: descriptor.label.to_owned(),
-            state: FixedState::new(
-                descriptor,
-                entry.outputs.clip_distances,
-                device.capabilities.faults,
-            ),
+            state: FixedState::new(descriptor, entry.outputs.clip_distances, &device.capabilities),
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
             reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
             layout: PipelineLayout::new(descriptor.layout, checked),

@@ -2,7 +2,8 @@
 
 use glow::HasContext;
 
-use crate::gl::{Faults, IS_WEBGL, apply_stencil, set_enabled};
+use crate::gl::{IS_WEBGL, apply_stencil, set_enabled};
+use crate::pipeline::support::{CLIP_CONTROL, Capabilities};
 use crate::pipeline::{
     ColorTargetState, ColorWrites, CullMode, PrimitiveState, RenderPipelineDescriptor,
 };
@@ -27,7 +28,7 @@ impl FixedState {
     pub fn new(
         descriptor: &RenderPipelineDescriptor<'_>,
         clip_distances: u32,
-        faults: Faults,
+        capabilities: &Capabilities,
     ) -> Self {
         // The host may keep a format in storage that has both aspects, so ask the format.
         let with_depth = descriptor.depth_stencil.filter(|state| state.format.has_depth());
@@ -36,10 +37,13 @@ impl FixedState {
             (state.depth_compare.unwrap_or_default(), state.depth_write_enabled == Some(true))
         });
         let bias = descriptor.depth_stencil.map(|state| {
-            let is_doubled =
-                faults.doubles_depth_bias && Storage::choices(state.format)[0].is_float();
-            let unit = if is_doubled { 0.5 } else { 1.0 };
-            [state.depth_bias_slope_scale, state.depth_bias as f32 * unit, state.depth_bias_clamp]
+            let faults = capabilities.faults;
+            let unit = match Storage::choices(state.format)[0].is_float() {
+                true if faults.fixed_bias_exponent && !capabilities.has(CLIP_CONTROL) => 2.0,
+                true => faults.float_bias_unit,
+                false => faults.unorm_bias_unit,
+            };
+            [state.depth_bias_slope_scale, state.depth_bias as f32 / unit, state.depth_bias_clamp]
         });
         let mut stencil = with_stencil.map(|state| state.stencil);
         let primitive = descriptor.primitive;
