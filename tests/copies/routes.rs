@@ -66,6 +66,14 @@ fn the_blit_outside_the_specification_is_the_default_on_mesa_software_alone() {
 }
 
 #[test]
+fn no_timing_takes_a_stencil_texture_off_the_plain_upload() {
+    let timed = capabilities(Options { ignore_driver_table: true, ..Options::default() });
+    let has_textures = timed.features().contains(Features::TEXTURE_STENCIL8);
+    let route = timed.route(Operation::WriteStencil, Storage::Stencil8);
+    assert_eq!(route == Some(Route::StencilUpload), has_textures);
+}
+
+#[test]
 fn portable_options_leave_only_the_core_routes() {
     let portable = capabilities(Options::portable().force(Route::StencilBlit));
     for (operation, storage) in Operation::ALL

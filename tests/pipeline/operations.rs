@@ -103,8 +103,8 @@ fn a_continuing_block_sees_the_values_of_its_own_pass() {
         return vec4(total, n, 0, 0);";
     each_device(|rig| {
         assert_eq!(rig.evaluate("", "vec4u", &[0; 16], body), [322, 3, 0, 0]);
-        let endless = "var n = u.x; loop { n += 2; if n > 5 { return vec4(n); } }";
-        assert_eq!(rig.evaluate("", "vec4u", &[0; 16], endless), [6; 4]);
+        let final_loop = "var n = u.x; loop { n += 2; if n > 5 { return vec4(n); } }";
+        assert_eq!(rig.evaluate("", "vec4u", &[0; 16], final_loop), [6; 4]);
         let ordinary = "var total = 0u;
             for (var n = u.x; n < 6; n++) { let odd = n % 2; if odd == 0 { continue; } total += n; }
             return vec4(total);";

@@ -8,7 +8,7 @@ use super::timing::{Stopwatch, is_clear_win};
 use crate::blitter::error::Result;
 use crate::blitter::options::Options;
 use crate::blitter::record::Recorder;
-use crate::blitter::route::{Operation, Route};
+use crate::blitter::route::Route;
 use crate::blitter::routes::{self, PLANES_BASE_COST, ReadChoice};
 use crate::gl::{Driver, Features};
 use crate::{Aspect, Storage};
@@ -16,17 +16,7 @@ use crate::{Aspect, Storage};
 /// The routes that are safest on a GPU that nobody has measured. Any others come after them.
 const CONSERVATIVE: &[Route] = {
     use Route::*;
-    &[
-        StencilUpload,
-        BitPlanes,
-        PackedBlit,
-        DepthUpload,
-        StencilSample,
-        StencilTest,
-        DepthSample,
-        CopyImage,
-        Blit,
-    ]
+    &[BitPlanes, PackedBlit, DepthUpload, StencilSample, StencilTest, DepthSample, CopyImage, Blit]
 };
 
 #[derive(Debug, Default)]
@@ -61,7 +51,10 @@ impl Ranking {
 
     /// Every route that may be tried, in order, with repeats.
     pub fn routes(&self) -> impl Iterator<Item = Route> {
-        let all = self.faster.iter().chain(CONSERVATIVE).chain(&Route::ALL).copied();
+        // Where a plain upload can do the job, nothing beats it.
+        let all = [&[Route::StencilUpload], &self.faster[..], CONSERVATIVE, &Route::ALL]
+            .concat()
+            .into_iter();
         // Only Mesa means to allow this blit. NVIDIA accepts it and garbles the bytes.
         all.filter(|route| *route != Route::StencilBlit || self.is_mesa)
     }
@@ -83,99 +76,95 @@ impl Ranking {
     }
 
     fn time(&mut self, images: &mut TestImages, options: &Options, features: Features) -> Result {
-        let is_forced = |operation| {
-            options
-                .forced_routes
-                .iter()
-                .any(|&(route, storage)| route.operation() == operation && storage == TIMED)
+        let forced = options.forced_routes.iter().filter(|(_, storage)| *storage == TIMED);
+        let is_open = |route: &Route| {
+            forced.clone().all(|(forced, _)| forced.operation() != route.operation())
         };
-        let allowed: Vec<_> = self.routes().filter(|route| route.serves(TIMED, features)).collect();
-        let may_time = |route: Route| allowed.contains(&route) && !is_forced(route.operation());
+        let rivals: Vec<_> =
+            self.routes().filter(|route| route.serves(TIMED, features)).filter(is_open).collect();
 
         // A fast GPU needs a larger image, or the timing would show only the cost of waiting.
         let mut timed = None;
-        for size in
-            [256, 512, 1024].map(|side| [side; 2]).into_iter().filter(|size| self.fits(*size))
-        {
+        for size in SIDES.map(|side| [side; 2]).into_iter().filter(|size| self.fits(*size)) {
             let image = images.get(Shape::Flat(size, 0))?;
             images.clear(image, 0.5, 0)?;
-            let time = Stopwatch { images, image, patience: PATIENCE }.write(
-                routes::BIT_PLANES.run,
-                Aspect::Stencil,
-                Via::Buffer,
-            )?;
+            let mut stopwatch = Stopwatch { images, image, patience: PATIENCE };
+            let time = stopwatch.write(routes::BIT_PLANES.run, Aspect::Stencil, Via::Buffer)?;
             timed = Some((image, time));
-            if time > Duration::from_millis(2) {
+            if time > PATIENCE / 2 {
                 break;
             }
         }
         let Some((image, planes)) = timed else { return Ok(()) };
         let mut stopwatch = Stopwatch { images, image, patience: PATIENCE };
         self.timed_size = Some(image.region.area());
-
-        if !is_forced(Operation::WriteStencil) {
-            let mut write = |route: Route, via| {
-                let entry =
-                    routes::WRITES.iter().find(|entry| entry.route == route && may_time(route));
-                let time = entry
-                    .map(|entry| verdict(stopwatch.write(entry.run, Aspect::Stencil, via)))
-                    .transpose()?;
-                log::debug!("{route:?} from {via:?} takes {time:?} for {:?}", image.region.area());
-                Result::<_>::Ok(time.and_then(Result::ok))
-            };
-            let mut winners = Vec::new();
-            for route in Route::ALL
-                .into_iter()
-                .filter(|route| ![Route::BitPlanes, Route::MappedBitPlanes].contains(route))
-            {
-                winners.extend(
-                    write(route, Via::Buffer)?
-                        .filter(|&time| is_clear_win(time, planes))
-                        .map(|time| (time, route)),
-                );
-            }
-            winners.sort_by_key(|(time, _)| *time);
-            self.faster.extend(winners.iter().map(|(_, route)| route));
-
-            // From host bytes the staging counts too, and the data decides for each copy.
-            let plain = write(Route::BitPlanes, Via::Bytes)?.unwrap_or(planes);
-            let mapped = write(Route::MappedBitPlanes, Via::Bytes)?
-                .filter(|&time| is_clear_win(time, plain));
-            let (route, noise) =
-                mapped.map_or((Route::BitPlanes, plain), |time| (Route::MappedBitPlanes, time));
-            let first =
-                winners.first().map(|&(_, route)| write(route, Via::Bytes)).transpose()?.flatten();
-            let cost = |time: Duration| {
-                time.as_nanos() * u128::from(800 + PLANES_BASE_COST) / noise.as_nanos().max(1)
-            };
-            self.planes = Some((
-                route,
-                first.and_then(|time| cost(time).try_into().ok()).unwrap_or(u32::MAX),
-            ));
+        if rivals.contains(&Route::BitPlanes) {
+            self.time_writes(&mut stopwatch, &rivals, planes)?;
         }
+        if rivals.contains(&Route::StencilReadPixels) {
+            self.time_reads(&mut stopwatch, &rivals)?;
+        }
+        Ok(())
+    }
 
-        if may_time(Route::StencilReadPixels) {
-            let conservative = if may_time(Route::StencilSample) {
-                Route::StencilSample
-            } else {
-                Route::StencilTest
-            };
-            let mut times = Vec::new();
-            for route in [conservative, Route::StencilReadPixels] {
-                for &entry in routes::READS.iter().filter(|entry| entry.route == route) {
-                    let choice = ReadChoice { entry, snapshot: Some(routes::BLIT) };
-                    times.push(stopwatch.read(choice, Aspect::Stencil, Via::Buffer)?);
-                }
-            }
-            log::debug!("{conservative:?} and StencilReadPixels take {times:?}");
-            if matches!(times[..], [incumbent, rival] if is_clear_win(rival, incumbent)) {
-                self.faster.push(Route::StencilReadPixels);
-            }
+    /// `planes` is the time of the bit planes from a buffer.
+    fn time_writes(
+        &mut self,
+        stopwatch: &mut Stopwatch,
+        rivals: &[Route],
+        planes: Duration,
+    ) -> Result {
+        // A route that is no rival, or that raises an error, has no time.
+        let mut write = |route, via| -> Result<Option<Duration>> {
+            let entry = routes::WRITES.iter().find(|entry| entry.route == route);
+            let Some(entry) = entry.filter(|_| rivals.contains(&route)) else { return Ok(None) };
+            let time = verdict(stopwatch.write(entry.run, Aspect::Stencil, via))?;
+            log::debug!("{route:?} from {via:?} takes {time:?}");
+            Ok(time.ok())
+        };
+        let mut winners = Vec::new();
+        let is_planes = |route: &Route| [Route::BitPlanes, Route::MappedBitPlanes].contains(route);
+        for route in Route::ALL.into_iter().filter(|route| !is_planes(route)) {
+            let time = write(route, Via::Buffer)?.filter(|&time| is_clear_win(time, planes));
+            winners.extend(time.map(|time| (time, route)));
+        }
+        winners.sort_by_key(|(time, _)| *time);
+        self.faster.extend(winners.iter().map(|(_, route)| route));
+
+        // From host bytes the staging counts too, and the data decides for each copy.
+        let plain = write(Route::BitPlanes, Via::Bytes)?.unwrap_or(planes);
+        let (route, eight_draws) = match write(Route::MappedBitPlanes, Via::Bytes)? {
+            Some(mapped) if is_clear_win(mapped, plain) => (Route::MappedBitPlanes, mapped),
+            _ => (Route::BitPlanes, plain),
+        };
+        let winner = winners.first().map(|&(_, route)| write(route, Via::Bytes)).transpose()?;
+        let cost = winner.flatten().and_then(|time| {
+            let scaled = time.as_nanos() * u128::from(800 + PLANES_BASE_COST);
+            (scaled / eight_draws.as_nanos().max(1)).try_into().ok()
+        });
+        self.planes = Some((route, cost.unwrap_or(u32::MAX)));
+        Ok(())
+    }
+
+    fn time_reads(&mut self, stopwatch: &mut Stopwatch, rivals: &[Route]) -> Result {
+        let mut read = |route| {
+            let entry = routes::READS.iter().find(|entry| entry.route == route);
+            let choice = entry.map(|&entry| ReadChoice { entry, snapshot: Some(routes::BLIT) });
+            choice.map(|choice| stopwatch.read(choice, Aspect::Stencil, Via::Buffer)).transpose()
+        };
+        let can_sample = rivals.contains(&Route::StencilSample);
+        let incumbent = read(if can_sample { Route::StencilSample } else { Route::StencilTest })?;
+        let rival = read(Route::StencilReadPixels)?;
+        log::debug!("StencilReadPixels takes {rival:?}, and the conservative read {incumbent:?}");
+        if rival.zip(incumbent).is_some_and(|(rival, incumbent)| is_clear_win(rival, incumbent)) {
+            self.faster.push(Route::StencilReadPixels);
         }
         Ok(())
     }
 }
 
+/// The sides of the timed image, of which the first that takes long enough is used.
+const SIDES: [u32; 3] = [256, 512, 1024];
 /// The storage that is timed. The other packed storage follows its ranking.
 const TIMED: Storage = Storage::Depth24Stencil8;
 /// Just large enough for the bit planes to cull, with partial tiles at two edges.
@@ -188,15 +177,9 @@ fn measured(renderer: &str) -> Option<Ranking> {
     use Route::*;
     let is = |prefix, part| renderer.starts_with(prefix) && renderer.contains(part);
     let (faster, planes) = if is("llvmpipe", "") || is("softpipe", "") {
-        (
-            vec![StencilUpload, StencilBlit, PackedBlit, StencilReadPixels, DepthReadPixels, Blit],
-            None,
-        )
+        (vec![StencilBlit, PackedBlit, StencilReadPixels, DepthReadPixels, Blit], None)
     } else if is("ANGLE", "SwiftShader") || is("zink", "llvmpipe") {
-        (
-            vec![StencilUpload, PackedBlit, StencilReadPixels, DepthReadPixels],
-            Some((BitPlanes, 175)),
-        )
+        (vec![PackedBlit, StencilReadPixels, DepthReadPixels], Some((BitPlanes, 175)))
     } else {
         return None;
     };
