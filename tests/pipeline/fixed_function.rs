@@ -245,6 +245,15 @@ fn a_second_source_blends_or_is_ignored() {
         let extension = "GL_EXT_blend_func_extended";
         if let Some(pipeline) = rig.create_if(rig.has_state(extension), extension, &wgsl, members) {
             assert_near(rig.pixel(&pipeline), [51, 102, 153, 51]);
+
+            // Its factors must not stay behind for a shader that has no second source.
+            let (plain, canvas) = (rig.create(&covering(PAINT_WHITE), json!({})), rig.canvas(1));
+            let both = rig.encode(&pipeline, |encoder| unsafe {
+                encoder.draw(3, 1, 0, 0)?;
+                encoder.set_pipeline(&plain);
+                encoder.draw(3, 1, 0, 0)
+            });
+            assert_eq!((both, canvas.colours(0)), (Ok(()), vec![WHITE]));
         }
     });
 }
