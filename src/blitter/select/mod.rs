@@ -80,88 +80,85 @@ impl Selection<'_, '_, '_> {
         let plain_copy =
             Job::new(Operation::CopyTexture, storage, self.capabilities.main_surface(storage));
         let snapshots = self.candidates(COPIES, plain_copy);
-        for &job in &jobs {
-            let candidates = self.candidates(READS, job);
-            let read =
-                first_right(&candidates, job, |entry| self.checker.read(entry, &snapshots, job))?;
-            self.capabilities.reads.extend(read.map(|choice| (job, choice)));
+        for job in jobs {
+            match job.operation {
+                Operation::ReadStencil | Operation::ReadDepth => self.choose_read(job, &snapshots),
+                Operation::WriteStencil | Operation::WriteDepth => {
+                    self.choose_write(job, &snapshots)
+                }
+                Operation::CopyTexture => self.choose_copy(job),
+            }?;
         }
-        for &job in &jobs {
-            let write = self.write(job, &snapshots)?;
-            self.capabilities.writes.extend(write.map(|choice| (job, choice)));
-        }
-        for &job in jobs.iter().filter(|job| job.operation == Operation::CopyTexture) {
-            let mut choice =
-                CopyChoice { candidates: self.candidates(COPIES, job), verdict: Arc::default() };
-            choice
-                .candidates
-                .retain(|entry| entry.route.serves(storage, self.capabilities.features));
-            if !job.is_deferred() {
-                check_copies(&mut self.checker, &choice, job)?;
-            }
-            self.capabilities.copies.insert(job, choice);
-        }
-        // A route that is wrong for a plain copy is no candidate for the deferred ones either.
-        let chosen = self.capabilities.route_of(plain_copy);
-        let is_basic = |entry: &Entry<_>| [Route::Blit, Route::CopyImage].contains(&entry.route);
-        for entry in
-            snapshots.into_iter().filter(|entry| is_basic(entry) && Some(entry.route) != chosen)
-        {
-            if verdict(self.checker.copy(entry, plain_copy))?.is_err() {
-                let deferred = self
-                    .capabilities
-                    .copies
-                    .iter_mut()
-                    .filter(|(job, _)| job.storage == storage && job.is_deferred());
-                deferred.for_each(|(_, choice)| choice.candidates.retain(|each| *each != entry));
-            }
-        }
+        self.screen_deferred(plain_copy)
+    }
+
+    fn choose_read(&mut self, job: Job, snapshots: &[Entry<CopyFn>]) -> Result {
+        let candidates = self.candidates(READS, job);
+        let found =
+            first_right(&candidates, job, |entry| self.checker.read(entry, snapshots, job))?;
+        self.capabilities.reads.extend(found.map(|choice| (job, choice)));
         Ok(())
     }
 
-    fn write(&mut self, job: Job, snapshots: &[Entry<CopyFn>]) -> Result<Option<WriteChoice>> {
-        let (ranking, candidates) = (self.ranking, self.candidates(WRITES, job));
-        if candidates.is_empty() {
-            return Ok(None);
-        }
-        self.checker.find_depth_viewer(snapshots, job.ends[0])?;
-        let is_main = job.ends[0] == self.capabilities.main_surface(job.storage);
-        // Culling does not depend on the storage format, so once is enough for it.
-        let taken: Vec<_> = Storage::ALL
-            .map(|each| self.capabilities.route(job.operation, each))
-            .into_iter()
-            .flatten()
-            .collect();
-        let needs_large = |route| is_main && !(route == Route::BitPlanes && taken.contains(&route));
-        let found = first_right(&candidates, job, |entry| {
-            self.checker
-                .write(
-                    entry,
-                    job,
-                    ranking.large_size(entry.route).filter(|_| needs_large(entry.route)),
-                    &Via::BOTH,
-                )
-                .map(|()| entry)
-        })?;
-        let Some(entry) = found else { return Ok(None) };
+    fn choose_write(&mut self, job: Job, snapshots: &[Entry<CopyFn>]) -> Result {
+        let candidates = self.candidates(WRITES, job);
+        let Self { checker, capabilities, ranking, forced } = self;
+        checker.find_depth_viewer(snapshots, job.ends[0])?;
+        // Large checks are for the surface that is mostly used. Culling does not depend on the
+        // storage format either, so once is enough for it.
+        let is_main = job.ends[0] == capabilities.main_surface(job.storage);
+        let routes_so_far = Storage::ALL.map(|each| capabilities.route(job.operation, each));
+        let mut check = |entry: Entry<_>, vias: &[Via]| {
+            let is_repeat =
+                entry.route == Route::BitPlanes && routes_so_far.contains(&Some(entry.route));
+            let large = ranking.large_size(entry.route).filter(|_| is_main && !is_repeat);
+            checker.write(entry, job, large, vias).map(|()| entry)
+        };
+        let Some(entry) = first_right(&candidates, job, |entry| check(entry, &Via::BOTH))? else {
+            return Ok(());
+        };
 
-        // No data makes the bit planes faster than a plain upload.
-        let is_fixed = self.forced.contains(&entry.route) || entry.route == Route::StencilUpload;
-        let for_bytes = ranking.planes.filter(|(route, _)| !is_fixed && *route != entry.route);
-        let for_bytes = for_bytes.and_then(|(route, cost)| {
-            Some((*candidates.iter().find(|each| each.route == route)?, cost))
-        });
-        let checked = for_bytes
-            .map(|(planes, _)| {
-                verdict(self.checker.write(
-                    planes,
-                    job,
-                    ranking.large_size(planes.route).filter(|_| is_main),
-                    &[Via::Bytes],
-                ))
-            })
-            .transpose()?;
-        Ok(Some(WriteChoice { entry, planes: for_bytes.filter(|_| checked == Some(Ok(()))) }))
+        // A forced route stays, and no data makes the bit planes faster than a plain upload.
+        let is_fixed = forced.contains(&entry.route) || entry.route == Route::StencilUpload;
+        let mut planes = None;
+        if let Some((route, cost)) =
+            ranking.planes.filter(|(route, _)| !is_fixed && *route != entry.route)
+            && let Some(&rival) = candidates.iter().find(|each| each.route == route)
+        {
+            planes = verdict(check(rival, &[Via::Bytes]))?.ok().map(|rival| (rival, cost));
+        }
+        capabilities.writes.insert(job, WriteChoice { entry, planes });
+        Ok(())
+    }
+
+    fn choose_copy(&mut self, job: Job) -> Result {
+        let mut candidates = self.candidates(COPIES, job);
+        candidates.retain(|entry| entry.route.serves(job.storage, self.capabilities.features));
+        let choice = CopyChoice { candidates, verdict: Arc::default() };
+        if !job.is_deferred() {
+            check_copies(&mut self.checker, &choice, job)?;
+        }
+        self.capabilities.copies.insert(job, choice);
+        Ok(())
+    }
+
+    /// A route that is wrong for a plain copy is no candidate for the deferred ones either.
+    fn screen_deferred(&mut self, plain_copy: Job) -> Result {
+        let chosen = self.capabilities.route_of(plain_copy);
+        let is_basic = |route| [Route::Blit, Route::CopyImage].contains(&route);
+        for entry in
+            COPIES.iter().filter(|entry| is_basic(entry.route) && Some(entry.route) != chosen)
+        {
+            if verdict(self.checker.copy(*entry, plain_copy))?.is_ok() {
+                continue;
+            }
+            for (job, choice) in &mut self.capabilities.copies {
+                if job.storage == plain_copy.storage && job.is_deferred() {
+                    choice.candidates.retain(|each| each != entry);
+                }
+            }
+        }
+        Ok(())
     }
 
     /// The entries of `table` that could do `job`, in the order to try them.
@@ -236,8 +233,6 @@ fn first_right<F: Copy, T>(
             Err(why) => log::warn!("passing over {route:?} for {job}: {why}"),
         }
     }
-    if !candidates.is_empty() {
-        log::warn!("no route is right for {job}");
-    }
+    log::warn!("no route is right for {job}");
     Ok(None)
 }

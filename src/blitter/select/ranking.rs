@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::check::verdict;
 use super::test_image::{Shape, TestImages, Via};
-use super::timing::{Stopwatch, is_clear_win};
+use super::timing::{Stopwatch, is_clear_win, less_margin};
 use crate::blitter::error::Result;
 use crate::blitter::options::Options;
 use crate::blitter::record::Recorder;
@@ -139,7 +139,8 @@ impl Ranking {
         };
         let winner = winners.first().map(|&(_, route)| write(route, Via::Bytes)).transpose()?;
         let cost = winner.flatten().and_then(|time| {
-            let scaled = time.as_nanos() * u128::from(800 + PLANES_BASE_COST);
+            // The estimate for a copy is rough, so the bit planes must win by the usual margin.
+            let scaled = less_margin(time).as_nanos() * u128::from(800 + PLANES_BASE_COST);
             (scaled / eight_draws.as_nanos().max(1)).try_into().ok()
         });
         self.planes = Some((route, cost.unwrap_or(u32::MAX)));

@@ -19,7 +19,12 @@ use crate::gl::IS_WEBGL;
 /// Whether to leave the incumbent for a rival. A short timing is noisy, and the bit planes are
 /// timed on noise, which is their worst case, so the rival must be half as fast again.
 pub fn is_clear_win(rival: Duration, incumbent: Duration) -> bool {
-    rival.saturating_mul(3) < incumbent.saturating_mul(2)
+    rival < less_margin(incumbent)
+}
+
+/// The time that a rival must beat.
+pub fn less_margin(time: Duration) -> Duration {
+    time.saturating_mul(2) / 3
 }
 
 /// Times copies of the whole of one test image.
