@@ -215,7 +215,9 @@ fn a_route_that_the_driver_garbles_is_passed_over() {
         let mut watched = Watched::new(options, |spy| spy.garbling = Some(garbling));
         let (capabilities, operation) = (watched.blitter.capabilities(), routes[0].operation());
         assert!(
-            !routes.contains(&capabilities.route(operation, PACKED.storage).unwrap()),
+            capabilities
+                .route(operation, PACKED.storage)
+                .is_some_and(|route| !routes.contains(&route)),
             "{garbling:?}"
         );
         if garbling == Garbling::NoStencilTextures {

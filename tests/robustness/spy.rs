@@ -321,7 +321,7 @@ replace! {
         if integer(glow::PIXEL_PACK_BUFFER_BINDING) == 0 {
             wait();
         }
-        if format == glow::RGBA || !garbles(Garbling::ReadsNothing) {
+        if [glow::RGBA, glow::RED].contains(&format) || !garbles(Garbling::ReadsNothing) {
             next(x + i32::from(garbles(Garbling::ReadsShift)), y, width, height, format, kind, data);
         }
     };
