@@ -38,7 +38,7 @@ pub fn run(file: &str, cases: &[Case]) {
         };
         let step = if is_sample && !refusals::has_other_cases() { 7 } else { 1 };
         let (mut refused, mut wrong) = (Vec::new(), Vec::new());
-        for (name, outcome) in spread(cases, |cases| draw_all(cases, portable, step)) {
+        for (name, outcome) in draw_all(cases, portable, step) {
             match outcome {
                 Outcome::Right => {}
                 Outcome::Refused(reason) => refused.push(format!("{name}: {reason}")),
@@ -51,27 +51,13 @@ pub fn run(file: &str, cases: &[Case]) {
     }
 }
 
-/// Deals the cases out to a thread for each core, where there are threads.
-fn spread<T: Send>(cases: &[Case], work: impl Fn(Vec<&Case>) -> Vec<T> + Sync) -> Vec<T> {
-    let Ok(count) = std::thread::available_parallelism() else {
-        return work(cases.iter().collect());
-    };
-    let share = |first| cases.iter().skip(first).step_by(count.get()).collect();
-    std::thread::scope(|scope| {
-        let work = &work;
-        let spawn = |first| scope.spawn(move || work(share(first)));
-        let threads: Vec<_> = (0..count.get()).map(spawn).collect();
-        threads.into_iter().flat_map(|thread| thread.join().unwrap()).collect()
-    })
-}
-
-fn draw_all(cases: Vec<&Case>, portable: bool, step: usize) -> Vec<(String, Outcome)> {
+fn draw_all(cases: &[Case], portable: bool, step: usize) -> Vec<(String, Outcome)> {
     let context = harness::Context::open();
     let (gl, descriptor) = (context.gl(), DeviceDescriptor { portable, ..Default::default() });
     let device = unsafe { Device::new(gl, context.platform(), descriptor) }.unwrap();
     let (mut rig, mut scene) = (Rig { gl, device, context: &context, portable }, Scene::new(gl));
     let profile = Profile::of(&context, portable);
-    let outcomes = cases.into_iter().enumerate().map(|(index, case)| {
+    let outcomes = cases.iter().enumerate().map(|(index, case)| {
         let outcome = match create(&mut rig, case) {
             Ok(pipeline) if index % step == 0 => {
                 judge(&scene.draw(&mut rig, &pipeline), &rig, case)

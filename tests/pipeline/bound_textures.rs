@@ -134,7 +134,8 @@ fn either_aspect_of_a_packed_texture_is_read_in_turn() {
         let depth: Draw<'_> = (&by_depth, &depths, &[]);
         let draws =
             [depth, (&by_stencil, &stencils[0], &[]), depth, (&by_stencil, &stencils[1], &[])];
-        let names = ["GL_ANGLE_stencil_texturing", "GL_ARB_stencil_texturing"];
+        let names =
+            ["GL_ANGLE_stencil_texturing", "GL_ARB_stencil_texturing", "WEBGL_stencil_texturing"];
         if rig.has_es31() || names.iter().any(|name| rig.has_extension(name)) {
             assert_eq!(colours(rig, &draws).unwrap(), [[51, 255, 0, 0], [0xA7; 4]].repeat(2));
         } else {

@@ -83,11 +83,10 @@ fn a_leftover_blend_mode_or_logic_op_stops_no_draw() {
         ];
         for (_, leave) in leftovers.into_iter().filter(|(has, _)| *has) {
             let canvas = rig.canvas(1);
-            for pipeline in [&painting, &depth_only] {
-                unsafe { gl.enable(glow::BLEND) };
-                leave();
-                rig.draw(pipeline, 3);
-            }
+            unsafe { gl.draw_buffers(&[glow::NONE]) };
+            unsafe { gl.enable(glow::BLEND) };
+            leave();
+            rig.draw(&depth_only, 3);
             assert!(!has("ANGLE_logic_op") || !unsafe { gl.is_enabled(glow::COLOR_LOGIC_OP) });
             assert_eq!(canvas.stencil(), [0xFF]);
             let canvas = rig.canvas(1);

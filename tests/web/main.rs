@@ -112,7 +112,9 @@ fn a_host_can_keep_the_polygon_mode_extension_disabled() {
     let texture = harness::allocate(gl, &PACKED, false);
     let copy = Span::whole(&PACKED, Aspect::Stencil, 0).write(&PACKED);
     let default = || Platform::from_webgl2(&context.raw);
-    for (platform, is_asked_for) in [(default().without_polygon_mode(), false), (default(), true)] {
+    let exists = gl.supported_extensions().contains("WEBGL_polygon_mode");
+    for (platform, is_asked_for) in [(default().without_polygon_mode(), false), (default(), exists)]
+    {
         unsafe {
             let mut blitter = Blitter::new(gl, &platform, Options::portable()).unwrap();
             blitter.write(gl, &copy, texture, Source::Bytes(&harness::noise(1, 45))).unwrap();
