@@ -129,7 +129,8 @@ fn a_survey_times_every_right_route_and_its_options_pin_any_that_is_clearly_fast
         let best = *best.outcome.as_ref().unwrap();
         assert!(
             trial.outcome.as_ref().is_ok_and(|&time| best * 2 <= time * 3)
-                || (trial.outcome.is_err() && !trial.chosen)
+                || (trial.outcome.is_err() && !trial.chosen),
+            "{taken:?} is taken, beside {trial:?}\n{report}"
         );
         let usual = survey
             .trials

@@ -19,7 +19,7 @@ use crate::gl::IS_WEBGL;
 /// Whether to leave the incumbent for a rival. A short timing is noisy, and the bit planes are
 /// timed on noise, which is their worst case, so the rival must be half as fast again.
 pub fn is_clear_win(rival: Duration, incumbent: Duration) -> bool {
-    rival < less_margin(incumbent)
+    rival.saturating_mul(3) < incumbent.saturating_mul(2)
 }
 
 /// The time that a rival must beat.
@@ -98,4 +98,17 @@ fn wait_for_gpu(recorder: &mut Recorder) -> Result {
         )?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_margin_is_exact_to_the_nanosecond() {
+        let wins = |[rival, incumbent]: [u64; 2]| {
+            is_clear_win(Duration::from_nanos(rival), Duration::from_nanos(incumbent))
+        };
+        assert_eq!([[1999, 3000], [2000, 3000], [2000, 3001]].map(wins), [true, false, true]);
+    }
 }
