@@ -19,6 +19,9 @@ const CONSERVATIVE: &[Route] = {
     &[BitPlanes, PackedBlit, DepthUpload, StencilSample, StencilTest, DepthSample, CopyImage, Blit]
 };
 
+/// The routes that draw bit planes. They differ only in how host bytes are staged.
+const PLANES: [Route; 2] = [Route::BitPlanes, Route::MappedBitPlanes];
+
 #[derive(Debug, Default)]
 pub struct Ranking {
     /// Routes to try before the conservative ones, fastest first.
@@ -62,11 +65,10 @@ impl Ranking {
     /// A larger size at which a write must pass its check too: where the bit planes start to cull,
     /// or where a timing preferred the route.
     pub fn large_size(&self, route: Route) -> Option<[u32; 2]> {
-        match route {
-            Route::BitPlanes | Route::MappedBitPlanes => {
-                Some(CULLED).filter(|size| self.fits(*size))
-            }
-            _ => self.timed_size.filter(|_| self.faster.contains(&route)),
+        if PLANES.contains(&route) {
+            Some(CULLED).filter(|size| self.fits(*size))
+        } else {
+            self.timed_size.filter(|_| self.faster.contains(&route))
         }
     }
 
@@ -82,6 +84,11 @@ impl Ranking {
         };
         let rivals: Vec<_> =
             self.routes().filter(|route| route.serves(TIMED, features)).filter(is_open).collect();
+        let [times_writes, times_reads] =
+            [Route::BitPlanes, Route::StencilReadPixels].map(|route| rivals.contains(&route));
+        if !times_writes && !times_reads {
+            return Ok(());
+        }
 
         // A fast GPU needs a larger image, or the timing would show only the cost of waiting.
         let mut timed = None;
@@ -98,10 +105,10 @@ impl Ranking {
         let Some((image, planes)) = timed else { return Ok(()) };
         let mut stopwatch = Stopwatch { images, image, patience: PATIENCE };
         self.timed_size = Some(image.region.area());
-        if rivals.contains(&Route::BitPlanes) {
+        if times_writes {
             self.time_writes(&mut stopwatch, &rivals, planes)?;
         }
-        if rivals.contains(&Route::StencilReadPixels) {
+        if times_reads {
             self.time_reads(&mut stopwatch, &rivals)?;
         }
         Ok(())
@@ -123,8 +130,7 @@ impl Ranking {
             Ok(time.ok())
         };
         let mut winners = Vec::new();
-        let is_planes = |route: &Route| [Route::BitPlanes, Route::MappedBitPlanes].contains(route);
-        for route in Route::ALL.into_iter().filter(|route| !is_planes(route)) {
+        for route in Route::ALL.into_iter().filter(|route| !PLANES.contains(route)) {
             let time = write(route, Via::Buffer)?.filter(|&time| is_clear_win(time, planes));
             winners.extend(time.map(|time| (time, route)));
         }
