@@ -33,6 +33,27 @@ impl Target {
             _ => None,
         }
     }
+
+    pub(crate) const fn to_gl(self, samples: u32) -> u32 {
+        match self {
+            Self::D2 if samples > 1 => glow::TEXTURE_2D_MULTISAMPLE,
+            Self::D2 => glow::TEXTURE_2D,
+            Self::D2Array => glow::TEXTURE_2D_ARRAY,
+            Self::Cube => glow::TEXTURE_CUBE_MAP,
+            Self::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
+            Self::Renderbuffer => glow::RENDERBUFFER,
+        }
+    }
+
+    /// Whether an object of this kind can have this width, height and number of layers.
+    pub(crate) fn fits(self, [width, height, layers]: [u32; 3]) -> bool {
+        match self {
+            Self::D2 | Self::Renderbuffer => layers == 1,
+            Self::D2Array => true,
+            Self::Cube => width == height && layers == 6,
+            Self::CubeArray => width == height && layers % 6 == 0,
+        }
+    }
 }
 
 /// What a host's texture is.
@@ -66,14 +87,7 @@ impl TextureDescription {
 
     /// The GL target that the object is bound to.
     pub const fn gl_target(&self) -> u32 {
-        match self.target {
-            Target::D2 if self.samples > 1 => glow::TEXTURE_2D_MULTISAMPLE,
-            Target::D2 => glow::TEXTURE_2D,
-            Target::D2Array => glow::TEXTURE_2D_ARRAY,
-            Target::Cube => glow::TEXTURE_CUBE_MAP,
-            Target::CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
-            Target::Renderbuffer => glow::RENDERBUFFER,
-        }
+        self.target.to_gl(self.samples)
     }
 
     /// Whether GL could hold such a texture. Every copy checks this, and so can `createTexture`.
@@ -85,21 +99,14 @@ impl TextureDescription {
         if !size.iter().all(|side| (1..=MAX_SIZE).contains(side)) {
             return Err(InvalidCopy::TextureSize { size });
         }
-        let [width, height, layers] = size;
-        let fits_target = match target {
-            Target::D2 | Target::Renderbuffer => layers == 1,
-            Target::D2Array => true,
-            Target::Cube => width == height && layers == 6,
-            Target::CubeArray => width == height && layers % 6 == 0,
-        };
-        if !fits_target {
+        if !target.fits(size) {
             return Err(InvalidCopy::TargetShape { target, size });
         }
         if samples == 0 || (samples > 1 && !matches!(target, Target::D2 | Target::Renderbuffer)) {
             return Err(InvalidCopy::SampleCount { target, samples });
         }
         let single = samples > 1 || target == Target::Renderbuffer;
-        let most = if single { 1 } else { width.max(height).ilog2() + 1 };
+        let most = if single { 1 } else { size[0].max(size[1]).ilog2() + 1 };
         if !(1..=most).contains(&mips) {
             return Err(InvalidCopy::MipCount { mips, most });
         }

@@ -90,6 +90,21 @@ impl Storage {
         }
     }
 
+    /// The framebuffer attachment point that takes every aspect of this storage.
+    pub fn attachment(self) -> u32 {
+        match self {
+            Self::Stencil8 => glow::STENCIL_ATTACHMENT,
+            _ if self.is_packed() => glow::DEPTH_STENCIL_ATTACHMENT,
+            _ => glow::DEPTH_ATTACHMENT,
+        }
+    }
+
+    /// The blit mask for every aspect.
+    pub(crate) fn buffer_bits(self) -> u32 {
+        let depth = if self.format().has_depth() { glow::DEPTH_BUFFER_BIT } else { 0 };
+        depth | if self.format().has_stencil() { glow::STENCIL_BUFFER_BIT } else { 0 }
+    }
+
     /// The size of a texel of one aspect in linear memory.
     pub(crate) fn aspect_bytes(self, aspect: Aspect) -> u32 {
         match (aspect, self) {

@@ -52,8 +52,10 @@ extensions! {
     FLOAT_LINEAR: NEVER, (3, 0), "GL_OES_texture_float_linear";
     IMAGING: NEVER, NEVER, "GL_ARB_imaging";
     INDEXED_MASKS: (3, 2), (3, 0), "GL_EXT_draw_buffers_indexed" "GL_OES_draw_buffers_indexed";
+    INVALIDATE: (3, 0), (4, 3), "GL_ARB_invalidate_subdata";
     LOGIC_OP: NEVER, (1, 1), "GL_ANGLE_logic_op";
     MAP_BUFFER: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 0), "GL_EXT_map_buffer_range";
+    MEMORY_BARRIER: (3, 1), (4, 2), "GL_ARB_shader_image_load_store";
     MULTISAMPLE_TEXTURE: (3, 1), (3, 2), "GL_ARB_texture_multisample";
     NORM16: NEVER, (3, 0), "GL_EXT_texture_norm16";
     PACK_INVERT: NEVER, NEVER, "GL_MESA_pack_invert";

@@ -35,6 +35,7 @@ pub struct Limits {
     pub uniform_block_size: Limit,
     pub uniform_alignment: Limit,
     pub storage_alignment: Limit,
+    pub storage_block_size: Limit,
     pub vertex: StageLimits,
     pub fragment: StageLimits,
     /// The binding points that both stages share.
@@ -76,6 +77,7 @@ impl Limits {
             uniform_block_size: limit!(MAX_UNIFORM_BLOCK_SIZE),
             uniform_alignment: limit!(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_alignment: limit!(SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT or 256),
+            storage_block_size: limit!(MAX_SHADER_STORAGE_BLOCK_SIZE or 0),
             vertex: StageLimits {
                 uniform_buffers: limit!(MAX_VERTEX_UNIFORM_BLOCKS),
                 storage_buffers: limit!(MAX_VERTEX_SHADER_STORAGE_BLOCKS or 0),

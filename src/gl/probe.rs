@@ -27,6 +27,10 @@ bitflags::bitflags! {
         const MAP_BUFFER = 1 << 7;
         /// Shaders that write the stencil: `ARB_shader_stencil_export`, on desktop GL.
         const STENCIL_EXPORT = 1 << 8;
+        /// Compute shaders and their storage buffers: ES 3.1.
+        const COMPUTE = 1 << 9;
+        /// Storage buffers in fragment shaders, which ES 3.1 leaves optional.
+        const FRAGMENT_STORAGE_BUFFERS = 1 << 10;
     }
 }
 
@@ -121,7 +125,14 @@ impl Driver {
             (Features::MAP_BUFFER, MAP_BUFFER),
             (Features::STENCIL_EXPORT, STENCIL_EXPORT),
         ];
-        features.into_iter().filter_map(|(flag, name)| self.has(name).then_some(flag)).collect()
+        let mut features: Features = features
+            .into_iter()
+            .filter_map(|(flag, name)| self.has(name).then_some(flag))
+            .collect();
+        let (has_es31, in_fragments) = (self.glsl >= 310, self.limits.fragment.storage_buffers);
+        features.set(Features::COMPUTE, has_es31);
+        features.set(Features::FRAGMENT_STORAGE_BUFFERS, has_es31 && in_fragments.value > 0);
+        features
     }
 
     /// The driver as portable mode shows it to pipelines: core ES 3.0 and nothing else.

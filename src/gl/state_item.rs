@@ -18,6 +18,8 @@ pub enum Item {
     Mode(u32, u32),
     /// A binding, by its query.
     Binding(u32, BindPoint),
+    /// What is bound to storage buffer binding 0.
+    StorageRange,
     ActiveTexture,
     FeedbackPaused,
     /// This and the next two are of viewport 0 alone, where there are several.
@@ -44,6 +46,8 @@ pub enum Item {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Value {
     Name(Name),
+    /// A buffer, with the start and size of a range. Both are 0 for the whole buffer.
+    Range(Name, [i64; 2]),
     /// As many as the item has, then zeros. A float is kept as its bits.
     Numbers([u32; 8]),
 }
@@ -77,6 +81,7 @@ impl Item {
             Self::Blend(_) => Value::of([glow::FUNC_ADD; 2].into_iter().chain([glow::ONE; 4])),
             Self::ColourMask => Value::of([1; 4]),
             Self::Binding(..)
+            | Self::StorageRange
             | Self::Viewport
             | Self::ScissorBox
             | Self::DepthFunction
@@ -97,6 +102,10 @@ impl Item {
                 }
                 Self::PixelTransfer(query, _) => Value::of_floats([gl.get_parameter_f32(query)]),
                 Self::Binding(query, point) => Value::Name(platform.bound(gl, query, point)),
+                Self::StorageRange => {
+                    let (name, range) = platform.storage_range(gl);
+                    Value::Range(name, range)
+                }
                 Self::ActiveTexture => Value::of([number(glow::ACTIVE_TEXTURE)]),
                 Self::FeedbackPaused => Value::of([(!feedback_running(gl)).into()]),
                 Self::Viewport => Value::of_floats(platform.viewport(gl)),
@@ -129,6 +138,9 @@ impl Item {
             (Self::Binding(_, point), Value::Name(name)) => {
                 return unsafe { platform.bind(gl, point, name) };
             }
+            (_, Value::Range(name, range)) => {
+                return unsafe { platform.bind_storage_range(gl, name, *range) };
+            }
             (_, Value::Name(_)) => return,
             (_, Value::Numbers(numbers)) => *numbers,
         };
@@ -141,7 +153,7 @@ impl Item {
                     platform.set_pixel_transfer(parameter, floats[0])
                 }
                 Self::Mode(query, _) => platform.set_mode(gl, query, a),
-                Self::Binding(..) => {}
+                Self::Binding(..) | Self::StorageRange => {}
                 Self::ActiveTexture => gl.active_texture(a),
                 Self::FeedbackPaused => match (a != 0, feedback_running(gl)) {
                     (true, true) => gl.pause_transform_feedback(),

@@ -43,6 +43,8 @@ bitflags::bitflags! {
 impl State {
     /// The depth range and function, which only the routes that draw depth claim.
     pub(crate) const DEPTH_DRAWS: Self = Self::from_bits_retain(1 << 31);
+    /// The storage buffer binding, and range 0. Only the routes that reach a buffer so claim it.
+    pub(crate) const STORAGE_BUFFER: Self = Self::from_bits_retain(1 << 27);
     /// The parts of three public groups that are enough for a blit or a plain colour draw. Chromium
     /// knows most of these without asking its GPU process, and must wait for each of the rest.
     pub(crate) const SCISSOR_SWITCH: Self = Self::from_bits_retain(1 << 30);
@@ -143,6 +145,9 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         (transfers, legacy, &PIXEL_SCALES.map(|parameter| PixelTransfer(parameter, 1.0))),
         (transfers, legacy, &PIXEL_MAPS_AND_BIASES.map(|parameter| PixelTransfer(parameter, 0.0))),
         (transfers, legacy && has(ext::IMAGING), &IMAGING_STAGES.map(off)),
+        (rare(copies(State::STORAGE_BUFFER)), driver.glsl >= 310, &[
+            Binding(SHADER_STORAGE_BUFFER_BINDING, BindPoint::Buffer(SHADER_STORAGE_BUFFER)), StorageRange,
+        ]),
 
         (copies(State::PROGRAM), has(ext::FEEDBACK_OBJECTS), &[FeedbackPaused]),
         (copies(State::PROGRAM), true, &[Binding(CURRENT_PROGRAM, BindPoint::Program), Binding(VERTEX_ARRAY_BINDING, BindPoint::VertexArray)]),

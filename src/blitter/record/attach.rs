@@ -4,26 +4,9 @@ use glow::HasContext;
 
 use super::recorder::Override;
 use super::{Image, Recorder};
+use crate::TextureDescription;
 use crate::copy::Region;
 use crate::gl::{self, State, Texture};
-use crate::{Storage, TextureDescription};
-
-impl Storage {
-    /// The framebuffer attachment point that takes every aspect of this storage.
-    pub fn attachment(self) -> u32 {
-        match self {
-            Self::Stencil8 => glow::STENCIL_ATTACHMENT,
-            _ if self.is_packed() => glow::DEPTH_STENCIL_ATTACHMENT,
-            _ => glow::DEPTH_ATTACHMENT,
-        }
-    }
-
-    /// The blit mask for every aspect.
-    pub(crate) fn buffer_bits(self) -> u32 {
-        let depth = if self.format().has_depth() { glow::DEPTH_BUFFER_BIT } else { 0 };
-        depth | if self.format().has_stencil() { glow::STENCIL_BUFFER_BIT } else { 0 }
-    }
-}
 
 /// Binds a texture on unit 0, or a renderbuffer.
 pub fn bind_texture(recorder: &mut Recorder, target: u32, texture: Texture) {

@@ -43,6 +43,7 @@ entry_points! {
     CORE {
         get_string: glGetString(u32) -> *const c_char;
         buffer_parameter: glGetBufferParameteri64v(u32, u32, *mut i64);
+        buffer_range: glBindBufferRange(u32, u32, u32, isize, isize);
         is_sampler: glIsSampler(u32) -> u8;
         pixel_transfer: glPixelTransferf(u32, f32);
     }
@@ -177,6 +178,31 @@ impl Platform {
                     gl.use_program(name.map(glow::NativeProgram).filter(|p| gl.is_program(*p)))
                 }
             }
+        }
+    }
+
+    /// The buffer at storage binding 0, as `bound` would give it, and its range's start and size.
+    pub(crate) unsafe fn storage_range(&self, gl: &glow::Context) -> (Name, [i64; 2]) {
+        let name = unsafe { gl.get_parameter_indexed_i32(glow::SHADER_STORAGE_BUFFER_BINDING, 0) };
+        let exists = |name: &_| unsafe { gl.is_buffer(glow::NativeBuffer(*name)) };
+        let range = [glow::SHADER_STORAGE_BUFFER_START, glow::SHADER_STORAGE_BUFFER_SIZE]
+            .map(|query| unsafe { gl.get_parameter_indexed_i64(query, 0) });
+        (NonZeroU32::new(name.cast_unsigned()).filter(exists), range)
+    }
+
+    /// Binds what `storage_range` returned. glow would cut a range that lies past 2 GiB to 32 bits.
+    pub(crate) unsafe fn bind_storage_range(
+        &self,
+        gl: &glow::Context,
+        name: &Name,
+        range: [i64; 2],
+    ) {
+        let target = glow::SHADER_STORAGE_BUFFER;
+        match (name.zip(self.buffer_range), range.map(isize::try_from)) {
+            (Some((name, bind)), [Ok(start), Ok(size @ 1..)]) => unsafe {
+                bind(target, 0, name.get(), start, size)
+            },
+            _ => unsafe { gl.bind_buffer_base(target, 0, name.map(glow::NativeBuffer)) },
         }
     }
 

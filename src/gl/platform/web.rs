@@ -238,6 +238,12 @@ impl Platform {
     /// WebGL2 has no such call, nor the next seven, and lists no extension for them.
     pub(crate) unsafe fn copy_image(&self, _: [(Texture, u32, [i32; 4]); 2], _: [i32; 3]) {}
 
+    pub(crate) unsafe fn storage_range(&self, _: &glow::Context) -> (Name, [i64; 2]) {
+        (JsValue::NULL, [0; 2])
+    }
+
+    pub(crate) unsafe fn bind_storage_range(&self, _: &glow::Context, _: &Name, _: [i64; 2]) {}
+
     pub(crate) unsafe fn set_sample_mask(&self, _: u32) {}
 
     pub(crate) unsafe fn draw_with_base_vertex(&self, _: [u32; 2], _: [i32; 4]) {}
