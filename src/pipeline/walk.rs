@@ -73,6 +73,44 @@ pub fn statements(block: &mut Block, visit: &mut impl FnMut(&mut Statement)) {
     }
 }
 
+/// The two ways to leave a round of a loop.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Jump {
+    Break,
+    Continue,
+}
+
+impl Jump {
+    pub fn is(self, statement: &Statement) -> bool {
+        matches!(
+            (self, statement),
+            (Self::Break, Statement::Break) | (Self::Continue, Statement::Continue)
+        )
+    }
+
+    /// The blocks directly inside a statement, unless this jump in them belongs to the statement.
+    pub fn blocks(self, statement: &mut Statement) -> Vec<&mut Block> {
+        let is_own = matches!(statement, Statement::Loop { .. })
+            || (self == Self::Break && matches!(statement, Statement::Switch { .. }));
+        if is_own { Vec::new() } else { blocks(statement) }
+    }
+
+    /// The index of the first statement that holds such a jump.
+    pub fn find(self, block: &mut Block) -> Option<usize> {
+        block.chunks_mut(1).position(|statement| self.count(statement) > 0)
+    }
+
+    /// How many of these jumps in `statements` belong to the loop around them.
+    pub fn count(self, statements: &mut [Statement]) -> usize {
+        let count = |statement: &mut Statement| {
+            let inner: usize =
+                self.blocks(statement).into_iter().map(|each| self.count(each)).sum();
+            inner + usize::from(self.is(statement))
+        };
+        statements.iter_mut().map(count).sum()
+    }
+}
+
 /// The expressions that a statement itself evaluates.
 pub fn defined(statement: &mut Statement) -> Vec<Value> {
     if let Statement::Emit(range) = statement {

@@ -211,6 +211,7 @@ fn invalid_wgsl_is_quoted_in_the_error() {
         "@group(0) @binding(0) var t: texture_2d<f32>; fn f(s: texture_storage_2d<r32uint, write>) {} @fragment fn fs() { f(t); }",
         "fn f(t: texture_2d<f32>, s: sampler) { _ = textureSample(t, s, vec2f(), vec2(8, 0)); }",
         "fn f() -> f32 { loop { break; } }",
+        "fn f(n: u32) { loop { if n > 0 { continue; } let m = n + 1; continuing { break if m > 2; } } }",
     ] {
         match ShaderModule::new(source, Features::empty()) {
             Err(WgslError::Invalid(text)) => assert!(text.contains(source), "{text}"),

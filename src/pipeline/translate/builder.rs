@@ -151,6 +151,10 @@ impl<'a> Builder<'a> {
         self.emit(Expression::Literal(Literal::U32(value)))
     }
 
+    pub fn boolean(&mut self, value: bool) -> Value {
+        self.emit(Expression::Literal(Literal::Bool(value)))
+    }
+
     pub fn member(&mut self, base: Value, index: u32) -> Value {
         self.emit(Expression::AccessIndex { base, index })
     }

@@ -3,8 +3,7 @@
 //! only sets a flag. The flag stops writes to memory, and the real `discard` comes at the very end.
 
 use naga::{
-    AddressSpace, Arena, Block, Expression, GlobalVariable, Handle, Literal, Module, Scalar,
-    Statement,
+    AddressSpace, Arena, Block, Expression, GlobalVariable, Handle, Module, Scalar, Statement,
 };
 
 use super::builder::{Builder, add_global, add_type};
@@ -36,7 +35,7 @@ impl Demotion {
     ) -> Option<Value> {
         let (mut result, mut writes) = (None, matches!(statement, Statement::ImageStore { .. }));
         if let Statement::Kill = statement {
-            let (pointer, value) = (builder.global(self.0), boolean(builder, true));
+            let (pointer, value) = (builder.global(self.0), builder.boolean(true));
             builder.push(Statement::Store { pointer, value });
             return None;
         } else if let Statement::Store { pointer, .. } = statement {
@@ -71,17 +70,13 @@ impl Demotion {
     }
 }
 
-fn boolean(builder: &mut Builder<'_>, value: bool) -> Value {
-    builder.emit(Expression::Literal(Literal::Bool(value)))
-}
-
 /// A variable with what a helper gets from an atomic operation. Its exchanges claim to succeed, so
 /// that a loop which retries one ends.
 fn default_result(builder: &mut Builder<'_>, result: Value) -> Value {
     let ty = builder.type_handle(result);
     let variable = builder.local(ty);
     if let Expression::AtomicResult { comparison: true, .. } = builder.expression(result) {
-        let (pointer, value) = (builder.member(variable, 1), boolean(builder, true));
+        let (pointer, value) = (builder.member(variable, 1), builder.boolean(true));
         builder.push(Statement::Store { pointer, value });
     }
     variable
@@ -89,14 +84,15 @@ fn default_result(builder: &mut Builder<'_>, result: Value) -> Value {
 
 /// What may happen in a block.
 #[derive(Clone, Copy, Default)]
-struct Effects {
+pub struct Effects {
     discards: bool,
-    derives: bool,
+    /// Whether it takes a derivative, as a sample with an implicit mip level does too.
+    pub derives: bool,
     derives_after_discard: bool,
 }
 
 impl Effects {
-    fn of(block: &mut Block, expressions: &Arena<Expression>, functions: &[Self]) -> Self {
+    pub fn of(block: &mut Block, expressions: &Arena<Expression>, functions: &[Self]) -> Self {
         let derives = |value| {
             let expression = &expressions[value];
             matches!(expression, Expression::Derivative { .. })

@@ -5,11 +5,11 @@ use naga::{
     Module, Sampling, Scalar, Span, Statement, SwizzleComponent, Type, TypeInner, VectorSize,
 };
 
-use super::builder::{add_type, array_type};
+use super::builder::add_type;
 use super::hidden::{Hidden, Query};
 use super::rules::Rules;
 use super::walk::Value;
-use super::wrapper::{Interface, Wrapper, is_position};
+use super::wrapper::{Wrapper, is_position};
 use super::{Capabilities, ProgramKey, Unsupported, literals, untranslatable};
 use crate::pipeline::support::BLEND_FUNC_EXTENDED;
 use crate::pipeline::wgsl::interface;
@@ -22,7 +22,7 @@ pub fn wrap(
     module: &mut Module,
     key: &ProgramKey,
     rules: &mut Rules<'_>,
-) -> Result<Interface, Unsupported> {
+) -> Result<(), Unsupported> {
     let inner = std::mem::take(&mut module.entry_points[0].function);
     let ports = |binding, ty| {
         let ports = interface::flatten(module, binding, ty).into_iter();
@@ -66,12 +66,13 @@ pub fn wrap(
     if wrapper.only_forwards(&wrapper.builder.module.functions[function]) {
         // The driver would spend a sixth longer, only to inline it again.
         module.entry_points[0].function = std::mem::take(&mut module.functions[function]);
-        return Ok(Interface::default());
+        return Ok(());
     }
     let inner = &mut wrapper.builder.module.functions[function];
     inner.arguments.iter_mut().for_each(|argument| argument.binding = None);
     inner.result.iter_mut().for_each(|result| result.binding = None);
-    Ok(wrapper.finish())
+    wrapper.finish();
+    Ok(())
 }
 
 struct Adapter<'a> {
@@ -85,7 +86,6 @@ struct Adapter<'a> {
 impl Adapter<'_> {
     /// The value that the shader expects for an input.
     fn input(&mut self, mut binding: Binding, ty: Handle<Type>) -> Result<Value, Unsupported> {
-        let to_unsigned = |expr| Expression::As { expr, target: Scalar::U32 };
         let module = &mut *self.wrapper.builder.module;
         let size = module.types[ty].inner.vector_size_and_scalar().and_then(|(size, _)| size);
         let expression = match binding {
@@ -127,15 +127,6 @@ impl Adapter<'_> {
             Binding::BuiltIn(BuiltIn::FrontFacing) if self.key.always_faces_front => {
                 Expression::Literal(Literal::Bool(true))
             }
-            Binding::BuiltIn(BuiltIn::SampleIndex) => {
-                let signed = add_type(module, Scalar::I32.to_inner_scalar());
-                to_unsigned(self.wrapper.read(binding, signed))
-            }
-            Binding::BuiltIn(BuiltIn::SampleMask) => {
-                let mask = array_type(module, Scalar::I32.to_inner_scalar(), 1);
-                let words = self.wrapper.read(binding, mask);
-                to_unsigned(self.wrapper.builder.member(words, 0))
-            }
             // naga leaves `invariant` out by itself on ES.
             Binding::BuiltIn(BuiltIn::Position { .. })
                 if self.capabilities.desktop_glsl.is_some() =>
@@ -153,7 +144,7 @@ impl Adapter<'_> {
     fn output(
         &mut self,
         mut binding: Binding,
-        mut ty: Handle<Type>,
+        ty: Handle<Type>,
         mut value: Value,
         position: Option<Value>,
     ) -> Result<(), Unsupported> {
@@ -189,11 +180,6 @@ impl Adapter<'_> {
                 let is_covered = builder.binary(BinaryOperator::Equal, bit, one);
                 builder.unless(is_covered, |builder| builder.push(Statement::Kill));
                 return Ok(());
-            }
-            Binding::BuiltIn(BuiltIn::SampleMask) => {
-                ty = array_type(builder.module, Scalar::I32.to_inner_scalar(), 1);
-                let word = builder.emit(Expression::As { expr: value, target: Scalar::I32 });
-                value = builder.emit(Expression::Compose { ty, components: vec![word] });
             }
             Binding::BuiltIn(_) => {}
         }

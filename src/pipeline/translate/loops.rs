@@ -1,176 +1,182 @@
-//! Two repairs to loops. Both leave expressions out of order, which `rewrite` puts right.
+//! naga writes every loop as `while(true)` with a `break`. In a loop with a `break` or a `continue`,
+//! ANGLE's Direct3D backend samples mip 0 and makes derivatives 0. So each loop becomes a plain
+//! `while`, which starts with a test that `text` turns into its condition:
+//!
+//! - `continue` becomes a flag, which guards the rest of the body. That also avoids naga's own
+//!   forwarding of it out of a `switch`, which loses track, and a hang in Mesa 25.
+//! - `continuing` moves to the end of the body. naga would write it first, where the body's values
+//!   are out of scope.
+//! - `break` becomes a flag too, where it is the loop's test or would spoil a derivative.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use naga::front::Typifier;
-use naga::{Block, Expression, Function, Literal, Module, Scalar, Statement};
+use naga::{
+    BinaryOperator, Block, Expression, Function, MathFunction, Module, Scalar, Span, Statement,
+    UnaryOperator,
+};
 
-use super::builder::{Builder, add_type, resolve};
-use super::walk::{self, Value};
+use super::builder::{Builder, add_type};
+use super::discard::Effects;
+use super::walk::{self, Jump, Value};
+
+/// The most expressions in a condition that is written inside the `while`.
+const MAX_CONDITION: u32 = 48;
 
 pub fn repair(module: &mut Module) {
+    let mut callees = Vec::new();
     for handle in module.functions.range_from(0) {
         let function = std::mem::take(&mut module.functions[handle]);
-        module.functions[handle] = repair_function(module, function);
+        module.functions[handle] = repair_function(module, function, &mut callees);
     }
     let function = std::mem::take(&mut module.entry_points[0].function);
-    module.entry_points[0].function = repair_function(module, function);
+    module.entry_points[0].function = repair_function(module, function, &mut callees);
 }
 
-fn repair_function(module: &mut Module, mut function: Function) -> Function {
-    let is_loop = &mut |statement: &Statement| matches!(statement, Statement::Loop { .. });
-    if !naga::proc::any_statement(&function.body, is_loop) {
-        return function;
-    }
-    let mut types = Typifier::new();
-    if let Some((last, _)) = function.expressions.iter().next_back() {
-        resolve(&mut types, module, &function, last);
-    }
-    let mut block = std::mem::take(&mut function.body);
-    let mut builder = Builder::new(module, function);
-    // Outer loops go first, so that each value that is saved is still one with a known type.
-    let mut blocks = vec![&mut block];
-    while let Some(block) = blocks.pop() {
-        for statement in block.iter_mut() {
-            if let Statement::Loop { body, continuing, break_if } = statement {
-                carry_values(&mut builder, &types, body, continuing, break_if);
-                forward_continues(&mut builder, body, None);
+fn repair_function(
+    module: &mut Module,
+    mut function: Function,
+    callees: &mut Vec<Effects>,
+) -> Function {
+    let mut body = std::mem::take(&mut function.body);
+    let builder = &mut Builder::new(module, function);
+    walk::statements(&mut body, &mut |statement| {
+        if let Statement::Loop { body, continuing, break_if } = statement {
+            replace_continues(builder, body);
+            body.append(continuing);
+            if let Some(condition) = break_if.take() {
+                let accept = Block::from_vec(vec![Statement::Break]);
+                body.push(
+                    Statement::If { condition, accept, reject: Block::new() },
+                    Span::UNDEFINED,
+                );
             }
-            blocks.extend(walk::blocks(statement));
-        }
-    }
-    Function { body: block, ..builder.function }
-}
-
-/// naga writes a loop's `continuing` block above its body. A value that the body made is then out of
-/// scope, and naga computes it again from variables that have since changed. So the body saves each
-/// such value in a variable, and `continuing` loads it.
-fn carry_values(
-    builder: &mut Builder<'_>,
-    types: &Typifier,
-    body: &mut Block,
-    continuing: &mut Block,
-    break_if: &mut Option<Value>,
-) {
-    let made = body.iter_mut().flat_map(walk::defined).collect();
-    let mut carried = Carried { types, made, copies: HashMap::new(), saves: HashMap::new() };
-    let (mut loads, ()) = builder.block(|builder| {
-        walk::statements(continuing, &mut |statement| {
-            for value in walk::defined(statement) {
-                builder.function.expressions[value] = carried.with_copies(builder, value);
-            }
-            for operand in walk::parts(statement).operands {
-                *operand = carried.copy(builder, *operand);
-            }
-        });
-        *break_if = break_if.map(|condition| carried.copy(builder, condition));
-    });
-    loads.append(continuing);
-    *continuing = loads;
-    (*body, ()) = builder.block(|builder| {
-        for (mut statement, _) in std::mem::take(body).span_into_iter() {
-            let defined = walk::defined(&mut statement);
-            builder.push(statement);
-            for value in defined {
-                if let Some(&pointer) = carried.saves.get(&value) {
-                    builder.push(Statement::Store { pointer, value });
-                }
-            }
+            let derives = Effects::of(body, &builder.function.expressions, callees).derives;
+            *statement = with_condition(builder, std::mem::take(body), derives);
         }
     });
+    callees.push(Effects::of(&mut body, &builder.function.expressions, callees));
+    Function { body, ..std::mem::take(&mut builder.function) }
 }
 
-struct Carried<'a> {
-    types: &'a Typifier,
-    /// The values of the body.
-    made: HashSet<Value>,
-    /// What stands for each of them in `continuing`.
-    copies: HashMap<Value, Value>,
-    /// The variable that each is saved in.
-    saves: HashMap<Value, Value>,
+fn replace_continues(builder: &mut Builder<'_>, body: &mut Block) {
+    if let Some(first) = Jump::Continue.find(body) {
+        let (raise, flag) = new_flag(builder);
+        replace_jumps(builder, body, Jump::Continue, flag);
+        insert(body, first, raise);
+    }
 }
 
-impl Carried<'_> {
-    fn copy(&mut self, builder: &mut Builder<'_>, value: Value) -> Value {
-        use Expression::{Access, AccessIndex, Compose, Splat};
-        if !self.made.contains(&value) {
-            return value;
-        } else if let Some(copy) = self.copies.get(&value) {
-            return *copy;
-        }
-        // A pointer cannot be saved, and a texel offset must stay constant: build them again.
-        let expression = builder.expression(value);
-        let copy = if matches!(
-            expression,
-            Access { .. } | AccessIndex { .. } | Compose { .. } | Splat { .. }
-        ) {
-            let expression = self.with_copies(builder, value);
-            builder.emit(expression)
-        } else {
-            let ty = self.types.register_type(value, &mut builder.module.types);
-            let variable = builder.local(ty);
-            self.saves.insert(value, variable);
-            builder.load(variable)
+fn with_condition(builder: &mut Builder<'_>, mut body: Block, derives: bool) -> Statement {
+    let is_for = body.iter().any(|each| matches!(test(each), Some((_, true))));
+    let mut condition = take_condition(builder, &mut body);
+    let breaks = Jump::Break.count(&mut body);
+    let is_the_test = condition.is_none() && breaks == 1 && (is_for || derives);
+    // WGSL lets a `break` differ between pixels here only under a `diagnostic`. Direct3D cannot take a
+    // derivative in such a loop at all, so then the `break` stays.
+    let is_uniform = derives && builder.module.diagnostic_filters.is_empty();
+    let mut start = None;
+    if is_the_test || (is_uniform && breaks > 0) {
+        let (raise, flag) = new_flag(builder);
+        start = Some(raise);
+        replace_jumps(builder, &mut body, Jump::Break, flag);
+        let left = builder.append(Expression::Load { pointer: flag });
+        let both = |right| {
+            builder.append(Expression::Binary { op: BinaryOperator::LogicalAnd, left, right })
         };
-        self.copies.insert(value, copy);
-        copy
+        condition = Some(condition.map_or(left, both));
     }
-
-    fn with_copies(&mut self, builder: &mut Builder<'_>, value: Value) -> Expression {
-        let mut expression = builder.expression(value).clone();
-        for operand in walk::operands_mut(&mut expression) {
-            *operand = self.copy(builder, *operand);
-        }
-        expression
+    if let Some(condition) = condition {
+        let reject = Block::from_vec(vec![Statement::Break]);
+        insert(&mut body, 0, Statement::If { condition, accept: Block::new(), reject });
+    }
+    let repeat = Statement::Loop { body, continuing: Block::new(), break_if: None };
+    match start {
+        Some(start) => Statement::Block(Block::from_vec(vec![start, repeat])),
+        None => repeat,
     }
 }
 
-/// naga turns `continue` in a `switch` of one case into a flag and a `break`. In a `switch` inside or
-/// around that one it loses track, and Mesa 25 hangs on `continue` in nested `switch`es. So no
-/// `switch` keeps a `continue`: it sets a flag and breaks, and each level tests the flag.
-///
-/// Inside a `switch`, `flag` is there, and holds the variable once one is needed. Returns whether
-/// `block` can set it.
-fn forward_continues(
+fn insert(block: &mut Block, at: usize, statement: Statement) {
+    block.splice(at..at, Block::from_vec(vec![statement]));
+}
+
+/// For an `if` that does nothing but `break`: its condition, and the value for which the loop goes on.
+fn test(statement: &Statement) -> Option<(Value, bool)> {
+    let Statement::If { condition, accept, reject } = statement else { return None };
+    match (&accept[..], &reject[..]) {
+        ([], [Statement::Break]) => Some((*condition, true)),
+        ([Statement::Break], []) => Some((*condition, false)),
+        _ => None,
+    }
+}
+
+/// Removes the test that `body` starts with, if one GLSL expression can state it.
+fn take_condition(builder: &mut Builder<'_>, body: &mut Block) -> Option<Value> {
+    let at = body.iter().position(|statement| !matches!(statement, Statement::Emit(_)))?;
+    let (condition, goes_on) = test(&body[at])?;
+    let in_loop = body[..at].iter_mut().flat_map(walk::defined).collect();
+    let expr = copy_inline(builder, condition, &in_loop, &mut { MAX_CONDITION })?;
+    body.cull(at..=at);
+    let negation = Expression::Unary { op: UnaryOperator::LogicalNot, expr };
+    Some(if goes_on { expr } else { builder.append(negation) })
+}
+
+/// A copy of `value` that no statement evaluates, so that naga writes all of it where it is used.
+fn copy_inline(
     builder: &mut Builder<'_>,
-    block: &mut Block,
-    mut flag: Option<&mut Option<Value>>,
-) -> bool {
-    let set = |builder: &mut Builder<'_>, pointer, to| {
-        let value = builder.emit(Expression::Literal(Literal::Bool(to)));
-        builder.push(Statement::Store { pointer, value });
-    };
-    let mut sets_flag = false;
-    (*block, ()) = builder.block(|builder| {
-        for (mut statement, _) in std::mem::take(block).span_into_iter() {
-            if let (Statement::Continue, Some(flag)) = (&statement, &mut flag) {
-                let ty = add_type(builder.module, Scalar::BOOL.to_inner_scalar());
-                let pointer = *flag.get_or_insert_with(|| builder.local(ty));
-                set(builder, pointer, true);
-                (statement, sets_flag) = (Statement::Break, true);
-            } else if let Statement::Switch { cases, .. } = &mut statement {
-                let (is_outermost, mut own) = (flag.is_none(), None);
-                let flag = flag.as_deref_mut().unwrap_or(&mut own);
-                let mut continues = false;
-                for case in cases {
-                    continues |= forward_continues(builder, &mut case.body, Some(flag));
-                }
-                if let Some(pointer) = flag.filter(|_| continues) {
-                    set(builder, pointer, false);
-                    builder.push(statement);
-                    let jump = if is_outermost { Statement::Continue } else { Statement::Break };
-                    let is_set = builder.load(pointer);
-                    builder.when(is_set, |builder| builder.push(jump));
-                    sets_flag = true;
-                    continue;
-                }
-            } else if !matches!(statement, Statement::Loop { .. }) {
-                for inner in walk::blocks(&mut statement) {
-                    sets_flag |= forward_continues(builder, inner, flag.as_deref_mut());
-                }
-            }
-            builder.push(statement);
+    value: Value,
+    in_loop: &HashSet<Value>,
+    room: &mut u32,
+) -> Option<Value> {
+    use Expression::{Binary, Derivative, ImageLoad, ImageQuery, ImageSample, Math};
+    use MathFunction::{Max, Min};
+    if !in_loop.contains(&value) {
+        return Some(value);
+    }
+    let mut expression = builder.expression(value).clone();
+    // For these, naga writes an operand more than once or needs a statement.
+    let needs_variables = matches!(expression, Math { fun, .. } if !matches!(fun, Min | Max))
+        || matches!(expression, Binary { op: BinaryOperator::Modulo, .. })
+        || matches!(
+            expression,
+            Derivative { .. } | ImageLoad { .. } | ImageQuery { .. } | ImageSample { .. }
+        );
+    *room = room.checked_sub(1).filter(|_| !needs_variables)?;
+    for operand in walk::operands_mut(&mut expression) {
+        *operand = copy_inline(builder, *operand, in_loop, room)?;
+    }
+    Some(builder.append(expression))
+}
+
+/// The statement that sets a new variable to true, and a pointer to it.
+fn new_flag(builder: &mut Builder<'_>) -> (Statement, Value) {
+    let ty = add_type(builder.module, Scalar::BOOL.to_inner_scalar());
+    let (pointer, value) = (builder.local(ty), builder.boolean(true));
+    (Statement::Store { pointer, value }, pointer)
+}
+
+/// Makes each `jump` clear `flag`, and puts all that follows one under a test of the flag. Returns
+/// whether there is any.
+fn replace_jumps(builder: &mut Builder<'_>, block: &mut Block, jump: Jump, flag: Value) -> bool {
+    // The statements that are done, from the last to the first.
+    let (mut done, mut has_jump) = (Vec::new(), false);
+    let statements: Vec<_> = std::mem::take(block).span_into_iter().collect();
+    for (mut statement, _) in statements.into_iter().rev() {
+        let mut jumps = jump.is(&statement);
+        if jumps {
+            statement = Statement::Store { pointer: flag, value: builder.boolean(false) };
         }
-    });
-    sets_flag
+        for inner in jump.blocks(&mut statement) {
+            jumps |= replace_jumps(builder, inner, jump, flag);
+        }
+        if jumps && !done.is_empty() {
+            let condition = builder.append(Expression::Load { pointer: flag });
+            let accept = Block::from_vec(done.drain(..).rev().collect());
+            done.push(Statement::If { condition, accept, reject: Block::new() });
+        }
+        done.push(statement);
+        has_jump |= jumps;
+    }
+    done.into_iter().rev().for_each(|statement| block.push(statement, Span::UNDEFINED));
+    has_jump
 }

@@ -3,6 +3,7 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod bounds;
+mod branchless;
 mod buffers;
 mod builder;
 mod discard;
@@ -21,12 +22,14 @@ mod rules;
 mod scatter;
 mod slots;
 mod texels;
+mod text;
 mod textures;
 mod wrapper;
 mod writer;
 
+use naga::compact::{KeepUnused, compact};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
-use naga::{Expression, ImageClass, Module, SampleLevel, StorageAccess, TypeInner};
+use naga::{BuiltIn, Expression, ImageClass, Module, SampleLevel, StorageAccess, TypeInner};
 
 use super::support::{CLIP_CONTROL, Capabilities};
 use super::validate::{Shader, require};
@@ -48,11 +51,13 @@ pub struct Translation {
 pub fn translate(key: &ProgramKey, capabilities: &Capabilities) -> Result<Translation, Error> {
     let mut modules = key.fragment.iter().chain([&key.vertex]).map(|shader| &shader.module.0.ir);
     let has_choice = capabilities.glsl > 300 && capabilities.desktop_glsl.is_none();
-    if has_choice && !modules.any(polyfills::gains_from_es31) {
+    // An invariant position must take the same operations in every program, whatever its other stage needs.
+    let is_invariant = key.vertex.entry().outputs.has(BuiltIn::Position { invariant: true });
+    if has_choice && !is_invariant && !modules.any(polyfills::gains_from_es31) {
         let oldest = translate_for(key, &Capabilities { glsl: 300, ..capabilities.clone() });
         // Some extensions are defined only from 3.10.
         let is_plain = |each: &Translation| {
-            [&each.vertex, &each.fragment].iter().all(|text| !text.contains(writer::EXTENSION))
+            [&each.vertex, &each.fragment].iter().all(|text| !text.contains(text::EXTENSION))
         };
         if oldest.as_ref().is_ok_and(is_plain) {
             return oldest;
@@ -92,7 +97,7 @@ fn translate_stage(
     // First, because naga panics on some of these types.
     check_types(module, capabilities)?;
     // Before `rewrite`, which puts the expressions that this adds in order.
-    loops::repair(module);
+    walk::functions(module).for_each(branchless::flatten_short_circuits);
     // These declare the variables that the rules use.
     let mut rules = rules::Rules {
         capabilities,
@@ -102,33 +107,33 @@ fn translate_stage(
         hidden: hidden::Hidden::default(),
     };
     // All the rules in one copy, so that none has to expect another's output.
-    rewrite::all(module, &mut rules)?;
+    rewrite::all(module, &mut rules, &mut rules::HelperRules)?;
     // After the rules, which find their helper functions by name.
     names::anonymise(module);
     // After the rules, which must leave the `discard`s here alone.
-    let interface = entry::wrap(module, key, &mut rules)?;
+    entry::wrap(module, key, &mut rules)?;
     // After `entry`, which decides whose `return`s give GL the position.
     if module.entry_points[0].stage == naga::ShaderStage::Vertex && capabilities.has(CLIP_CONTROL) {
         position::flip_y(module);
     }
+    if cfg!(debug_assertions) {
+        check_passes(module, &rules.textures)?;
+    }
+    // From here on, the passes steer naga's writer with IR that its validator refuses.
+    loops::repair(module);
     // Drops what the passes have replaced. No handle that they kept is valid after this.
-    naga::compact::compact(module, naga::compact::KeepUnused::No);
+    compact(module, KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
     nesting::check(module, capabilities)?;
-    if cfg!(debug_assertions) {
-        check_passes(module, &interface, &rules.textures)?;
-    }
-    // Last, because these steer naga's writer with IR that its validator refuses.
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;
     rules.textures.after_analysis(module);
-    let has_sample_variables = interface.bind_samples(module);
 
     let assigned = slots.assign(module, &info, &rules)?;
     let (text, reflection) =
         writer::write(module, &info, capabilities, assigned.binding_map(module))?;
     slots.name(assigned, reflection);
-    writer::settle_extensions(text, has_sample_variables, capabilities)
+    text::repair(&text, capabilities)
 }
 
 fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsupported> {
@@ -137,13 +142,10 @@ fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsup
 }
 
 /// Runs naga's whole validator, but for what GLSL has and WGSL has not: comparison with gradients,
-/// signed sample variables, and sampling integers.
-fn check_passes(
-    module: &Module,
-    interface: &wrapper::Interface,
-    textures: &textures::Textures,
-) -> Result<(), Unsupported> {
+/// and sampling integers.
+fn check_passes(module: &Module, textures: &textures::Textures) -> Result<(), Unsupported> {
     let mut module = module.clone();
+    compact(&mut module, KeepUnused::No);
     for (_, expression) in walk::functions(&mut module).flat_map(|each| each.expressions.iter_mut())
     {
         if let Expression::ImageSample {
@@ -156,7 +158,6 @@ fn check_passes(
         }
     }
     let mut checks = ValidationFlags::all();
-    checks.set(ValidationFlags::BINDINGS, !interface.has_samples());
     checks.set(
         ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS,
         !textures.has_nearest_sampler(),

@@ -15,27 +15,26 @@ pub fn binary(builder: &mut Builder<'_>, op: BinaryOperator, left: Value, right:
     use BinaryOperator::*;
     let symbol = match op {
         Divide => "/", Modulo => "%", ShiftLeft => "<<", ShiftRight => ">>",
-        And | InclusiveOr => "",
         Add | Subtract | Multiply | Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual
-        | ExclusiveOr | LogicalAnd | LogicalOr => return None,
+        | And | InclusiveOr | ExclusiveOr | LogicalAnd | LogicalOr => return None,
     };
-    let ty = builder.type_of(left);
+    let kind = builder.type_of(left).scalar_kind()?;
     let all_constants = |test: fn(&Literal) -> bool| builder.literals(right).is_some_and(|all| all.iter().all(test));
-    let body = match (op, ty.scalar_kind()?, ty.components()) {
+    let body = match (op, kind) {
         // naga writes these operands more than once, so a chain would double at each link.
-        (Modulo, ScalarKind::Float, _) | (And | InclusiveOr, ScalarKind::Bool, Some(_)) => {
+        (Modulo, ScalarKind::Float) => {
             builder.name(left);
             builder.name(right);
             return None;
         }
-        (ShiftLeft | ShiftRight, ..) if !all_constants(|each| matches!(each, Literal::U32(..32))) => {
+        (ShiftLeft | ShiftRight, _) if !all_constants(|each| matches!(each, Literal::U32(..32))) => {
             format!("return a {symbol} (b & U(31));")
         }
-        (Divide | Modulo, ..) if all_constants(|each| !matches!(each, Literal::U32(0) | Literal::I32(0 | -1))) => {
+        (Divide | Modulo, _) if all_constants(|each| !matches!(each, Literal::U32(0) | Literal::I32(0 | -1))) => {
             return None;
         }
-        (Divide | Modulo, ScalarKind::Uint, _) => format!("return a {symbol} select(T(b), T(1), T(b) == T(0));"),
-        (Divide | Modulo, ScalarKind::Sint, _) => format!(
+        (Divide | Modulo, ScalarKind::Uint) => format!("return a {symbol} select(T(b), T(1), T(b) == T(0));"),
+        (Divide | Modulo, ScalarKind::Sint) => format!(
             "let overflows = (U(a) == U(0x80000000)) & (T(b) == T(-1));
             return a {symbol} select(T(b), T(1), (T(b) == T(0)) | overflows);"
         ),
@@ -211,14 +210,12 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
         ExtractBits => ("
             let offset = min(b, 32u);
             let count = min(c, 32u - offset);
-            if count == 0u { return T(0); }
-            return (a << U(32u - offset - count)) >> U(32u - count);".into(), "T"),
+            return select((a << U((32u - offset - count) & 31)) >> U((32u - count) & 31), T(0), count == 0u);".into(), "T"),
         InsertBits => ("
             let offset = min(c, 32u);
             let count = min(d, 32u - offset);
-            if count == 0u { return a; }
-            let mask = T(U((0xffffffffu >> (32u - count)) << offset));
-            return (a & ~mask) | ((b << U(offset)) & mask);".into(), "T"),
+            let mask = T(U(select((0xffffffffu >> ((32u - count) & 31)) << (offset & 31), 0u, count == 0u)));
+            return (a & ~mask) | ((b << U(offset & 31)) & mask);".into(), "T"),
         // In two steps, since the whole power may not be a float when the product is.
         Ldexp => ("
             let power = clamp(b, I(-252), I(254));

@@ -1,16 +1,36 @@
-//! Copies every function through the [`Rules`].
+//! Copies every function through a set of rules.
 //!
 //! An expression in naga's IR may only refer to earlier ones, so none can be inserted in place.
 //! The copy goes in the order of evaluation, so earlier passes may append expressions in any order.
 
-use naga::{Block, Function, Module, Statement};
+use naga::{Block, Expression, Function, Module, Statement};
 
 use super::Unsupported;
 use super::builder::Builder;
-use super::rules::Rules;
 use super::walk::{self, Value};
 
-pub fn all(module: &mut Module, rules: &mut Rules<'_>) -> Result<(), Unsupported> {
+/// Appends the replacement for each part of a function, whose operands have been replaced already.
+pub trait Rewrite {
+    /// Evaluates `expression`, or what replaces it.
+    fn expression(
+        &mut self,
+        builder: &mut Builder<'_>,
+        expression: Expression,
+    ) -> Result<Value, Unsupported>;
+
+    /// Appends `statement`. Returns the value that replaces its result, if any does.
+    fn statement(&mut self, builder: &mut Builder<'_>, statement: Statement) -> Option<Value> {
+        builder.push(statement);
+        None
+    }
+}
+
+/// The helper functions that `rules` add go through `helper_rules`.
+pub fn all(
+    module: &mut Module,
+    rules: &mut dyn Rewrite,
+    helper_rules: &mut dyn Rewrite,
+) -> Result<(), Unsupported> {
     let count = module.functions.len();
     for handle in module.functions.range_from(0) {
         let old = std::mem::take(&mut module.functions[handle]);
@@ -18,6 +38,10 @@ pub fn all(module: &mut Module, rules: &mut Rules<'_>) -> Result<(), Unsupported
     }
     let old = std::mem::take(&mut module.entry_points[0].function);
     module.entry_points[0].function = function(module, rules, old)?;
+    for helper in module.functions.range_from(count) {
+        let old = std::mem::take(&mut module.functions[helper]);
+        module.functions[helper] = function(module, helper_rules, old)?;
+    }
     if module.functions.len() > count {
         walk::sort_functions(module);
     }
@@ -26,7 +50,7 @@ pub fn all(module: &mut Module, rules: &mut Rules<'_>) -> Result<(), Unsupported
 
 fn function(
     module: &mut Module,
-    rules: &mut Rules<'_>,
+    rules: &mut dyn Rewrite,
     mut old: Function,
 ) -> Result<Function, Unsupported> {
     let (arguments, result) = (std::mem::take(&mut old.arguments), old.result.take());
@@ -48,13 +72,13 @@ fn function(
     Ok(std::mem::take(&mut builder.function))
 }
 
-struct Copier<'a, 'b> {
-    rules: &'a mut Rules<'b>,
+struct Copier<'a> {
+    rules: &'a mut dyn Rewrite,
     old: &'a Function,
     copies: Vec<Option<Value>>,
 }
 
-impl Copier<'_, '_> {
+impl Copier<'_> {
     fn value(&mut self, builder: &mut Builder<'_>, old: Value) -> Result<Value, Unsupported> {
         if let Some(copy) = self.copies[old.index()] {
             return Ok(copy);

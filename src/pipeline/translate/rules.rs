@@ -7,9 +7,10 @@ use super::buffers::Buffers;
 use super::builder::Builder;
 use super::discard::Demotion;
 use super::hidden::Hidden;
+use super::rewrite::Rewrite;
 use super::textures::Textures;
 use super::walk::{self, Value};
-use super::{Capabilities, Unsupported, bounds, literals, polyfills, scatter, texels};
+use super::{Capabilities, Unsupported, bounds, branchless, literals, polyfills, scatter, texels};
 
 pub struct Rules<'a> {
     pub capabilities: &'a Capabilities,
@@ -19,10 +20,22 @@ pub struct Rules<'a> {
     pub hidden: Hidden,
 }
 
-impl Rules<'_> {
-    /// Evaluates `expression`, whose operands have been rewritten already.
+/// The rules for helper functions, which are written to need no repair.
+pub struct HelperRules;
+
+impl Rewrite for HelperRules {
+    fn expression(
+        &mut self,
+        builder: &mut Builder<'_>,
+        expression: Expression,
+    ) -> Result<Value, Unsupported> {
+        Ok(branchless::replace(builder, &expression).unwrap_or_else(|| builder.emit(expression)))
+    }
+}
+
+impl Rewrite for Rules<'_> {
     #[rustfmt::skip]
-    pub fn expression(&mut self, builder: &mut Builder<'_>, expression: Expression) -> Result<Value, Unsupported> {
+    fn expression(&mut self, builder: &mut Builder<'_>, expression: Expression) -> Result<Value, Unsupported> {
         use Expression::*;
         let Self { capabilities, textures, buffers, hidden, .. } = self;
         let replacement = match expression {
@@ -35,7 +48,9 @@ impl Rules<'_> {
             ImageSample { .. } => texels::sample(builder, textures, capabilities, expression.clone())?,
             ImageLoad { .. } => texels::load(builder, textures, hidden, capabilities, &expression),
             ImageQuery { image, query } => texels::query(builder, textures, hidden, image, query),
-            Binary { op, left, right } => polyfills::binary(builder, op, left, right),
+            Binary { op, left, right } => polyfills::binary(builder, op, left, right)
+                .or_else(|| branchless::replace(builder, &expression)),
+            Select { .. } => branchless::replace(builder, &expression),
             As { expr, target } => polyfills::conversion(builder, expr, target),
             Math { fun, .. } => polyfills::math(builder, capabilities, fun, walk::operands(&expression)),
             Derivative { ctrl: DerivativeControl::Fine, .. } => {
@@ -43,14 +58,13 @@ impl Rules<'_> {
             }
             Override(_) | ZeroValue(_) | Compose { .. } | Splat { .. } | Swizzle { .. }
             | FunctionArgument(_) | GlobalVariable(_) | LocalVariable(_) | Unary { .. }
-            | Select { .. } | Derivative { .. } | Relational { .. } | Bitcast { .. } | CallResult(_)
+            | Derivative { .. } | Relational { .. } | Bitcast { .. } | CallResult(_)
             | AtomicResult { .. } | walk::not_in_render_stages!() => None,
         };
         Ok(replacement.unwrap_or_else(|| builder.emit(expression)))
     }
 
-    /// Appends `statement`, and returns the value that stands for its result if that is another.
-    pub fn statement(&mut self, builder: &mut Builder<'_>, statement: Statement) -> Option<Value> {
+    fn statement(&mut self, builder: &mut Builder<'_>, statement: Statement) -> Option<Value> {
         let Self { capabilities, textures, buffers, demotion, .. } = self;
         let mut append = |builder: &mut Builder<'_>, statement| {
             if let Statement::Store { pointer, value } = statement

@@ -11,42 +11,8 @@ use crate::pipeline::wgsl::interface;
 
 type Port = (Binding, Handle<Type>);
 
-/// The bindings of the wrapper's inputs, and of its outputs.
-#[derive(Default)]
-pub struct Interface([Vec<Binding>; 2]);
-
-impl Interface {
-    pub fn has_samples(&self) -> bool {
-        self.0.iter().flatten().any(is_sample_variable)
-    }
-
-    /// GLSL's sample variables are signed and its masks are arrays. naga converts neither, and its
-    /// validator refuses those types, so they get their bindings only after validation.
-    /// Returns whether there are any.
-    pub fn bind_samples(self, module: &mut Module) -> bool {
-        let (has_samples, Function { arguments, result, .. }) =
-            (self.has_samples(), &module.entry_points[0].function);
-        let structs = [arguments.first().map(|each| each.ty), result.as_ref().map(|each| each.ty)];
-        for (handle, bindings) in structs.into_iter().zip(self.0) {
-            let Some(handle) = handle.filter(|_| bindings.iter().any(is_sample_variable)) else {
-                continue;
-            };
-            let mut ty = module.types[handle].clone();
-            if let TypeInner::Struct { members, .. } = &mut ty.inner {
-                members.iter_mut().zip(bindings).for_each(|(member, to)| member.binding = Some(to));
-            }
-            module.types.replace(handle, ty);
-        }
-        has_samples
-    }
-}
-
 pub fn is_position(binding: &Binding) -> bool {
     matches!(binding, Binding::BuiltIn(BuiltIn::Position { .. }))
-}
-
-fn is_sample_variable(binding: &Binding) -> bool {
-    matches!(binding, Binding::BuiltIn(BuiltIn::SampleIndex | BuiltIn::SampleMask))
 }
 
 /// The input struct is declared last, so nothing may ask its builder for a type.
@@ -76,13 +42,14 @@ impl<'a> Wrapper<'a> {
         self.builder.member(all, index.try_into().unwrap_or(u32::MAX))
     }
 
-    /// Declares a struct with its sample variables unbound.
     fn add_struct(&mut self, name: &str, ports: &[Port]) -> Handle<Type> {
         // These structs are never in memory, so any offsets that do not overlap will do.
         const ROOM: u32 = 32;
-        let members = (0..).zip(ports).map(|(index, (binding, ty))| {
-            let binding = (!is_sample_variable(binding)).then(|| binding.clone());
-            StructMember { name: None, ty: *ty, binding, offset: index * ROOM }
+        let members = (0..).zip(ports).map(|(index, (binding, ty))| StructMember {
+            name: None,
+            ty: *ty,
+            binding: Some(binding.clone()),
+            offset: index * ROOM,
         });
         let members: Vec<_> = members.collect();
         let span = members.last().map_or(0, |last| last.offset) + ROOM;
@@ -105,7 +72,7 @@ impl<'a> Wrapper<'a> {
             })
     }
 
-    pub fn finish(mut self) -> Interface {
+    pub fn finish(mut self) {
         let inputs = std::mem::take(&mut self.inputs);
         if !inputs.is_empty() {
             let ty = self.add_struct("Inputs", &inputs);
@@ -120,6 +87,5 @@ impl<'a> Wrapper<'a> {
         });
         self.builder.push(Statement::Return { value });
         self.builder.module.entry_points[0].function = self.builder.function;
-        Interface([inputs, outputs].map(|ports| ports.into_iter().map(|port| port.0).collect()))
     }
 }

@@ -4,12 +4,10 @@ use naga::Module;
 use naga::back::glsl::{self, Version};
 use naga::valid::ModuleInfo;
 
-use super::{Capabilities, Unsupported, require, untranslatable};
-use crate::pipeline::support::{CLIP_CONTROL, SAMPLE_VARIABLES, SHADER_EXTENSIONS};
+use super::{Capabilities, Unsupported, untranslatable};
+use crate::pipeline::support::CLIP_CONTROL;
 
-pub const EXTENSION: &str = "#extension ";
-
-const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];
+pub const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];
 
 /// Zero values are written out element by element, at each use.
 struct Bounded(String);
@@ -82,36 +80,4 @@ fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo, own: Version)
         Some((_, needs)) => Unsupported::Missing { what, needs },
         None => Unsupported::Untranslatable(what),
     }
-}
-
-/// Checks the `#extension` lines, which follow `#version`, against the context. naga asks for some
-/// that the version has in its core, misspells one, and forgets the one for sample masks.
-pub fn settle_extensions(
-    text: String,
-    has_sample_variables: bool,
-    capabilities: &Capabilities,
-) -> Result<String, Unsupported> {
-    let Some((first_line, mut rest)) = text.split_once('\n') else { return Ok(text) };
-    let mut names = Vec::from_iter(has_sample_variables.then_some(SAMPLE_VARIABLES));
-    while let Some((line, after)) =
-        rest.strip_prefix(EXTENSION).and_then(|rest| rest.split_once('\n'))
-    {
-        names.extend(line.split(' ').next());
-        rest = after;
-    }
-    let mut header = format!("{first_line}\n");
-    for name in names {
-        let known = SHADER_EXTENSIONS.iter().find(|(known, ..)| known.ends_with(name));
-        let &(name, es, desktop) = known.ok_or_else(|| untranslatable(name))?;
-        if capabilities.desktop_glsl.map_or(capabilities.glsl < es, |version| version < desktop) {
-            let core = DESKTOP.iter().find(|(version, _)| *version == desktop);
-            let needs = capabilities.desktop_glsl.and(core).map_or(name, |(_, version)| version);
-            require!(
-                capabilities.has(name),
-                Unsupported::Missing { what: "the shader".into(), needs }
-            );
-            header += &format!("{EXTENSION}{name} : require\n");
-        }
-    }
-    Ok(header + rest)
 }

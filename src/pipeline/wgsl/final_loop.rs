@@ -3,7 +3,7 @@
 
 use naga::{Block, Expression, Handle, Module, Span, Statement};
 
-use crate::pipeline::walk;
+use crate::pipeline::walk::{self, Jump};
 
 /// Gives each such `return`, which never runs, a value.
 pub fn complete(module: &mut Module) {
@@ -23,18 +23,9 @@ fn complete_block(block: &mut Block, zero: &mut impl FnMut() -> Handle<Expressio
         Statement::Loop { body, break_if: None, .. },
         Statement::Return { value: value @ None },
     ] = &mut block[..]
-        && !breaks(body)
+        && Jump::Break.count(body) == 0
     {
         *value = Some(zero());
     }
     block.iter_mut().flat_map(walk::blocks).for_each(|inner| complete_block(inner, zero));
-}
-
-/// Whether a `break` in `block` belongs to the loop around it.
-fn breaks(block: &mut Block) -> bool {
-    block.iter_mut().any(|statement| {
-        let has_own_breaks = matches!(statement, Statement::Loop { .. } | Statement::Switch { .. });
-        matches!(statement, Statement::Break)
-            || !has_own_breaks && walk::blocks(statement).into_iter().any(breaks)
-    })
 }

@@ -8,7 +8,7 @@ pub(super) mod dependence;
 mod final_loop;
 mod handles;
 pub(super) mod interface;
-mod sampling;
+mod missed_rules;
 mod scan;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -109,7 +109,7 @@ fn parse(
     let validate = |ir: &naga::Module| {
         let outcome = Validator::new(ValidationFlags::all(), capabilities).validate(ir);
         let info = outcome.map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
-        sampling::check(ir, &info, source).map(|()| info)
+        missed_rules::check(ir, &info, source).map(|()| info)
     };
     let mut ir = parse(source)?;
     // These come before validation, which would refuse valid WGSL or take too long without them.

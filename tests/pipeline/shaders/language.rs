@@ -3,7 +3,7 @@
 use harness::pipeline::{CLEAR, COVER, PAINT_WHITE, WHITE, each_device, words_target};
 use serde_json::json;
 use stencilblit::glow::{self, HasContext};
-use stencilblit::pipeline::{Error, Features, ShaderModule, Unsupported, WgslError};
+use stencilblit::pipeline::{Error, Features, ShaderModule, Stage, Unsupported, WgslError};
 
 use super::{fragment, pixels};
 
@@ -99,6 +99,27 @@ fn fine_derivatives_differ_between_rows_or_are_refused() {
             assert_eq!(needs, "OpenGL 4.5")
         }
         Err(other) => panic!("{other}"),
+    });
+}
+
+#[test]
+fn an_invariant_position_is_the_same_code_beside_any_fragment_stage() {
+    let vertex = "@vertex fn vs(@location(0) at: vec4f) -> @invariant @builtin(position) vec4f {
+        return fma(at, at, ldexp(at, vec4i(at)));
+    }";
+    let reads = "@group(0) @binding(0) var<storage> paint: vec4f;
+        @fragment fn fs() -> @location(0) vec4f { return paint; }";
+    let attributes = json!([{ "format": "float32x4", "offset": 0, "shaderLocation": 0 }]);
+    let members =
+        json!({ "vertex": { "buffers": [{ "arrayStride": 16, "attributes": attributes }] } });
+    each_device(|rig| {
+        let plain = rig.create(&[vertex, PAINT_WHITE].concat(), members.clone());
+        assert!(plain.glsl(Stage::Vertex).contains("invariant gl_Position;"));
+        let wgsl = [vertex, reads].concat();
+        if let Some(other) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &wgsl, members.clone())
+        {
+            assert_eq!(plain.glsl(Stage::Vertex), other.glsl(Stage::Vertex));
+        }
     });
 }
 

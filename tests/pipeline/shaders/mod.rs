@@ -1,5 +1,6 @@
 //! What shaders compute, where the recorded cases in `tests/dawn_cases` cannot show it.
 
+mod control_flow;
 mod flat;
 mod language;
 mod memory;

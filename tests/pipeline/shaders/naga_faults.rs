@@ -49,8 +49,13 @@ fn each_repair_is_still_needed() {
     // The repair, the source, and the part of naga's answer that shows the fault.
     #[rustfmt::skip]
     let faults = [
-        ("loops::forward_continues", 310, "", switches, "should_continue = true; break; } default: { break; } } } while(false);"),
-        ("loops::carry_values", 310, "", "loop { let m = n; n++; continuing { break if m > 2; } }", "if ((n > 2u))"),
+        ("loops, for continue", 310, "", switches, "should_continue = true; break; } default: { break; } } } while(false);"),
+        ("loops, for conditions", 300, "", "while n < 9 { n++; }", "while(true)"),
+        ("branchless, for select", 310, "", "let x = select(1.0, 2.0, n > 0);", "? 2.0 : 1.0"),
+        ("branchless, for &&", 310, "", "let x = at.x > 0 && at.y > 0;", "if ((at.x > 0.0)) {"),
+        ("branchless, for &", 310, "", "let x = (at.x > 0) & (at.y > 0);", ") && ("),
+        ("missed_rules, for continue", 310, "", "loop { if n > 0 { continue; } let m = n; continuing { break if m > 2; } }", "void main"),
+        ("loops, for continuing", 310, "", "loop { let m = n; n++; continuing { break if m > 2; } }", "if ((n > 2u))"),
         ("final_loop", 310, "fn f() -> u32 { loop { return 1; } }", "", "InvalidReturnType"),
         ("discard", 310, "", "if n == 0 { discard; } let d = dpdx(at.x);", "discard; } float d = dFdx"),
         ("bounds", 310, "", "let x = at[n];", "float x = at[_e"),
@@ -70,12 +75,15 @@ fn each_repair_is_still_needed() {
         ("polyfills, for abs", 310, "", "let x = abs(n);", "abs(int("),
         ("polyfills, for packing", 310, "", "let x = pack4xU8(vec4(n)) + 1;", "<< 24) + 1u"),
         ("polyfills, for frexp", 300, "", "let x = frexp(at.x);", "log2(arg)"),
-        ("sampling", 310, TEXTURES, "let x = textureSampleGrad(depths, filters, at.xy, 0, at.xy, at.xy);", "textureGrad("),
+        ("missed_rules, for sampling", 310, TEXTURES, "let x = textureSampleGrad(depths, filters, at.xy, 0, at.xy, at.xy);", "textureGrad("),
     ];
     for (repair, version, declarations, body, fault) in faults {
         let answer = glsl(glsl::Version::new_gles(version), declarations, body);
         assert!(answer.contains(fault), "{repair}: {answer}");
     }
+    let masks = "@fragment fn fs(@builtin(sample_mask) mask: u32) -> @builtin(sample_mask) u32 { return mask; }";
+    let answer = write(glsl::Version::new_gles(320), masks);
+    assert!(answer.contains("= gl_SampleMaskIn;"), "convert_sample_variables: {answer}");
     let answer = glsl(glsl::Version::Desktop(330), "", "var x: array<array<f32, 2>, 2>;");
     assert!(answer.contains("#extension ARB_arrays_of_arrays"), "settle_extensions: {answer}");
 }
@@ -100,7 +108,7 @@ fn a_shader_that_needs_no_repair_gains_no_statement() {
         let pipeline = rig.create(&harness::pipeline::covering(&wgsl), serde_json::json!({}));
         let ours = pipeline.glsl(stencilblit::pipeline::Stage::Fragment);
         let statements = |text: &str| text.matches(';').count() - text.matches("precision").count();
-        assert_eq!(statements(ours), statements(&plain), "{ours}\n{plain}");
+        assert!(statements(ours) <= statements(&plain), "{ours}\n{plain}");
     });
 }
 
