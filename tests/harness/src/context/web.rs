@@ -2,7 +2,7 @@
 
 use stencilblit::{Platform, glow};
 use wasm_bindgen::JsCast;
-use web_sys::{OffscreenCanvas, WebGl2RenderingContext};
+use web_sys::{HtmlCanvasElement, OffscreenCanvas, WebGl2RenderingContext};
 
 /// On a canvas of its own, in a window or a worker.
 pub struct Context {
@@ -14,8 +14,18 @@ pub struct Context {
 impl Context {
     /// Panics when the browser has no WebGL2: a GL test never skips.
     pub fn open() -> Self {
-        let context = OffscreenCanvas::new(1, 1).unwrap().get_context("webgl2").unwrap();
-        Self::on(context.expect("the browser has no WebGL2").unchecked_into())
+        // WebKitGTK has WebGL2 only on a canvas element, which a worker cannot make.
+        let context = match web_sys::window().and_then(|window| window.document()) {
+            Some(document) => {
+                let canvas = document.create_element("canvas").unwrap();
+                let canvas = canvas.unchecked_into::<HtmlCanvasElement>();
+                canvas.set_width(1);
+                canvas.set_height(1);
+                canvas.get_context("webgl2")
+            }
+            None => OffscreenCanvas::new(1, 1).unwrap().get_context("webgl2"),
+        };
+        Self::on(context.unwrap().expect("the browser has no WebGL2").unchecked_into())
     }
 
     pub fn on(raw: WebGl2RenderingContext) -> Self {
