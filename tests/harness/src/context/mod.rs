@@ -3,6 +3,8 @@
 mod debug;
 #[cfg(not(target_family = "wasm"))]
 mod native;
+#[cfg(not(target_family = "wasm"))]
+mod turn;
 #[cfg(target_family = "wasm")]
 mod web;
 

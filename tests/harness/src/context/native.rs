@@ -2,6 +2,8 @@
 
 use stencilblit::{Platform, egl, glow};
 
+use super::turn::Turn;
+
 /// Current on the thread that made it.
 pub struct Context(pub egl::Context);
 
@@ -11,6 +13,11 @@ impl Context {
         let desktop = std::env::var_os("STENCILBLIT_DESKTOP_GL").is_some();
         let flavour = if desktop { egl::Flavour::Desktop } else { egl::Flavour::Es };
         Self(egl::Context::with_flavour(flavour).unwrap_or_else(|error| panic!("{error}")))
+    }
+
+    /// A test that opens a context by other means holds this while the context lives.
+    pub fn turn() -> Turn {
+        Turn::take()
     }
 
     pub fn gl(&self) -> &glow::Context {
