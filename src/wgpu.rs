@@ -8,7 +8,12 @@
 //! | `TexelCopyBufferLayout` | [`Layout`] | `From` |
 //! | `Extent3d` | `[u32; 3]` | [`extent`] |
 //! | A texture's properties | [`TextureDescription`] | [`describe`] |
+//!
+//! Inside wgpu-hal, [`write()`], [`read`] and [`copy`] each run one of its commands.
 
+mod transfer;
+
+pub use transfer::{Buffer, Image, copy, read, write};
 use wgpu_types::{
     Extent3d, Origin3d, TexelCopyBufferLayout, TexelCopyTextureInfo, TextureAspect, TextureFormat,
 };

@@ -199,19 +199,41 @@ fn a_texture_that_was_right_once_is_still_refused_when_it_is_wrong() {
 }
 
 /// WebGL keeps index buffers from every other use.
+fn index_buffer(gl: &glow::Context, size: i32) -> glow::Buffer {
+    unsafe {
+        let buffer = gl.create_buffer().unwrap();
+        gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
+        gl.buffer_data_size(glow::ELEMENT_ARRAY_BUFFER, size, glow::STATIC_DRAW);
+        buffer
+    }
+}
+
 #[test]
 fn an_index_buffer_is_refused() {
     let mut rig = Rig::new(Options::default());
-    let subject = rig.subject(PACKED);
-    let buffer = unsafe {
-        let buffer = rig.gl().create_buffer().unwrap();
-        rig.gl().bind_buffer(glow::ELEMENT_ARRAY_BUFFER, Some(buffer));
-        rig.gl().buffer_data_size(glow::ELEMENT_ARRAY_BUFFER, 64, glow::STATIC_DRAW);
-        buffer
-    };
+    let (subject, buffer) = (rig.subject(PACKED), index_buffer(rig.gl(), 64));
     let outcome = write(&mut rig, subject.texture, Source::Buffer(buffer));
     assert_eq!(outcome, Err(ErrorKind::NoSuchBuffer));
     rig.finish(subject);
+}
+
+/// The patch's own tests show that a copy through host memory is right.
+#[cfg(feature = "wgpu-types")]
+#[test]
+fn wgpu_s_index_buffer_is_refused_only_when_it_is_short_or_deleted() {
+    let mut rig = Rig::new(Options::default());
+    let (subject, raw) = (rig.subject(PACKED), index_buffer(rig.gl(), 64));
+    let (gl, image) = (rig.context.gl(), (subject.texture, PACKED));
+    let mut read = |offset| {
+        let sink =
+            wgpu::Buffer { raw: Some(raw), target: glow::ELEMENT_ARRAY_BUFFER, data: &mut [] };
+        let region = (Aspect::Stencil.into(), Layout { offset, ..Layout::new(9, 5) }, PACKED.size);
+        unsafe { wgpu::read(&mut rig.blitter, gl, &image, sink, [region]) }
+    };
+    assert_eq!(read(19), Ok(()));
+    assert_eq!(read(20), Err(ErrorKind::DataTooShort { needed: 65, size: 64 }.into()));
+    unsafe { gl.delete_buffer(raw) };
+    assert_eq!(read(0), Err(ErrorKind::NoSuchBuffer.into()));
 }
 
 #[test]

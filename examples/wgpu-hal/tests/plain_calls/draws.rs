@@ -1,6 +1,6 @@
 //! Fills and inspects depth and stencil by drawing, so with no depth/stencil copy.
 
-use wgpu::{CompareFunction, LoadOp, StoreOp, TextureFormat};
+use wgpu::{CompareFunction, LoadOp, StoreOp, TextureFormat, TextureUsages};
 
 use crate::gpu::Gpu;
 
@@ -21,6 +21,7 @@ pub struct Image<'a> {
 pub struct Draws<'a> {
     pub gpu: &'a Gpu,
     pub format: TextureFormat,
+    pub samples: u32,
     write_depth: wgpu::RenderPipeline,
     depth_equals: wgpu::RenderPipeline,
     stencil_bits: [wgpu::RenderPipeline; 8],
@@ -28,11 +29,18 @@ pub struct Draws<'a> {
 
 impl<'a> Draws<'a> {
     pub fn new(gpu: &'a Gpu, format: TextureFormat) -> Self {
+        Self::multisampled(gpu, format, 1)
+    }
+
+    pub fn multisampled(gpu: &'a Gpu, format: TextureFormat, samples: u32) -> Self {
         let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("ramp.wgsl"));
-        let create = |writes, compare, mask| pipeline(gpu, module, format, (writes, compare), mask);
+        let create = |writes, compare, mask| {
+            pipeline(gpu, module, (format, samples), (writes, compare), mask)
+        };
         Self {
             gpu,
             format,
+            samples,
             write_depth: create(true, CompareFunction::Always, 0),
             depth_equals: create(false, CompareFunction::Equal, 0),
             stencil_bits: std::array::from_fn(|bit| {
@@ -79,7 +87,8 @@ impl<'a> Draws<'a> {
     }
 
     fn reds(&self, colour: &wgpu::Texture) -> Vec<u8> {
-        self.gpu.read(colour.as_image_copy(), colour.size()).into_iter().step_by(4).collect()
+        let (image, usage) = (colour.as_image_copy(), wgpu::BufferUsages::MAP_READ);
+        self.gpu.read(image, colour.size(), usage).into_iter().step_by(4).collect()
     }
 
     /// Runs a pass on `image` and on a new colour texture, which it returns.
@@ -92,7 +101,13 @@ impl<'a> Draws<'a> {
     ) -> wgpu::Texture {
         let flat = wgpu::TextureViewDimension::D2;
         let size = texture.size().mip_level_size(mip, texture.dimension());
-        let colour = self.gpu.texture(COLOUR, [size.width, size.height, 1], 1, flat);
+        let size = [size.width, size.height, 1];
+        let colour = self.gpu.texture(COLOUR, size, 1, flat);
+        let resolved = &colour.create_view(&Default::default());
+        let multisampled = (self.samples > 1).then(|| {
+            let texture = self.gpu.multisampled(COLOUR, size, self.samples, TextureUsages::empty());
+            texture.create_view(&Default::default())
+        });
         let view = &texture.create_view(&wgpu::TextureViewDescriptor {
             dimension: Some(flat),
             usage: Some(wgpu::TextureUsages::RENDER_ATTACHMENT),
@@ -107,9 +122,9 @@ impl<'a> Draws<'a> {
         self.gpu.submit(|encoder| {
             record(&mut encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                    view: &colour.create_view(&Default::default()),
+                    view: multisampled.as_ref().unwrap_or(resolved),
                     depth_slice: None,
-                    resolve_target: None,
+                    resolve_target: multisampled.is_some().then_some(resolved),
                     ops: Default::default(),
                 })],
                 depth_stencil_attachment: Some(wgpu::RenderPassDepthStencilAttachment {
@@ -131,7 +146,7 @@ const COLOUR: TextureFormat = TextureFormat::Rgba8Unorm;
 fn pipeline(
     gpu: &Gpu,
     module: &wgpu::ShaderModule,
-    format: TextureFormat,
+    (format, count): (TextureFormat, u32),
     (writes_depth, depth_compare): (bool, CompareFunction),
     read_mask: u32,
 ) -> wgpu::RenderPipeline {
@@ -161,7 +176,7 @@ fn pipeline(
             stencil: if format.has_stencil_aspect() { stencil } else { Default::default() },
             bias: Default::default(),
         }),
-        multisample: Default::default(),
+        multisample: wgpu::MultisampleState { count, ..Default::default() },
         fragment: Some(wgpu::FragmentState {
             module,
             entry_point: Some(if has_depth { "fs" } else { "fs_without_depth" }),

@@ -1,5 +1,7 @@
 //! A device on wgpu's GL backend. wgpu panics at any error, which fails the test.
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use wgpu::util::DeviceExt;
 use wgpu::{BufferUsages, TextureUsages};
 
@@ -7,16 +9,16 @@ pub struct Gpu {
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
+    _turn: MutexGuard<'static, ()>,
 }
 
 impl Gpu {
     /// If `EXPECTED_GL` is set, the driver's version string must contain it.
     pub fn open() -> Self {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor {
-            backends: wgpu::Backends::GL,
-            ..wgpu::InstanceDescriptor::new_without_display_handle()
-        });
-        let adapter = pollster::block_on(instance.request_adapter(&Default::default())).unwrap();
+        // Mesa 22.3's llvmpipe can crash when two threads draw.
+        static DRIVER: Mutex<()> = Mutex::new(());
+        let _turn = DRIVER.lock().unwrap_or_else(PoisonError::into_inner);
+        let adapter = adapter();
         let version = adapter.get_info().driver_info;
         assert!(version.contains(&std::env::var("EXPECTED_GL").unwrap_or_default()), "{version}");
         let (device, queue) = pollster::block_on(adapter.request_device(&wgpu::DeviceDescriptor {
@@ -25,7 +27,7 @@ impl Gpu {
             ..Default::default()
         }))
         .unwrap();
-        Self { adapter, device, queue }
+        Self { adapter, device, queue, _turn }
     }
 
     pub fn has(&self, flag: wgpu::DownlevelFlags) -> bool {
@@ -46,47 +48,110 @@ impl Gpu {
         })
     }
 
-    /// A texture that can be copied both ways and drawn to.
+    /// A texture that can be copied both ways, drawn to and sampled.
     pub fn texture(
         &self,
         format: wgpu::TextureFormat,
-        [width, height, layers]: [u32; 3],
+        size: [u32; 3],
         mips: u32,
         dimension: wgpu::TextureViewDimension,
     ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
-            label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
             mip_level_count: mips,
-            sample_count: 1,
-            dimension: wgpu::TextureDimension::D2,
-            format,
-            usage: TextureUsages::COPY_SRC
-                | TextureUsages::COPY_DST
-                | TextureUsages::RENDER_ATTACHMENT
-                | TextureUsages::TEXTURE_BINDING,
-            view_formats: &[],
             texture_binding_view_dimension: Some(dimension),
+            ..attachment(format, size, COPYABLE | TextureUsages::TEXTURE_BINDING)
         })
     }
 
-    /// The texels, in tight rows. They come through a buffer with an offset and padding, whose
-    /// other bytes must not change.
-    pub fn read(&self, from: wgpu::TexelCopyTextureInfo<'_>, size: wgpu::Extent3d) -> Vec<u8> {
+    pub fn multisampled(
+        &self,
+        format: wgpu::TextureFormat,
+        size: [u32; 3],
+        sample_count: u32,
+        usage: TextureUsages,
+    ) -> wgpu::Texture {
+        let single = attachment(format, size, usage);
+        self.device.create_texture(&wgpu::TextureDescriptor { sample_count, ..single })
+    }
+
+    /// The texels, in tight rows. They come through a buffer of `usage` with an offset and padding,
+    /// whose other bytes must not change.
+    pub fn read(
+        &self,
+        from: wgpu::TexelCopyTextureInfo<'_>,
+        size: wgpu::Extent3d,
+        usage: BufferUsages,
+    ) -> Vec<u8> {
         let texel_bytes = from.texture.format().block_copy_size(Some(from.aspect)).unwrap();
         let padded = Padded::new(size, texel_bytes, 256);
-        let filler = padded.spread(&vec![FILLER; padded.tight_size()]);
-        let buffer = self.buffer(&filler, BufferUsages::COPY_DST | BufferUsages::MAP_READ);
+        let length = padded.rows().last().unwrap().end;
+        let filler = vec![FILLER; length.next_multiple_of(256)];
+        let buffer = self.buffer(&filler, BufferUsages::COPY_DST | usage);
         let to = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout: padded.layout };
         self.submit(|encoder| encoder.copy_texture_to_buffer(from, to, size));
-        buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
-        self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
 
-        let bytes = &buffer.get_mapped_range(..).unwrap()[..filler.len()];
+        let bytes = &self.contents(&buffer)[..length];
         let texels: Vec<u8> = padded.rows().flat_map(|row| &bytes[row]).copied().collect();
         assert!(bytes == padded.spread(&texels), "the copy changed bytes between the rows");
         texels
     }
+
+    /// The buffer's size must be a multiple of 256.
+    fn contents(&self, buffer: &wgpu::Buffer) -> Vec<u8> {
+        if buffer.usage().contains(BufferUsages::MAP_READ) {
+            buffer.map_async(wgpu::MapMode::Read, .., Result::unwrap);
+            self.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+            return buffer.get_mapped_range(..).unwrap().to_vec();
+        }
+        // WebGL cannot copy an index buffer to one that can be mapped, so a texture carries it.
+        let size = [256, u32::try_from(buffer.size() / 256).unwrap(), 1];
+        let flat = wgpu::TextureViewDimension::D2;
+        let texture = self.texture(wgpu::TextureFormat::Stencil8, size, 1, flat);
+        let (image, size) = (texture.as_image_copy(), texture.size());
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(256), ..Default::default() };
+        let from = wgpu::TexelCopyBufferInfo { buffer, layout };
+        self.submit(|encoder| encoder.copy_buffer_to_texture(from, image, size));
+        self.read(image, size, BufferUsages::MAP_READ)
+    }
+}
+
+pub const COPYABLE: TextureUsages = TextureUsages::COPY_SRC.union(TextureUsages::COPY_DST);
+
+fn attachment(
+    format: wgpu::TextureFormat,
+    [width, height, layers]: [u32; 3],
+    usage: TextureUsages,
+) -> wgpu::TextureDescriptor<'static> {
+    wgpu::TextureDescriptor {
+        label: None,
+        size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format,
+        usage: usage | TextureUsages::RENDER_ATTACHMENT,
+        view_formats: &[],
+        texture_binding_view_dimension: None,
+    }
+}
+
+fn adapter() -> wgpu::Adapter {
+    let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
+    descriptor.backends = wgpu::Backends::GL;
+    if cfg!(target_family = "wasm") {
+        // WebGL signals a fence only between tasks, and each test is one task.
+        descriptor.backend_options.gl.fence_behavior = wgpu::GlFenceBehavior::AutoFinish;
+    }
+    let instance = wgpu::Instance::new(descriptor);
+    let options = wgpu::RequestAdapterOptions {
+        #[cfg(target_family = "wasm")]
+        compatible_surface: Some(&{
+            let canvas = wgpu::web_sys::OffscreenCanvas::new(1, 1).unwrap();
+            instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas)).unwrap()
+        }),
+        ..Default::default()
+    };
+    pollster::block_on(instance.request_adapter(&options)).unwrap()
 }
 
 const FILLER: u8 = 0xEE;
@@ -117,10 +182,6 @@ impl Padded {
             let start = usize::try_from(offset).unwrap() + (row * bytes_per_row.unwrap()) as usize;
             start..start + self.row_bytes as usize
         })
-    }
-
-    fn tight_size(&self) -> usize {
-        self.rows().map(|row| row.len()).sum()
     }
 
     /// The shortest memory that holds these tight rows in this layout.

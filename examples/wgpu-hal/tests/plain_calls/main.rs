@@ -1,5 +1,8 @@
 //! Depth/stencil copies through wgpu's public calls alone. Each test fails on stock wgpu.
 
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::{console_log as println, wasm_bindgen_test as test};
+
 mod draws;
 mod gpu;
 mod tracked;
@@ -73,6 +76,17 @@ fn copy_mappable_buffer_to_texture() {
 }
 
 #[test]
+fn copy_index_buffer_to_texture() {
+    upload(Upload::FromIndexBuffer);
+}
+
+#[test]
+fn copy_what_was_drawn_to_an_index_buffer() {
+    let usage = wgpu::BufferUsages::INDEX | wgpu::BufferUsages::COPY_SRC;
+    each_texture(|draws, shape| Tracked::filled(draws, shape, 1).check_by_copying_to(usage));
+}
+
+#[test]
 fn copy_what_was_drawn_to_a_buffer() {
     each_texture(|draws, shape| Tracked::filled(draws, shape, 1).check_by_copying());
 }
@@ -108,6 +122,20 @@ fn copy_what_was_written_to_another_mip_and_layer() {
         destination.check_by_copying();
         destination.check_by_drawing();
     });
+}
+
+/// WebGL2 has no call that writes every sample of an image from another.
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn copy_between_multisampled_textures() {
+    let gpu = Gpu::open();
+    for format in FORMATS {
+        println!("{format:?}");
+        let draws = Draws::multisampled(&gpu, format, 4);
+        let mut destination = Tracked::filled(&draws, &FLAT, 100);
+        destination.copy(Some(&Tracked::filled(&draws, &FLAT, 1)), 0, 0);
+        destination.check_by_drawing();
+    }
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::ops::Range;
 use wgpu::{BufferUsages, TextureAspect, TextureFormat, TextureViewDimension};
 
 use crate::draws::{Draws, Image, ramp};
-use crate::gpu::Padded;
+use crate::gpu::{COPYABLE, Padded};
 
 /// A kind of texture, and the part of it that the tests copy.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub enum Upload {
     FromBuffer,
     /// Without `glBufferStorage`, wgpu keeps such a buffer in host memory.
     FromMappableBuffer,
+    /// WebGL keeps such a buffer out of pixel transfers.
+    FromIndexBuffer,
 }
 
 #[derive(Clone)]
@@ -52,7 +54,10 @@ pub struct Tracked<'a> {
 impl<'a> Tracked<'a> {
     /// A texture that nothing has written, and so must read as zeros.
     pub fn new(draws: &'a Draws<'a>, shape: &Shape) -> Self {
-        let texture = draws.gpu.texture(draws.format, shape.size, shape.mips, shape.dimension);
+        let texture = match draws.samples {
+            1 => draws.gpu.texture(draws.format, shape.size, shape.mips, shape.dimension),
+            samples => draws.gpu.multisampled(draws.format, shape.size, samples, COPYABLE),
+        };
         let mut new = Self { draws, shape: shape.clone(), texture, expected: BTreeMap::new() };
         new.images().for_each(|at| new.expect_drawn(at, 0, 0));
         new
@@ -103,6 +108,7 @@ impl<'a> Tracked<'a> {
             }
             Upload::FromBuffer => BufferUsages::COPY_SRC,
             Upload::FromMappableBuffer => BufferUsages::COPY_SRC | BufferUsages::MAP_WRITE,
+            Upload::FromIndexBuffer => BufferUsages::COPY_SRC | BufferUsages::INDEX,
         };
         let padded = Padded::new(size, texel_bytes, 256);
         let buffer = &gpu.buffer(&padded.spread(&texels), usage);
@@ -124,10 +130,15 @@ impl<'a> Tracked<'a> {
 
     /// Checks every aspect that WebGPU can copy to a buffer, with one copy for each mip.
     pub fn check_by_copying(&self) {
+        self.check_by_copying_to(BufferUsages::MAP_READ);
+    }
+
+    /// The same through buffers of `usage`.
+    pub fn check_by_copying_to(&self, usage: BufferUsages) {
         for mip in 0..self.shape.mips {
             let read = |aspect| {
                 let (from, size) = self.part(mip, &(0..self.shape.size[2]), aspect);
-                self.draws.gpu.read(from, size)
+                self.draws.gpu.read(from, size, usage)
             };
             let layers = || self.expected.range((mip, 0)..(mip + 1, 0)).map(|(_, each)| each);
             if self.draws.format.has_stencil_aspect() {
