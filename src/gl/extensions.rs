@@ -50,12 +50,14 @@ extensions! {
     FEEDBACK_OBJECTS: (3, 0), (4, 0), "GL_ARB_transform_feedback2";
     FLOAT_BLEND: NEVER, (3, 0), "GL_EXT_float_blend";
     FLOAT_LINEAR: NEVER, (3, 0), "GL_OES_texture_float_linear";
+    FORMAT_QUERY: (3, 0), (4, 2), "GL_ARB_internalformat_query";
     IMAGING: NEVER, NEVER, "GL_ARB_imaging";
     INDEXED_MASKS: (3, 2), (3, 0), "GL_EXT_draw_buffers_indexed" "GL_OES_draw_buffers_indexed";
     INVALIDATE: (3, 0), (4, 3), "GL_ARB_invalidate_subdata";
     LOGIC_OP: NEVER, (1, 1), "GL_ANGLE_logic_op";
     MAP_BUFFER: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 0), "GL_EXT_map_buffer_range";
     MEMORY_BARRIER: (3, 1), (4, 2), "GL_ARB_shader_image_load_store";
+    MULTISAMPLE_SWITCHES: NEVER, (1, 3), "GL_EXT_multisample_compatibility";
     MULTISAMPLE_TEXTURE: (3, 1), (3, 2), "GL_ARB_texture_multisample";
     NORM16: NEVER, (3, 0), "GL_EXT_texture_norm16";
     PACK_INVERT: NEVER, NEVER, "GL_MESA_pack_invert";
@@ -74,6 +76,7 @@ extensions! {
     SHADING_RATE: NEVER, NEVER, "GL_EXT_fragment_shading_rate";
     SHADING_RATE_IMAGE: NEVER, NEVER, "GL_NV_shading_rate_image";
     SHADING_RATE_QCOM: NEVER, NEVER, "GL_QCOM_shading_rate";
+    SRGB_WRITE_CONTROL: NEVER, (3, 0), "GL_EXT_sRGB_write_control";
     STENCIL_EXPORT: NEVER, NEVER, "GL_ARB_shader_stencil_export";
     STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing" "WEBGL_stencil_texturing";
     TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";

@@ -72,6 +72,14 @@ pub struct Faults {
     /// Under clip control, depth clamp still works out its range as if z began at -w. Seen on
     /// softpipe (Mesa 22.3).
     pub bad_clip_control: bool,
+    /// A texture whose base level is above 0 samples wrongly. Reported by ANGLE for PowerVR.
+    pub bad_base_level: bool,
+    /// An anisotropic sampler ignores gradients and fractions of a level, and fails comparisons. Seen
+    /// on llvmpipe (Mesa 22.3 and 25).
+    pub bad_anisotropy: bool,
+    /// A texture view that starts at a later layer is sampled in the wrong one. Seen on softpipe
+    /// (Mesa 22.3).
+    pub bad_texture_views: bool,
 }
 
 impl Faults {
@@ -95,6 +103,9 @@ impl Faults {
             unclamped_snorm: softpipe,
             shares_store_index: softpipe,
             bad_clip_control: softpipe,
+            bad_base_level: renderer.contains("PowerVR"),
+            bad_texture_views: softpipe,
+            bad_anisotropy: is_mesa_software,
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),

@@ -22,14 +22,14 @@ pub unsafe fn link(
     vertex: &str,
     fragment: &str,
 ) -> Result<glow::Program, ShaderError> {
-    unsafe { Link::start(gl, name, vertex, fragment)?.finish(gl, name) }
+    unsafe { Link::start(gl, name, &Link::stages(vertex, fragment), &[])?.finish(gl, name) }
 }
 
 /// A link that the driver may still be working on. Nothing here changes a binding.
 #[derive(Debug)]
 pub struct Link {
     program: glow::Program,
-    shaders: [Option<glow::Shader>; 2],
+    shaders: Vec<glow::Shader>,
     /// A browser links in another process, which reaches this fence only afterwards.
     #[cfg(web)]
     fence: Option<glow::Fence>,
@@ -38,23 +38,32 @@ pub struct Link {
 /// # Safety
 /// For every method: `gl` is current, and is the context that started the link.
 impl Link {
-    /// Asks the driver nothing, since any question would wait for the answer.
+    /// The stages of a program that draws.
+    pub fn stages<'a>(vertex: &'a str, fragment: &'a str) -> [(u32, &'a str); 2] {
+        [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)]
+    }
+
+    /// Asks the driver nothing, since any question would wait for the answer. Transform feedback
+    /// will capture the varyings that `captured` names.
     pub unsafe fn start(
         gl: &glow::Context,
         name: &str,
-        vertex: &str,
-        fragment: &str,
+        stages: &[(u32, &str)],
+        captured: &[&str],
     ) -> Result<Self, ShaderError> {
         let error = |log| ShaderError { name: name.to_owned(), log };
         let program = unsafe { gl.create_program() }.map_err(error)?;
-        let stages = [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)];
-        let shaders = stages.map(|(stage, source)| unsafe {
+        let shaders = stages.iter().filter_map(|&(stage, source)| unsafe {
             let shader = gl.create_shader(stage).ok()?;
             gl.shader_source(shader, source);
             gl.compile_shader(shader);
             gl.attach_shader(program, shader);
             Some(shader)
         });
+        let shaders = shaders.collect();
+        if !captured.is_empty() {
+            unsafe { gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS) };
+        }
         unsafe { gl.link_program(program) };
         Ok(Self {
             program,
@@ -94,7 +103,7 @@ impl Link {
             if gl.get_program_link_status(self.program) {
                 return Ok(self.into_program(gl));
             }
-            let logs = self.shaders.iter().flatten().map(|each| gl.get_shader_info_log(*each));
+            let logs = self.shaders.iter().map(|each| gl.get_shader_info_log(*each));
             let log = logs.chain([gl.get_program_info_log(self.program)]).collect();
             self.abandon(gl);
             Err(ShaderError { name: name.to_owned(), log })
@@ -108,7 +117,7 @@ impl Link {
 
     unsafe fn into_program(self, gl: &glow::Context) -> glow::Program {
         unsafe {
-            for shader in self.shaders.into_iter().flatten() {
+            for shader in self.shaders {
                 gl.detach_shader(self.program, shader);
                 gl.delete_shader(shader);
             }

@@ -3,6 +3,7 @@
 // Some extensions, limits and faults matter only to pipelines, and some only to native GL.
 #![cfg_attr(any(web, not(feature = "pipeline")), allow(dead_code, unused_imports))]
 
+mod allocate;
 mod attach;
 pub mod constants;
 pub mod extensions;
@@ -16,6 +17,7 @@ mod saved_state;
 mod state_item;
 mod state_list;
 
+pub use allocate::{allocate, delete};
 pub use attach::{attach, flat_target};
 pub use faults::Faults;
 pub use fixed_function::{apply_stencil, set_enabled};

@@ -50,6 +50,8 @@ impl State {
     pub(crate) const SCISSOR_SWITCH: Self = Self::from_bits_retain(1 << 30);
     pub(crate) const TEST_SWITCHES: Self = Self::from_bits_retain(1 << 29);
     pub(crate) const COLOUR_SWITCHES: Self = Self::from_bits_retain(1 << 28);
+    /// The 3D texture of unit 0, which only copies of colour bind.
+    pub(crate) const VOLUME: Self = Self::from_bits_retain(1 << 20);
     const PARTS: [(Self, Self); 3] = [
         (Self::SCISSOR, Self::SCISSOR_SWITCH),
         (Self::DEPTH_STENCIL_TESTS, Self::TEST_SWITCHES),
@@ -127,6 +129,7 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         ]),
         (copies(State::TEXTURES), has(ext::CUBE_ARRAY), &[texture(TEXTURE_BINDING_CUBE_MAP_ARRAY, TEXTURE_CUBE_MAP_ARRAY)]),
         (copies(State::TEXTURES), has(ext::MULTISAMPLE_TEXTURE), &[texture(TEXTURE_BINDING_2D_MULTISAMPLE, TEXTURE_2D_MULTISAMPLE)]),
+        (copies(State::VOLUME), true, &[texture(TEXTURE_BINDING_3D, TEXTURE_3D)]),
 
         (copies(State::UNPACK), true, &[
             Binding(PIXEL_UNPACK_BUFFER_BINDING, BindPoint::Buffer(PIXEL_UNPACK_BUFFER)),
@@ -194,14 +197,15 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         (both(State::COLOUR_SWITCHES), has(ext::LOGIC_OP), &[off(COLOR_LOGIC_OP)]),
 
         (pipelines, true, &[LineWidth]),
-        (pipelines, !IS_WEBGL && (!desktop || driver.version >= (4, 3)), &[off(PRIMITIVE_RESTART_FIXED_INDEX)]),
+        (pipelines, !IS_WEBGL, &[off(PRIMITIVE_RESTART_FIXED_INDEX)]),
         (pipelines, has(ext::MULTISAMPLE_TEXTURE), &[off(SAMPLE_MASK)]),
         (pipelines, has(ext::SAMPLE_SHADING), &[off(SAMPLE_SHADING)]),
         (pipelines, has(ext::DEPTH_CLAMP), &[off(DEPTH_CLAMP)]),
-        (pipelines, has(ext::PROVOKING_VERTEX), &[Mode(PROVOKING_VERTEX, FIRST_VERTEX_CONVENTION)]),
         (pipelines, desktop, &[off(LINE_SMOOTH)]),
         (pipelines, legacy, &[off(LINE_STIPPLE), off(POINT_SMOOTH)]),
-        (pipelines, desktop, &[FRAMEBUFFER_SRGB, MULTISAMPLE, TEXTURE_CUBE_MAP_SEAMLESS, PROGRAM_POINT_SIZE].map(on)),
+        (pipelines, has(ext::SRGB_WRITE_CONTROL), &[on(FRAMEBUFFER_SRGB)]),
+        (pipelines, has(ext::MULTISAMPLE_SWITCHES), &[on(MULTISAMPLE), off(SAMPLE_ALPHA_TO_ONE)]),
+        (pipelines, desktop, &[TEXTURE_CUBE_MAP_SEAMLESS, PROGRAM_POINT_SIZE].map(on)),
     ];
     let present = rows.iter().filter(|(_, present, _)| *present);
     present.flat_map(|&(users, _, items)| items.iter().map(move |&item| (users, item))).collect()
@@ -217,13 +221,18 @@ pub struct PipelineState {
 
 impl PipelineState {
     /// `clips_at_zero` says whether shaders leave clip z from 0 to w, as WebGPU has it.
-    pub fn new(driver: &Driver, clips_at_zero: bool) -> Self {
+    /// `takes_first` says whether GL is to take flat values from the first vertex.
+    pub fn new(driver: &Driver, clips_at_zero: bool, takes_first: bool) -> Self {
+        let vertex =
+            if takes_first { glow::FIRST_VERTEX_CONVENTION } else { glow::LAST_VERTEX_CONVENTION };
+        let provoking =
+            driver.has(ext::PROVOKING_VERTEX).then_some(Item::Mode(glow::PROVOKING_VERTEX, vertex));
         let depth = if clips_at_zero { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
         let clip_control = [(glow::CLIP_ORIGIN, glow::LOWER_LEFT), (glow::CLIP_DEPTH_MODE, depth)];
         let clip_control = clip_control.into_iter().filter(|_| driver.has(ext::CLIP_CONTROL));
         let items = list(driver).into_iter().filter(|(users, _)| users.for_pipelines);
         Self {
-            items: items.map(|(_, item)| item).collect(),
+            items: items.map(|(_, item)| item).chain(provoking).collect(),
             clip_control: clip_control
                 .map(|(query, mode)| (Item::Mode(query, mode), None))
                 .collect(),

@@ -213,8 +213,37 @@ impl ColorFormat {
             && (self.shape().bits < 32 || features.contains(Features::FLOAT32_BLENDABLE))
     }
 
+    /// Whether a renderable format can have four samples.
+    pub(super) fn is_multisampled(self) -> bool {
+        self.shape().bits < 32 || self == Self::R32Float
+    }
+
+    /// Whether a pass can average the samples of a multisampled format.
+    pub(super) fn is_resolvable(self) -> bool {
+        self.is_blendable(Features::empty()) && !self.is_norm16()
+    }
+
+    pub(super) fn is_norm16(self) -> bool {
+        matches!(self.shape(), Shape { bits: 16, encoding: Encoding::Unorm | Encoding::Snorm, .. })
+    }
+
+    pub(super) fn without_srgb(self) -> Self {
+        match self {
+            Self::Rgba8UnormSrgb => Self::Rgba8Unorm,
+            Self::Bgra8UnormSrgb => Self::Bgra8Unorm,
+            _ => self,
+        }
+    }
+
+    /// What `maxColorAttachmentBytesPerSample` limits.
+    pub(super) fn bytes_per_sample(formats: impl Iterator<Item = Self>) -> u64 {
+        formats.map(Self::target_cost).fold(0, |bytes, (cost, alignment)| {
+            bytes.next_multiple_of(alignment.into()) + u64::from(cost)
+        })
+    }
+
     /// The specification's render target pixel byte cost, and component alignment.
-    pub(super) fn target_cost(self) -> (u32, u32) {
+    fn target_cost(self) -> (u32, u32) {
         let Shape { components, bits, encoding } = self.shape();
         let bytes = u32::from(bits / 8);
         match (components, bits, encoding) {

@@ -39,7 +39,8 @@ impl Features {
 
 macro_rules! limits {
     ($($field:ident $name:literal $default:literal,)*) => {
-        /// The `GPUSupportedLimits` that bear on render pipelines. The default is core WebGPU's.
+        /// The `GPUSupportedLimits` that bear on render pipelines. The default is core WebGPU's,
+        /// where the four limits for one stage add nothing to those for every stage.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Limits {
             $(#[doc = concat!("`", $name, "`, by default ", $default, ".")] pub $field: u32,)*
@@ -63,6 +64,10 @@ limits! {
     max_samplers_per_shader_stage "maxSamplersPerShaderStage" 16,
     max_storage_buffers_per_shader_stage "maxStorageBuffersPerShaderStage" 8,
     max_storage_textures_per_shader_stage "maxStorageTexturesPerShaderStage" 4,
+    max_storage_buffers_in_vertex_stage "maxStorageBuffersInVertexStage" 4294967295,
+    max_storage_buffers_in_fragment_stage "maxStorageBuffersInFragmentStage" 4294967295,
+    max_storage_textures_in_vertex_stage "maxStorageTexturesInVertexStage" 4294967295,
+    max_storage_textures_in_fragment_stage "maxStorageTexturesInFragmentStage" 4294967295,
     max_uniform_buffers_per_shader_stage "maxUniformBuffersPerShaderStage" 12,
     max_uniform_buffer_binding_size "maxUniformBufferBindingSize" 65536,
     max_storage_buffer_binding_size "maxStorageBufferBindingSize" 134217728,

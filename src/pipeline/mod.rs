@@ -9,9 +9,10 @@
 //!
 //! A [`Translator`] takes the first three steps on any thread, for `createRenderPipelineAsync`.
 //!
-//! Render passes and resources stay the host's. It binds the framebuffer, sets the viewport and
-//! scissor, and draws through an [`Encoder`]. Its resources reach the shaders in [`BindGroup`]s, or
-//! it fills the pipeline's [`Slot`]s itself.
+//! Resources stay the host's, and reach the shaders in [`BindGroup`]s. A [`RenderPassEncoder`] draws
+//! into the attachments of a [`RenderPass`]. A host with framebuffers of its own draws through an
+//! [`Encoder`] instead, and can also fill the pipeline's [`Slot`]s itself. An [`Adapter`] says what to
+//! advertise.
 //!
 //! ```no_run
 //! use stencilblit::pipeline::{
@@ -52,8 +53,8 @@ mod wgsl;
 pub use bind::*;
 pub use descriptor::*;
 pub use draw::{
-    Device, DeviceDescriptor, DrawError, Encoder, PendingPipeline, RenderPipeline,
-    TranslatedPipeline, Translator,
+    Adapter, Device, DeviceDescriptor, DrawError, Encoder, PendingPipeline, RenderPassEncoder,
+    RenderPipeline, TranslatedPipeline, Translator,
 };
 pub use formats::{ColorFormat, ScalarKind, VertexFormat};
 pub use layout::*;

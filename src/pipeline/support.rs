@@ -1,9 +1,8 @@
 //! What a context can do, as a plain value, and whether a valid pipeline fits it.
 
 use super::formats::{Encoding, Shape};
-use super::translate::needs_first_vertex;
 use super::validate::{Checked, require};
-use super::{ColorTargetState, RenderPipelineDescriptor, ScalarKind};
+use super::{ColorFormat, ColorTargetState, RenderPipelineDescriptor, ScalarKind};
 pub(super) use crate::gl::extensions::*;
 pub(super) use crate::gl::{Faults, Limit, Limits, StageLimits};
 
@@ -41,6 +40,8 @@ pub enum Unsupported {
 }
 
 pub(super) const SAMPLE_VARIABLES: &str = "GL_OES_sample_variables";
+pub(super) const CLIP_DISTANCE: &str = "GL_EXT_clip_cull_distance";
+pub(super) const GEOMETRY_SHADER: &str = "GL_OES_geometry_shader";
 
 const NEVER: u16 = u16::MAX;
 
@@ -51,11 +52,11 @@ pub(super) const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
     ("GL_ARB_shader_storage_buffer_object", 310, 430),
     ("GL_ARB_texture_cube_map_array", 320, 400),
     (BLEND_FUNC_EXTENDED, NEVER, 330),
-    ("GL_EXT_clip_cull_distance", NEVER, 330),
+    (CLIP_DISTANCE, NEVER, 330),
     (CUBE_ARRAY, 320, 400),
     ("GL_EXT_texture_shadow_lod", NEVER, NEVER),
     ("GL_NV_image_formats", NEVER, 420),
-    ("GL_OES_geometry_shader", 320, 330),
+    (GEOMETRY_SHADER, 320, 330),
     (SAMPLE_VARIABLES, 320, 400),
 ];
 
@@ -148,32 +149,31 @@ impl Capabilities {
         }
 
         let inputs = checked.fragment.iter().flat_map(|shader| &shader.entry().inputs.varyings);
-        self.limits.varyings.admit(inputs.count())?;
-        if !self.has(PROVOKING_VERTEX) && needs_first_vertex(descriptor, checked)? {
-            self.require(
-                "@interpolate(flat) on a value that differs between vertices",
-                PROVOKING_VERTEX,
-            )?;
-        }
-        Ok(())
+        self.limits.varyings.admit(inputs.count())
     }
 
-    pub fn check_target(&self, target: &ColorTargetState, samples: u32) -> Result<(), Unsupported> {
-        let (name, Shape { bits, encoding, .. }) = (target.format.name(), target.format.shape());
+    /// Whether a framebuffer can have this format.
+    pub fn check_attachment(&self, format: ColorFormat, samples: u32) -> Result<(), Unsupported> {
+        let (name, Shape { bits, encoding, .. }) = (format.name(), format.shape());
         match encoding {
             Encoding::Float if bits == 16 && self.has(COLOR_BUFFER_HALF_FLOAT) => {}
             Encoding::Float => self.require(name, COLOR_BUFFER_FLOAT)?,
             Encoding::Snorm => self.require(name, RENDER_SNORM)?,
             _ => {}
         }
-        if bits == 16 && matches!(encoding, Encoding::Unorm | Encoding::Snorm) {
+        if format.is_norm16() {
             self.require(name, NORM16)?;
         }
-        if samples > 1 && target.format.kind() != ScalarKind::Float {
+        if samples > 1 && format.kind() != ScalarKind::Float {
             self.require_es31("a multisampled integer target")?;
             self.limits.integer_samples.admit(samples)?;
         }
-        if target.blend.is_some() && bits == 32 {
+        Ok(())
+    }
+
+    fn check_target(&self, target: &ColorTargetState, samples: u32) -> Result<(), Unsupported> {
+        self.check_attachment(target.format, samples)?;
+        if target.blend.is_some() && target.format.shape().bits == 32 {
             self.require("blending 32-bit floats", FLOAT_BLEND)?;
         }
         if target.blend.is_some_and(|blend| blend.is_dual_source()) {

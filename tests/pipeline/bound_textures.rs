@@ -63,7 +63,7 @@ fn a_view_shows_only_its_mips_and_the_texture_is_left_whole() {
 
         let mut twice = |mips: [u32; 2]| colour(rig, &both, &mips.map(|mip| view(ramp, only(mip))));
         assert_eq!(twice([1, 1]), Ok([20, 2, 20, 2]));
-        assert_unsupported(twice([0, 1]), "two ranges of mips");
+        assert_eq!(twice([0, 1]), Ok([10, 4, 20, 2]));
     });
 }
 
@@ -134,9 +134,7 @@ fn either_aspect_of_a_packed_texture_is_read_in_turn() {
         let depth: Draw<'_> = (&by_depth, &depths, &[]);
         let draws =
             [depth, (&by_stencil, &stencils[0], &[]), depth, (&by_stencil, &stencils[1], &[])];
-        let names =
-            ["GL_ANGLE_stencil_texturing", "GL_ARB_stencil_texturing", "WEBGL_stencil_texturing"];
-        if rig.has_es31() || names.iter().any(|name| rig.has_extension(name)) {
+        if rig.reads_stencil() {
             assert_eq!(colours(rig, &draws).unwrap(), [[51, 255, 0, 0], [0xA7; 4]].repeat(2));
         } else {
             assert_unsupported(colours(rig, &draws), "reading stencil");
@@ -226,9 +224,12 @@ fn a_multisampled_texture_is_bound_where_the_context_has_them() {
     each_device(|rig| {
         let made =
             unsafe { rig.device.create_texture(rig.gl, &TextureDescriptor { samples: 4, ..one }) };
-        let has = rig.has_es31() && unsafe { rig.gl.get_parameter_i32(glow::MAX_SAMPLES) } >= 4;
-        if !has {
+        if unsafe { rig.gl.get_parameter_i32(glow::MAX_SAMPLES) } < 4 {
             return assert!(matches!(made, Err(ResourceError::Unsupported(_))), "{made:?}");
+        }
+        if !rig.has_es31() {
+            // The usage is refused only by a bind group, which takes no renderbuffer.
+            return assert!(matches!(made.unwrap().raw, stencilblit::Texture::Renderbuffer(_)));
         }
         let (made, pipeline) = (made.unwrap(), rig.create(&wgsl, json!({})));
         with_attached(rig, made, |gl| unsafe {

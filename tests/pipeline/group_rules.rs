@@ -200,13 +200,13 @@ fn each_other_rule_of_a_bound_view_has_its_error() {
         (storage, view(sized(ColorFormat::R32Uint, 1), image), "StorageFormat"),
         (storage, view(flat, all), "StorageMips"),
         (BindingType::TEXTURE, view(flat, image), "Ok"),
-        (BindingType::TEXTURE, view(array, image), "Unsupported"),
+        (BindingType::TEXTURE, view(array, image), "Ok"),
         (
             sampled(sample_type, D2Array),
             view(array, TextureViewDescriptor { base_layer: 1, ..all }),
-            "Unsupported",
+            "Ok",
         ),
-        (sampled(sample_type, Cube), view(array, cube), "Unsupported"),
+        (sampled(sample_type, Cube), view(array, cube), "Ok"),
         (multisampled, renderbuffer.view(&all).unwrap().into(), "Unsupported"),
         (BindingType::ExternalTexture, view(flat, image), "Unsupported"),
     ] {

@@ -34,20 +34,123 @@ pub fn mipmapped(
 ) -> HostTexture {
     let mips = u32::try_from(texels.len()).unwrap();
     let row = TextureDescriptor::new(format, [1 << (mips - 1), 1, 1], usage);
-    let (made, [format, ty]) =
-        (texture(rig, TextureDescriptor { mips, ..row }), format.gl_transfer());
-    let stencilblit::Texture::Texture(raw) = made.raw else { unreachable!() };
-    unsafe {
-        rig.gl.bind_texture(glow::TEXTURE_2D, Some(raw));
-        for (mip, texel) in (0..).zip(texels) {
-            let width = (1_usize << (mips - 1)) >> mip;
-            let bytes = texel.repeat(width);
-            let (width, data) = (harness::int(width), PixelUnpackData::Slice(Some(&bytes)));
-            rig.gl.tex_sub_image_2d(glow::TEXTURE_2D, mip, 0, 0, width, 1, format, ty, data);
-        }
-    }
+    let made = texture(rig, TextureDescriptor { mips, ..row });
+    fill(rig, made, |[.., mip]| texels[mip as usize].to_vec());
     made
 }
+
+/// Gives each texel the bytes that `texel` has for its x, y, layer and mip.
+pub fn fill(rig: &Rig<'_>, texture: HostTexture, texel: impl Fn([u32; 4]) -> Vec<u8>) {
+    let (gl, descriptor, target) = (rig.gl, texture.descriptor, texture.descriptor.gl_target());
+    let (stencilblit::Texture::Texture(raw), TextureFormat::Color(format)) =
+        (texture.raw, descriptor.format)
+    else {
+        unreachable!()
+    };
+    let [format, ty] = format.gl_transfer();
+    unsafe {
+        gl.bind_texture(target, Some(raw));
+        gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
+        for (mip, layer) in images(&descriptor) {
+            let [width, height, _] = descriptor.mip_size(mip);
+            let texels = (0..width * height).map(|at| texel([at % width, at / width, layer, mip]));
+            let bytes: Vec<_> = texels.flatten().collect();
+            let data = PixelUnpackData::Slice(Some(&bytes));
+            let [mip, z, w, h] = [mip, layer, width, height].map(harness::int);
+            match target {
+                glow::TEXTURE_2D => gl.tex_sub_image_2d(target, mip, 0, 0, w, h, format, ty, data),
+                glow::TEXTURE_CUBE_MAP => {
+                    let face = glow::TEXTURE_CUBE_MAP_POSITIVE_X + layer;
+                    gl.tex_sub_image_2d(face, mip, 0, 0, w, h, format, ty, data)
+                }
+                _ => gl.tex_sub_image_3d(target, mip, 0, 0, z, w, h, 1, format, ty, data),
+            }
+        }
+    }
+}
+
+/// Each mip, with each of its layers or slices.
+pub fn images(texture: &TextureDescriptor) -> Vec<(u32, u32)> {
+    let layers = |mip| (0..texture.mip_size(mip)[2]).map(move |layer| (mip, layer));
+    (0..texture.mips).flat_map(layers).collect()
+}
+
+/// Tells every texel of a small texture from the others.
+pub fn label([x, y, layer, mip]: [u32; 4]) -> Pixel {
+    [x + 16 * y, 10 + layer, 20 + mip, 255].map(|each| each.try_into().unwrap())
+}
+
+/// A texture of four bytes a texel, each of which holds its [`label`].
+pub fn labelled(rig: &Rig<'_>, descriptor: TextureDescriptor) -> HostTexture {
+    let made = texture(rig, descriptor);
+    fill(rig, made, |at| label(at).to_vec());
+    made
+}
+
+/// The bytes of one image of an 8-bit RGBA texture, read with raw GL.
+pub fn read(rig: &Rig<'_>, texture: HostTexture, mip: u32, layer: u32) -> Vec<Pixel> {
+    let (gl, side, point) = (rig.gl, glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0);
+    let [width, height, _] = texture.descriptor.mip_size(mip);
+    let mut pixels = vec![[0; 4]; (width * height) as usize];
+    let [level, z, width, height] = [mip, layer, width, height].map(harness::int);
+    unsafe {
+        let framebuffer = gl.create_framebuffer().unwrap();
+        gl.bind_framebuffer(side, Some(framebuffer));
+        match (texture.raw, texture.descriptor.dimension) {
+            (stencilblit::Texture::Texture(raw), TextureViewDimension::D3) => {
+                gl.framebuffer_texture_layer(side, point, Some(raw), level, z)
+            }
+            _ => {
+                texture.view(&TextureViewDescriptor::image(mip, layer)).unwrap().attach(gl, side, 0)
+            }
+        }
+        let data = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
+        gl.read_pixels(0, 0, width, height, glow::RGBA, glow::UNSIGNED_BYTE, data);
+        gl.delete_framebuffer(framebuffer);
+        assert_eq!(gl.get_error(), glow::NO_ERROR);
+    }
+    pixels
+}
+
+pub fn image(texture: HostTexture, mip: u32, layer: u32) -> TextureView {
+    texture.view(&TextureViewDescriptor::image(mip, layer)).unwrap()
+}
+
+pub fn pass(
+    colors: impl IntoIterator<Item = ColorAttachment>,
+    depth_stencil_attachment: Option<DepthStencilAttachment>,
+) -> RenderPassDescriptor {
+    let color_attachments = colors.into_iter().map(Some).collect();
+    RenderPassDescriptor { color_attachments, depth_stencil_attachment }
+}
+
+/// Runs a valid pass, and ends it whatever `commands` return.
+pub fn run(
+    rig: &mut Rig<'_>,
+    descriptor: RenderPassDescriptor,
+    commands: impl FnOnce(&mut RenderPassEncoder<'_>) -> Result<(), DrawError>,
+) -> Result<(), DrawError> {
+    let pass = RenderPass::new(descriptor, &Limits::default()).unwrap();
+    let mut encoder = unsafe { rig.device.begin_render_pass(rig.gl, &pass) }?;
+    let outcome = commands(&mut encoder);
+    unsafe { encoder.end() }.and(outcome)
+}
+
+/// One triangle, with `resources` as group 0 unless there are none.
+pub fn triangle(
+    encoder: &mut RenderPassEncoder<'_>,
+    pipeline: &RenderPipeline,
+    resources: &[BindingResource],
+) -> Result<(), DrawError> {
+    encoder.set_pipeline(pipeline)?;
+    if !resources.is_empty() {
+        encoder.set_bind_group(0, &group(pipeline, 0, resources), &[])?;
+    }
+    unsafe { encoder.draw(3, 1, 0, 0) }
+}
+
+/// The usages of an engine's ordinary texture.
+pub const ORDINARY: TextureUsages = TextureUsages::all().difference(TextureUsages::STORAGE_BINDING);
 
 pub fn view(texture: HostTexture, view: impl Into<TextureViewDescriptor>) -> BindingResource {
     texture.view(&view.into()).unwrap().into()

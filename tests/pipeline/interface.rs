@@ -16,17 +16,12 @@ fn passing(attributes: &str, value: &str, w: &str) -> String {
 }
 
 #[test]
-fn a_flat_value_comes_from_the_first_vertex_or_is_refused() {
+fn a_flat_value_comes_from_the_first_vertex() {
     let value = "0.2 + 0.2 * f32(index)";
     each_device(|rig| {
-        let extension = "GL_ANGLE_provoking_vertex";
         for attribute in ["@interpolate(flat)", "@interpolate(flat, first)"] {
-            let wgsl = passing(attribute, value, "1");
-            if let Some(pipeline) =
-                rig.create_if(rig.has_state(extension), extension, &wgsl, json!({}))
-            {
-                assert_eq!(rig.pixel(&pipeline)[0], 51);
-            }
+            let pipeline = rig.create(&passing(attribute, value, "1"), json!({}));
+            assert_eq!(rig.pixel(&pipeline)[0], 51);
         }
         let either = rig.create(&passing("@interpolate(flat, either)", value, "1"), json!({}));
         assert!([51, 153].contains(&rig.pixel(&either)[0]));

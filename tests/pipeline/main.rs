@@ -4,20 +4,26 @@
 #[macro_use(test)]
 extern crate harness;
 
+mod adapter;
 mod async_creation;
 mod bound_buffers;
 mod bound_textures;
 mod boundaries;
+mod color_copies;
 mod device;
 mod draws;
+mod first_vertex;
 mod fixed_function;
 mod group_rules;
 mod host;
 mod indirect;
 mod interface;
 mod operations;
+mod pass_rules;
+mod passes;
 mod portable_method;
 mod resources;
 mod shaders;
 mod validation;
+mod views;
 mod wgsl_limits;

@@ -75,6 +75,7 @@ entry_points! {
     ROBUSTNESS { reset_status: glGetGraphicsResetStatus() -> u32; }
     SHADING_RATE { shading_rate: glShadingRate(u32); }
     SHADING_RATE_QCOM { shading_rate_qcom: glShadingRate(u32); }
+    TEXTURE_VIEW { texture_view: glTextureView(u32, u32, u32, u32, u32, u32, u32, u32); }
     TWO_SIDED_STENCIL { active_stencil_face: glActiveStencilFace(u32); }
     VIEWPORT_ARRAY {
         viewport_at: glViewportIndexedf(u32, f32, f32, f32, f32);
@@ -250,6 +251,28 @@ impl Platform {
             });
         self.copy_image
             .inspect(|copy| unsafe { copy(a, b, c, x, y, z, e, f, g, i, j, k, w, h, d) });
+    }
+
+    /// `glTextureView`: makes a name that was never bound a view, with a target and a format, of
+    /// these mips and layers of `texture`.
+    pub(crate) unsafe fn texture_view(
+        &self,
+        (name, target, format): (glow::Texture, u32, u32),
+        texture: glow::Texture,
+        ranges: [std::ops::Range<u32>; 2],
+    ) {
+        let [[mip, mips], [layer, layers]] = ranges.map(|each| [each.start, each.end - each.start]);
+        self.texture_view.inspect(|make| unsafe {
+            make(name.0.get(), target, texture.0.get(), format, mip, mips, layer, layers)
+        });
+    }
+
+    /// The most samples that a renderbuffer or a multisampled texture of `format` can have.
+    pub(crate) unsafe fn most_samples(&self, gl: &glow::Context, target: u32, format: u32) -> u32 {
+        // The counts come largest first.
+        let mut first = [0];
+        unsafe { gl.get_internal_format_i32_slice(target, format, glow::SAMPLES, &mut first) };
+        first[0].try_into().unwrap_or(0)
     }
 
     /// Only Firefox needs transform feedback out of the way for a link.

@@ -235,7 +235,7 @@ impl Platform {
         unsafe { gl.get_buffer_sub_data(target, 0, bytes) }
     }
 
-    /// WebGL2 has no such call, nor the next seven, and lists no extension for them.
+    /// WebGL2 lacks this call and the empty ones below, and lists no extension for them.
     pub(crate) unsafe fn copy_image(&self, _: [(Texture, u32, [i32; 4]); 2], _: [i32; 3]) {}
 
     pub(crate) unsafe fn storage_range(&self, _: &glow::Context) -> (Name, [i64; 2]) {
@@ -243,6 +243,14 @@ impl Platform {
     }
 
     pub(crate) unsafe fn bind_storage_range(&self, _: &glow::Context, _: &Name, _: [i64; 2]) {}
+
+    pub(crate) unsafe fn texture_view(
+        &self,
+        _: (glow::Texture, u32, u32),
+        _: glow::Texture,
+        _: [std::ops::Range<u32>; 2],
+    ) {
+    }
 
     pub(crate) unsafe fn set_sample_mask(&self, _: u32) {}
 
@@ -259,6 +267,14 @@ impl Platform {
     }
 
     pub(crate) unsafe fn pop_group(&self) {}
+
+    /// The most samples that a renderbuffer of `format` can have. glow would panic unless it were
+    /// told how many counts there are, which WebGL2 does not say.
+    pub(crate) unsafe fn most_samples(&self, _: &glow::Context, target: u32, format: u32) -> u32 {
+        let counts = self.raw.get_internalformat_parameter(target, format, glow::SAMPLES).ok();
+        let first = counts.and_then(|counts| web_sys::js_sys::Reflect::get_u32(&counts, 0).ok());
+        first.map_or(0, |first| integer(&first).try_into().unwrap_or(0))
+    }
 
     /// Runs `link` with no transform feedback active. Firefox sets the captured varyings in every
     /// link, which Mesa refuses while the bound feedback object is active, even if it is paused.

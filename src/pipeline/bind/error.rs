@@ -1,11 +1,11 @@
 //! One variant for each of WebGPU's rules.
 
 use super::{BufferUsages, TextureFormat, TextureUsages};
-use crate::Aspect;
 use crate::pipeline::{
     BindingType, ColorFormat, SamplerBindingType, TextureSampleType, TextureViewDimension,
     Unsupported,
 };
+use crate::{Aspect, DepthStencilFormat};
 
 /// Why there is no texture, view or sampler.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -16,13 +16,17 @@ pub enum ResourceError {
     Shape { dimension: TextureViewDimension, size: [u32; 3] },
     #[error("mipLevelCount: {mips} is not from 1 to {most}")]
     MipCount { mips: u32, most: u32 },
-    #[error("sampleCount: {samples} is neither 1, nor 4 on a 2d attachment that is not storage")]
+    #[error(
+        "sampleCount: {samples} is neither 1, nor 4 on a 2d attachment whose format and usage allow it"
+    )]
     SampleCount { samples: u32 },
     #[error("format: a {dimension:?} texture cannot be {format:?}")]
     Format { format: TextureFormat, dimension: TextureViewDimension },
     #[error("usage: this texture cannot have the usage {usage:?}")]
     Usage { usage: TextureUsages },
 
+    #[error("format: a view of this {texture:?} texture cannot be {view:?}")]
+    ViewFormat { view: TextureFormat, texture: TextureFormat },
     #[error("aspect: {format:?} has no {aspect:?} aspect")]
     ViewAspect { aspect: Aspect, format: TextureFormat },
     #[error("dimension: a {texture:?} texture has no {view:?} view")]
@@ -93,7 +97,81 @@ pub enum BindGroupError {
     #[error("binding {binding}: a storage texture's view has one mip, not {mips}")]
     StorageMips { binding: u32, mips: u32 },
 
-    /// Core WebGPU allows it, but neither its compatibility mode nor OpenGL ES does.
+    /// WebGPU allows it, but no shader can read such a GL object.
     #[error("binding {binding}: OpenGL ES cannot bind {what}")]
     Unsupported { binding: u32, what: &'static str },
+}
+
+/// A rule of `beginRenderPass`, or of a command in the pass, that is broken. `index` counts the
+/// colour attachments, and is `None` for the depth/stencil attachment.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum PassError {
+    #[error("the pass has no attachment")]
+    NoAttachment,
+    #[error("colorAttachments: there are {count}, but the limit is {limit}")]
+    TooManyAttachments { count: usize, limit: u32 },
+    #[error("colorAttachments: they take {bytes} bytes a sample, but the limit is {limit}")]
+    TooManyBytesPerSample { bytes: u64, limit: u32 },
+    #[error("{}: a view lacks the usage RENDER_ATTACHMENT", attachment(*.index))]
+    Usage { index: Option<u32> },
+    #[error("{}: a view is not all the aspects of one layer of one mip", attachment(*.index))]
+    NotOneImage { index: Option<u32> },
+    #[error("{}: the view cannot be {format:?}", attachment(*.index))]
+    Format { index: Option<u32>, format: TextureFormat },
+    #[error("{}: a view is {size:?}, but the pass is {expected:?}", attachment(*.index))]
+    Size { index: Option<u32>, size: [u32; 2], expected: [u32; 2] },
+    #[error("{}: a view has {samples} samples, and not {expected}", attachment(*.index))]
+    SampleCount { index: Option<u32>, samples: u32, expected: u32 },
+    #[error("{}: the clear value is out of range", attachment(*.index))]
+    ClearValue { index: Option<u32> },
+    #[error("colorAttachments[{index}]: only a 3d view has a depthSlice, which is below its depth")]
+    DepthSlice { index: u32 },
+    #[error("colorAttachments[{index}]: only four samples of a filterable format can be resolved")]
+    NotResolvable { index: u32 },
+    #[error("colorAttachments[{index}]: the resolveTarget is 3d, or has another format")]
+    ResolveTarget { index: u32 },
+    #[error("colorAttachments[{index}]: an image is attached twice")]
+    AttachedTwice { index: u32 },
+    #[error("depthStencilAttachment: {format} has no {aspect:?} aspect to load and store")]
+    MissingAspect { aspect: Aspect, format: DepthStencilFormat },
+
+    #[error("{}: the pipeline has another format than the pass", attachment(*.index))]
+    PipelineFormat { index: Option<u32> },
+    #[error("the pipeline has {pipeline} samples, but the pass has {pass}")]
+    PipelineSamples { pipeline: u32, pass: u32 },
+    #[error("the pipeline writes the {aspect:?} aspect, which is read-only in this pass")]
+    ReadOnly { aspect: Aspect },
+    #[error("binding {binding}: the pass writes the texels of this view")]
+    BoundAndAttached { binding: u32 },
+    #[error("the viewport is negative or too large, or its depths do not rise within 0 to 1")]
+    Viewport,
+    #[error("the scissor rectangle {rectangle:?} is not within the attachments, of {size:?}")]
+    Scissor { rectangle: [u32; 4], size: [u32; 2] },
+}
+
+fn attachment(index: Option<u32>) -> String {
+    index.map_or("depthStencilAttachment".into(), |index| format!("colorAttachments[{index}]"))
+}
+
+/// A rule of `copyTextureToTexture` that is broken. `end` is `"source"` or `"destination"`.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum ColorCopyError {
+    #[error("the formats {0:?} are not one colour format, with or without -srgb")]
+    Formats([TextureFormat; 2]),
+    #[error("the sample counts {0:?} differ")]
+    SampleCounts([u32; 2]),
+    #[error("{end}: the texture lacks the usage {needed:?}")]
+    Usage { end: &'static str, needed: TextureUsages },
+    #[error("{end}: the mip {mip} is not below {mips}")]
+    Mip { end: &'static str, mip: u32, mips: u32 },
+    #[error("{end}: {size:?} texels from {origin:?} are not within a mip of {mip_size:?}")]
+    Bounds { end: &'static str, origin: [u32; 3], size: [u32; 3], mip_size: [u32; 3] },
+    #[error("{end}: a multisampled texture is copied whole")]
+    PartOfMultisampled { end: &'static str },
+    #[error("the source and the destination share a layer of a mip")]
+    Overlap,
 }

@@ -113,6 +113,15 @@ pub enum BindingResource {
     TextureView(TextureView),
 }
 
+impl BindingResource {
+    pub(in crate::pipeline) fn view(&self) -> Option<&TextureView> {
+        match self {
+            Self::TextureView(view) => Some(view),
+            _ => None,
+        }
+    }
+}
+
 impl From<HostBuffer> for BindingResource {
     fn from(buffer: HostBuffer) -> Self {
         Self::Buffer { buffer, offset: 0, size: buffer.size }
@@ -201,7 +210,7 @@ fn check_entry(
         }
         (BindingType::StorageTexture { format: layout, view_dimension, .. }, TextureView(view)) => {
             check_view(binding, view, view_dimension, TextureUsages::STORAGE_BINDING)?;
-            let (format, mips) = (view.texture.descriptor.format, view.mips.end - view.mips.start);
+            let (format, mips) = (view.format, view.mips.end - view.mips.start);
             require!(format == layout.into(), Error::StorageFormat { binding, format, layout });
             require!(mips == 1, Error::StorageMips { binding, mips });
         }
@@ -245,8 +254,7 @@ fn check_view(
     layout: TextureViewDimension,
     needed: TextureUsages,
 ) -> Result<(), Error> {
-    let usage = view.texture.descriptor.usage;
-    require!(usage.contains(needed), Error::TextureUsage { binding, needed });
+    require!(view.usage.contains(needed), Error::TextureUsage { binding, needed });
     let view = view.dimension;
     require!(view == layout, Error::ViewDimension { binding, view, layout });
     Ok(())
@@ -259,7 +267,7 @@ fn check_sample_type(
     features: Features,
 ) -> Result<(), Error> {
     use TextureSampleType::{Depth, Float, Sint, Uint, UnfilterableFloat};
-    let format = view.texture.descriptor.format;
+    let format = view.format;
     let allowed: &[_] = match (format, view.aspect) {
         (TextureFormat::Color(colour), _) => match colour.kind() {
             ScalarKind::Sint => &[Sint],
@@ -279,22 +287,16 @@ fn is_filterable(format: ColorFormat, features: Features) -> bool {
     use ColorFormat::*;
     match format {
         R32Float | Rg32Float | Rgba32Float => features.contains(Features::FLOAT32_FILTERABLE),
-        R16Unorm | R16Snorm | Rg16Unorm | Rg16Snorm | Rgba16Unorm | Rgba16Snorm => false,
-        _ => true,
+        _ => !format.is_norm16(),
     }
 }
 
-/// What of a valid entry no OpenGL ES can bind, since it has no views.
+/// What of a valid entry no shader can read.
 fn beyond_gl(ty: BindingType, resource: &BindingResource) -> Option<&'static str> {
-    let BindingResource::TextureView(view) = resource else { return None };
-    let texture = view.texture.descriptor;
-    let is_whole = view.dimension == texture.dimension && view.layers == (0..texture.layers());
-    match ty {
-        _ if matches!(view.texture.raw, Texture::Renderbuffer(_)) => Some("a renderbuffer"),
-        BindingType::ExternalTexture => Some("an external texture"),
-        // An image unit can take a single layer.
-        BindingType::StorageTexture { view_dimension: TextureViewDimension::D2, .. } => None,
-        _ if is_whole => None,
-        _ => Some("a view with other layers, or another dimension, than its texture"),
+    match resource.view()?.texture.raw {
+        Texture::Renderbuffer(_) => {
+            Some("a renderbuffer, as every multisampled texture is before OpenGL ES 3.1")
+        }
+        _ => (ty == BindingType::ExternalTexture).then_some("an external texture"),
     }
 }

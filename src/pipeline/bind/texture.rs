@@ -1,12 +1,10 @@
-//! The host's textures, and views of them.
-
-use std::ops::Range;
+//! The host's textures.
 
 use super::ResourceError;
 use crate::pipeline::TextureViewDimension::{self, Cube, CubeArray, D1, D2, D2Array, D3};
 use crate::pipeline::validate::require;
 use crate::pipeline::{ColorFormat, Features};
-use crate::{Aspect, DepthStencilFormat, MAX_SIZE, Storage, Target, Texture, TextureDescription};
+use crate::{DepthStencilFormat, MAX_SIZE, Storage, Target, Texture, TextureDescription};
 
 bitflags::bitflags! {
     /// `GPUTextureUsageFlags`
@@ -47,6 +45,44 @@ impl From<DepthStencilFormat> for TextureFormat {
     }
 }
 
+impl TextureFormat {
+    pub(in crate::pipeline) fn color(self) -> Option<ColorFormat> {
+        match self {
+            Self::Color(format) => Some(format),
+            Self::DepthStencil(..) => None,
+        }
+    }
+
+    pub(in crate::pipeline) fn depth_stencil(self) -> Option<DepthStencilFormat> {
+        match self {
+            Self::Color(_) => None,
+            Self::DepthStencil(format, _) => Some(format),
+        }
+    }
+}
+
+impl TextureViewDimension {
+    /// The kind of GL object that holds such a texture, unless it is `3d`.
+    fn target(self) -> Option<Target> {
+        match self {
+            D1 | D2 => Some(Target::D2),
+            D2Array => Some(Target::D2Array),
+            Cube => Some(Target::Cube),
+            CubeArray => Some(Target::CubeArray),
+            D3 => None,
+        }
+    }
+
+    pub(in crate::pipeline) fn gl_target(self, samples: u32) -> u32 {
+        self.target().map_or(glow::TEXTURE_3D, |target| target.to_gl(samples))
+    }
+
+    /// Whether a texture or a view of this dimension can have this size.
+    pub(super) fn fits(self, size: [u32; 3]) -> bool {
+        (self != D1 || size[1] == 1) && self.target().is_none_or(|target| target.fits(size))
+    }
+}
+
 /// `GPUTextureDescriptor`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureDescriptor {
@@ -58,17 +94,44 @@ pub struct TextureDescriptor {
     pub mips: u32,
     /// `sampleCount`
     pub samples: u32,
-    /// `textureBindingViewDimension`: the one way in which shaders see it. It decides the GL target.
+    /// `textureBindingViewDimension`: the view that costs nothing. It decides the GL target.
     pub dimension: TextureViewDimension,
     /// What it may be used for.
     pub usage: TextureUsages,
+    /// The member of `viewFormats` that is not `format`: the same with or without `-srgb`.
+    pub view_format: Option<ColorFormat>,
 }
 
 impl TextureDescriptor {
     /// One mip and one sample. It is `2d` with one layer, and `2d-array` with more.
     pub fn new(format: impl Into<TextureFormat>, size: [u32; 3], usage: TextureUsages) -> Self {
         let dimension = if size[2] == 1 { D2 } else { D2Array };
-        Self { format: format.into(), size, mips: 1, samples: 1, dimension, usage }
+        Self {
+            format: format.into(),
+            size,
+            mips: 1,
+            samples: 1,
+            dimension,
+            usage,
+            view_format: None,
+        }
+    }
+
+    /// A good [`dimension`](Self::dimension) for a `2d` texture that has no
+    /// `textureBindingViewDimension`. Six square layers that shaders sample are usually a cube.
+    pub fn likely_dimension(&self) -> TextureViewDimension {
+        let is_sampled = self.usage.contains(TextureUsages::TEXTURE_BINDING)
+            && !self.usage.contains(TextureUsages::STORAGE_BINDING);
+        if is_sampled && Cube.fits(self.size) { Cube } else { self.default_view_dimension() }
+    }
+
+    /// The dimension that WebGPU gives a view whose descriptor names none.
+    pub fn default_view_dimension(&self) -> TextureViewDimension {
+        match self.dimension {
+            D1 | D3 => self.dimension,
+            _ if self.size[2] == 1 => D2,
+            _ => D2Array,
+        }
     }
 
     /// The width, the height, and the layers or depth of `mip`.
@@ -80,22 +143,15 @@ impl TextureDescriptor {
 
     /// The GL target of a texture like this. A `1d` texture is a `TEXTURE_2D` of one row.
     pub fn gl_target(&self) -> u32 {
-        match self.dimension {
-            D2 if self.samples > 1 => glow::TEXTURE_2D_MULTISAMPLE,
-            D1 | D2 => glow::TEXTURE_2D,
-            D2Array => glow::TEXTURE_2D_ARRAY,
-            Cube => glow::TEXTURE_CUBE_MAP,
-            CubeArray => glow::TEXTURE_CUBE_MAP_ARRAY,
-            D3 => glow::TEXTURE_3D,
-        }
+        self.dimension.gl_target(self.samples)
     }
 
     /// Applies the rules of `createTexture` on a device with `features`. The largest size is the
     /// context's to say.
     pub fn validate(&self, features: Features) -> Result<(), ResourceError> {
-        let Self { format, size, mips, samples, dimension, usage } = *self;
+        let Self { format, size, mips, samples, dimension, usage, view_format } = *self;
         require!(
-            size.iter().all(|side| (1..=MAX_SIZE).contains(side)) && fits(dimension, size),
+            size.iter().all(|side| (1..=MAX_SIZE).contains(side)) && dimension.fits(size),
             ResourceError::Shape { dimension, size }
         );
         let most = match dimension {
@@ -128,26 +184,23 @@ impl TextureDescriptor {
             !usage.is_empty() && (is_renderable || !is_attachment) && (is_storable || !is_storage),
             ResourceError::Usage { usage }
         );
+        let can_have_four = (dimension == D2 && is_attachment && !is_storage)
+            && format.color().is_none_or(ColorFormat::is_multisampled);
         require!(
-            samples == 1 || (samples == 4 && dimension == D2 && is_attachment && !is_storage),
+            samples == 1 || (samples == 4 && can_have_four),
             ResourceError::SampleCount { samples }
         );
+        if let Some(view) = view_format {
+            require!(
+                format.color().map(ColorFormat::without_srgb) == Some(view.without_srgb()),
+                ResourceError::ViewFormat { view: view.into(), texture: format }
+            );
+        }
         Ok(())
     }
 
     pub(in crate::pipeline) fn layers(&self) -> u32 {
         if self.dimension == D3 { 1 } else { self.size[2] }
-    }
-}
-
-/// Whether a texture or a view of this dimension can have this size.
-fn fits(dimension: TextureViewDimension, [width, height, layers]: [u32; 3]) -> bool {
-    match dimension {
-        D1 => height == 1 && layers == 1,
-        D2 => layers == 1,
-        Cube => width == height && layers == 6,
-        CubeArray => width == height && layers % 6 == 0,
-        D2Array | D3 => true,
     }
 }
 
@@ -161,131 +214,21 @@ pub struct HostTexture {
 }
 
 impl HostTexture {
+    pub(in crate::pipeline) fn gl_target(&self) -> u32 {
+        match self.raw {
+            Texture::Texture(_) => self.descriptor.gl_target(),
+            Texture::Renderbuffer(_) => glow::RENDERBUFFER,
+        }
+    }
+
     /// What a copy needs to know of a depth/stencil texture, or `None` for a colour texture.
     pub fn description(&self) -> Option<TextureDescription> {
         let TextureDescriptor { format, size, mips, samples, dimension, .. } = self.descriptor;
         let TextureFormat::DepthStencil(format, storage) = format else { return None };
-        let target = match (self.raw, dimension) {
-            (Texture::Renderbuffer(_), _) => Target::Renderbuffer,
-            (_, D2Array) => Target::D2Array,
-            (_, Cube) => Target::Cube,
-            (_, CubeArray) => Target::CubeArray,
-            (_, D1 | D2 | D3) => Target::D2,
+        let target = match self.raw {
+            Texture::Renderbuffer(_) => Target::Renderbuffer,
+            Texture::Texture(_) => dimension.target().unwrap_or(Target::D2),
         };
         Some(TextureDescription { target, format, storage, size, mips, samples })
-    }
-
-    /// `createView`
-    pub fn view(&self, view: &TextureViewDescriptor) -> Result<TextureView, ResourceError> {
-        let TextureDescriptor { format, size: [width, height, _], mips, .. } = self.descriptor;
-        let aspect = match format {
-            TextureFormat::Color(_) => Some(view.aspect).filter(|aspect| *aspect == Aspect::All),
-            TextureFormat::DepthStencil(format, _) => view.aspect.resolve(format),
-        };
-        let aspect = aspect.ok_or(ResourceError::ViewAspect { aspect: view.aspect, format })?;
-
-        let own = self.descriptor.dimension;
-        let dimension = view.dimension.unwrap_or(own);
-        let is_layered = |dimension| !matches!(dimension, D1 | D3);
-        require!(
-            dimension == own
-                || (is_layered(dimension) && is_layered(own) && self.descriptor.samples == 1),
-            ResourceError::ViewDimension { view: dimension, texture: own }
-        );
-
-        let base = view.base_mip;
-        let count = view.mip_count.unwrap_or(mips.saturating_sub(base));
-        let mips = part(base, count, mips).ok_or(ResourceError::ViewMips { base, count, mips })?;
-
-        let (base, layers) = (view.base_layer, self.descriptor.layers());
-        let count = view.layer_count.unwrap_or(match dimension {
-            D1 | D2 | D3 => 1,
-            Cube => 6,
-            D2Array | CubeArray => layers.saturating_sub(base),
-        });
-        let layers =
-            part(base, count, layers).ok_or(ResourceError::ViewLayers { base, count, layers })?;
-        let size = [width, height, count];
-        require!(fits(dimension, size), ResourceError::Shape { dimension, size });
-        Ok(TextureView { texture: *self, dimension, aspect, mips, layers })
-    }
-}
-
-/// `count` members from `base`, if they are some of `total`.
-fn part(base: u32, count: u32, total: u32) -> Option<Range<u32>> {
-    let end = base.checked_add(count)?;
-    (count > 0 && end <= total).then_some(base..end)
-}
-
-/// `GPUTextureViewDescriptor`. The default is the whole texture.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub struct TextureViewDescriptor {
-    /// By default, the texture's own.
-    pub dimension: Option<TextureViewDimension>,
-    /// The depth, the stencil, or all that the format has.
-    pub aspect: Aspect,
-    /// The first mip.
-    pub base_mip: u32,
-    /// By default, all the rest.
-    pub mip_count: Option<u32>,
-    /// The first layer.
-    pub base_layer: u32,
-    /// By default, as many as the dimension takes.
-    pub layer_count: Option<u32>,
-}
-
-impl TextureViewDescriptor {
-    /// One layer of one mip, as an attachment needs.
-    pub fn image(mip: u32, layer: u32) -> Self {
-        let flat = Self { dimension: Some(D2), mip_count: Some(1), ..Self::default() };
-        Self { base_mip: mip, base_layer: layer, ..flat }
-    }
-}
-
-impl From<Aspect> for TextureViewDescriptor {
-    /// One aspect of the whole texture.
-    fn from(aspect: Aspect) -> Self {
-        Self { aspect, ..Self::default() }
-    }
-}
-
-/// `GPUTextureView`, from [`HostTexture::view`]. There is no GL object behind it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct TextureView {
-    pub(in crate::pipeline) texture: HostTexture,
-    pub(in crate::pipeline) dimension: TextureViewDimension,
-    pub(in crate::pipeline) aspect: Aspect,
-    pub(in crate::pipeline) mips: Range<u32>,
-    pub(in crate::pipeline) layers: Range<u32>,
-}
-
-impl TextureView {
-    /// The texture.
-    pub fn texture(&self) -> &HostTexture {
-        &self.texture
-    }
-
-    /// [`Aspect::All`] only for colour, or for depth and stencil together.
-    pub fn aspect(&self) -> Aspect {
-        self.aspect
-    }
-
-    /// The mips that it shows.
-    pub fn mips(&self) -> Range<u32> {
-        self.mips.clone()
-    }
-
-    /// The layers that it shows.
-    pub fn layers(&self) -> Range<u32> {
-        self.layers.clone()
-    }
-
-    /// Whether the two views have a texel in common.
-    pub fn overlaps(&self, other: &Self) -> bool {
-        let meet = |a: &Range<u32>, b: &Range<u32>| a.start < b.end && b.start < a.end;
-        self.texture.raw == other.texture.raw
-            && (self.aspect == other.aspect || [self.aspect, other.aspect].contains(&Aspect::All))
-            && meet(&self.mips, &other.mips)
-            && meet(&self.layers, &other.layers)
     }
 }

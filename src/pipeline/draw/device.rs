@@ -4,28 +4,21 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::binder::Binder;
-use super::programs::Programs;
-use super::scratch::Scratch;
-use super::translator::Abilities;
-use super::{DrawError, Encoder, RenderPipeline, TranslatedPipeline, Translator, capabilities};
-use crate::gl::extensions::{CLIP_CONTROL, PARALLEL_COMPILE};
+use super::context::{self, Abilities, Context, DeviceDescriptor};
+use super::emulate::binder::Binder;
+use super::emulate::rotation::Rotation;
+use super::emulate::scratch::Scratch;
+use super::emulate::stand_ins::StandIns;
+use super::emulate::texel_copy;
+use super::lower::programs::Programs;
+use super::lower::sources::Need;
+use super::{DrawError, RenderPipeline, TranslatedPipeline, Translator};
+use crate::gl::extensions::{CLIP_CONTROL, PARALLEL_COMPILE, PROVOKING_VERTEX};
 use crate::gl::{Driver, PipelineState, Platform};
 use crate::pipeline::support::Capabilities;
-use crate::pipeline::{Error, Features, Limits, RenderPipelineDescriptor, Unsupported};
+use crate::pipeline::{ColorCopy, Error, RenderPipelineDescriptor, TextureView, Unsupported};
 
-/// The WebGPU device that the host presents.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct DeviceDescriptor {
-    /// The features that were requested.
-    pub features: Features,
-    /// The limits that were requested.
-    pub limits: Limits,
-    /// Uses only core ES 3.0, so that tests on any driver run what the oldest one will.
-    pub portable: bool,
-}
-
-/// Creates the render pipelines of one context.
+/// Creates the render pipelines of one context, and starts its passes.
 ///
 /// Dropping it makes no GL call, which suits a lost context. Otherwise call
 /// [`destroy`](Self::destroy).
@@ -34,10 +27,14 @@ pub struct Device {
     pub(super) translator: Translator,
     pub(super) driver: Driver,
     pub(super) state: PipelineState,
-    /// The encoder's, kept here so that it is freed even if the encoder is never finished.
+    /// These three are the encoder's, kept here in case it is never finished.
     pub(super) vertex_array: Option<glow::VertexArray>,
+    pub(super) framebuffer: Option<glow::Framebuffer>,
+    pub(super) has_written: bool,
     pub(super) binder: Binder,
     pub(super) scratch: Scratch,
+    pub(super) stand_ins: StandIns,
+    pub(super) rotation: Rotation,
     programs: Programs,
 }
 
@@ -58,14 +55,22 @@ impl Device {
         descriptor: DeviceDescriptor,
     ) -> Result<Self, Unsupported> {
         let driver = unsafe { Driver::probe(gl, platform) }?;
-        let capabilities = capabilities::of(gl, &driver, descriptor.portable)?;
+        let capabilities = context::capabilities(gl, &driver, descriptor.portable);
         Ok(Self {
-            state: PipelineState::new(&driver, capabilities.has(CLIP_CONTROL)),
+            state: PipelineState::new(
+                &driver,
+                capabilities.has(CLIP_CONTROL),
+                capabilities.has(PROVOKING_VERTEX),
+            ),
             translator: Translator(Arc::new(Abilities { descriptor, capabilities })),
+            scratch: Scratch::new(&driver),
             driver,
             vertex_array: None,
+            framebuffer: None,
+            has_written: false,
             binder: Binder::default(),
-            scratch: Scratch::default(),
+            stand_ins: StandIns::default(),
+            rotation: Rotation::default(),
             programs: Programs::default(),
         })
     }
@@ -137,12 +142,19 @@ impl Device {
         Ok(RenderPipeline::new(description, program))
     }
 
-    /// Starts a run of draws into the framebuffer that the host binds.
+    /// `copyTextureToTexture` for colour. It stays on the GPU, is right whatever GL state the host
+    /// left, and puts that state back. Both textures are left showing every mip.
     ///
     /// # Safety
-    /// `gl` is current, and is the context of [`new`](Self::new).
-    pub unsafe fn begin<'a>(&'a mut self, gl: &'a glow::Context) -> Result<Encoder<'a>, DrawError> {
-        unsafe { Encoder::new(self, gl) }
+    /// `gl` is current, and is the context of [`new`](Self::new). Both textures are alive in it, and
+    /// are as they were described. No occlusion query is active.
+    pub unsafe fn copy_color(
+        &mut self,
+        gl: &glow::Context,
+        copy: &ColorCopy,
+    ) -> Result<(), DrawError> {
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        unsafe { texel_copy::copy(context, &mut self.scratch, copy.ends, copy.size) }
     }
 
     /// Frees scratch objects, and the programs that no pipeline uses. Those are also freed unasked as
@@ -152,7 +164,10 @@ impl Device {
     /// `gl` is current, and is the context of [`new`](Self::new).
     pub unsafe fn trim(&mut self, gl: &glow::Context) {
         unsafe {
+            self.recover(gl);
             self.programs.trim(gl);
+            self.stand_ins.delete(gl);
+            self.rotation.delete(gl);
             self.scratch.delete(gl);
         }
     }
@@ -163,8 +178,7 @@ impl Device {
     /// `gl` is current, and is the context of [`new`](Self::new).
     pub unsafe fn destroy(mut self, gl: &glow::Context) {
         unsafe {
-            self.delete_vertex_array(gl);
-            self.scratch.delete(gl);
+            self.trim(gl);
             self.programs.delete(gl);
         }
     }
@@ -176,12 +190,62 @@ impl Device {
     pub(super) fn capabilities(&self) -> &Capabilities {
         &self.translator.0.capabilities
     }
+}
 
-    /// # Safety
-    /// `gl` is current, and is the context of [`new`](Self::new).
-    pub(super) unsafe fn delete_vertex_array(&mut self, gl: &glow::Context) {
-        if let Some(vertex_array) = self.vertex_array.take() {
-            unsafe { gl.delete_vertex_array(vertex_array) };
+/// # Safety
+/// For every method: `gl` is current, and is the context of [`new`](Self::new). An encoder that uses
+/// bind groups is under way, except for the last two.
+impl Device {
+    /// The view that stands in for another until the encoder finishes. A new copy is filled if
+    /// `is_read`.
+    pub(super) unsafe fn stand_in(
+        &mut self,
+        gl: &glow::Context,
+        (view, need): (&TextureView, Need),
+        is_read: bool,
+    ) -> Result<TextureView, DrawError> {
+        if let Some(known) = self.stand_ins.find(view, need) {
+            return Ok(known.clone());
         }
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        unsafe {
+            self.binder.release(gl, &self.driver);
+            self.stand_ins.make(context, &mut self.scratch, (view, need), is_read)
+        }
+    }
+
+    /// Gives the host's textures what was written to the copies that `is_written` picks.
+    pub(super) unsafe fn write_back(
+        &mut self,
+        gl: &glow::Context,
+        is_written: impl Fn(&TextureView, Need) -> bool,
+    ) -> Result<(), DrawError> {
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        unsafe {
+            self.binder.release(gl, &self.driver);
+            self.stand_ins.write_back(context, &mut self.scratch, is_written)
+        }
+    }
+
+    /// Ends an encoder that was dropped, if there is one.
+    pub(super) unsafe fn recover(&mut self, gl: &glow::Context) {
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        unsafe {
+            self.binder.recover(context, &mut self.scratch);
+            self.free_encoder(gl);
+        }
+    }
+
+    /// Deletes the encoder's objects, and issues the barrier that its storage writes need.
+    pub(super) unsafe fn free_encoder(&mut self, gl: &glow::Context) {
+        unsafe {
+            if std::mem::take(&mut self.has_written) {
+                gl.memory_barrier(glow::ALL_BARRIER_BITS);
+            }
+            self.framebuffer.take().inspect(|each| gl.delete_framebuffer(*each));
+            self.vertex_array.take().inspect(|each| gl.delete_vertex_array(*each));
+            self.stand_ins.release(gl);
+        }
+        self.rotation.forget_indices();
     }
 }

@@ -1,6 +1,6 @@
 //! One variant for each of WebGPU's rules for a command.
 
-use crate::pipeline::{Binding, IndexFormat, Unsupported};
+use crate::pipeline::{Binding, BufferUsages, IndexFormat, PassError, Unsupported};
 
 /// Why a command was refused. It has changed nothing, and the encoder can go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -13,6 +13,10 @@ pub enum DrawError {
     SlotTooLarge { slot: u32, limit: u32 },
     #[error("the buffer offset {offset} is not a multiple of {alignment}")]
     UnalignedOffset { offset: u64, alignment: u32 },
+    #[error("the buffer lacks the usage {needed:?}")]
+    BufferUsage { needed: BufferUsages },
+    #[error("{size} bytes at {offset} are not within a buffer of {buffer_size}")]
+    BufferBounds { offset: u64, size: u64, buffer_size: u64 },
     #[error("the pipeline reads the vertex buffer slot {slot}, which is not set")]
     MissingVertexBuffer { slot: u32 },
     #[error("the draw reads {needed} bytes of the vertex buffer slot {slot}, which has {size}")]
@@ -48,10 +52,14 @@ pub enum DrawError {
     BindingTooSmall { binding: Binding, needed: u64, size: u64 },
     #[error("{written} is writable, and overlaps {other}")]
     AliasedBinding { written: Binding, other: Binding },
+    #[error(transparent)]
+    Pass(#[from] PassError),
 
+    #[error("GL cannot use these textures in a framebuffer: its status is {status:#06x}")]
+    IncompleteFramebuffer { status: u32 },
     #[error("GL made no vertex array: {0}")]
     NoVertexArray(String),
-    #[error("GL made no sampler or buffer: {0}")]
+    #[error("GL made no object: {0}")]
     NoObject(String),
     #[error(transparent)]
     Unsupported(#[from] Unsupported),

@@ -1,36 +1,31 @@
-//! The GL half: programs, fixed-function state, bindings and draws.
+//! The GL half: programs, fixed-function state, bindings, passes and draws.
 //!
-//! | Step | Without GL | With GL |
-//! |---|---|---|
-//! | Creating a pipeline | `translator`, `pipeline` | `device`, `programs`, `program` |
-//! | Recording commands | `encoder`, `groups` | |
-//! | Checking a draw | `draws`, `sources` | |
-//! | Sending what changed | | `state`, `vertices`, `binder`, `uniforms`, `scratch` |
+//! Each part uses only those above it.
+//!
+//! | Part | Job |
+//! |---|---|
+//! | `context`, `adapter` | What the context offers, and what a layer can therefore advertise |
+//! | `lower` | Turns a pipeline into a program, GL state, attribute pointers and slots |
+//! | `emulate` | What WebGPU has and GL lacks: bind groups, views, copies and the first vertex |
+//! | `device`, `objects` | Owns the shared GL objects, and creates pipelines, textures and samplers |
+//! | `encode` | Checks each command, and sends GL what has changed |
 
-mod binder;
-mod capabilities;
+mod adapter;
+mod context;
 mod device;
-mod draws;
-mod encoder;
+mod emulate;
+mod encode;
 mod error;
-mod groups;
+mod lower;
 mod objects;
-mod pipeline;
-mod program;
-mod programs;
-mod scratch;
-mod sources;
-mod state;
-mod texel;
-mod translator;
-mod uniforms;
-mod vertices;
 
-pub use device::{Device, DeviceDescriptor, PendingPipeline};
-pub use encoder::Encoder;
+pub use adapter::Adapter;
+pub use context::DeviceDescriptor;
+pub use device::{Device, PendingPipeline};
+pub use encode::{Encoder, RenderPassEncoder};
 pub use error::DrawError;
-pub use pipeline::RenderPipeline;
-pub use translator::{TranslatedPipeline, Translator};
+pub use lower::pipeline::RenderPipeline;
+pub use lower::translator::{TranslatedPipeline, Translator};
 
 use super::Unsupported;
 use crate::gl::Limit;

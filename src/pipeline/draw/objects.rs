@@ -4,18 +4,17 @@ use glow::HasContext;
 
 use super::Device;
 use crate::Storage;
-use crate::gl::{Texture, attach};
-use crate::pipeline::formats::{Encoding, Shape};
-use crate::pipeline::support::{ANISOTROPY, CUBE_ARRAY, NORM16, TEXTURE_STENCIL8};
+use crate::gl::Limit;
+use crate::pipeline::support::{ANISOTROPY, CUBE_ARRAY, FORMAT_QUERY, NORM16, TEXTURE_STENCIL8};
 use crate::pipeline::{
-    ColorTargetState, FilterMode, HostSampler, HostTexture, ResourceError, SamplerDescriptor,
-    TextureDescriptor, TextureFormat, TextureUsages, TextureView, TextureViewDimension,
-    Unsupported,
+    FilterMode, HostSampler, HostTexture, ResourceError, SamplerDescriptor, TextureDescriptor,
+    TextureFormat, TextureUsages, TextureViewDimension, Unsupported,
 };
 
 impl Device {
     /// `createTexture`. The host owns the object, and its contents are undefined. A multisampled
-    /// texture that no shader reads becomes a renderbuffer, which ES 3.0 has too.
+    /// texture becomes a renderbuffer if no shader is to read it, or if no shader can, as on ES 3.0.
+    /// A usage that the context lacks is refused only by the bind group or the pass that needs it.
     ///
     /// It leaves nothing bound to the object's target. GL reports a lack of memory in `glGetError`.
     ///
@@ -27,11 +26,31 @@ impl Device {
         descriptor: &TextureDescriptor,
     ) -> Result<HostTexture, ResourceError> {
         descriptor.validate(self.descriptor().features)?;
-        let is_renderbuffer =
-            descriptor.samples > 1 && !descriptor.usage.contains(TextureUsages::TEXTURE_BINDING);
+        let is_read = descriptor.usage.contains(TextureUsages::TEXTURE_BINDING)
+            && self.capabilities().glsl >= 310;
+        let is_renderbuffer = descriptor.samples > 1 && !is_read;
         self.admit(descriptor, is_renderbuffer)?;
-        let raw = unsafe { allocate(gl, descriptor, is_renderbuffer) };
-        Ok(HostTexture { raw: raw.map_err(ResourceError::NoObject)?, descriptor: *descriptor })
+        let target = if is_renderbuffer { glow::RENDERBUFFER } else { descriptor.gl_target() };
+        unsafe {
+            if descriptor.samples > 1 && self.driver.has(FORMAT_QUERY) {
+                let format = descriptor.format.gl_internal_format();
+                let value = self.driver.platform.most_samples(gl, target, format);
+                Limit { name: "GL_SAMPLES of the format", value }.admit(descriptor.samples)?;
+            }
+            let raw = descriptor.allocate(gl, is_renderbuffer).map_err(ResourceError::NoObject)?;
+            if is_renderbuffer {
+                gl.bind_renderbuffer(target, None);
+                return Ok(HostTexture { raw, descriptor: *descriptor });
+            }
+            // An image unit has no sampler, and finds integers incomplete under GL's default filters.
+            if descriptor.usage.contains(TextureUsages::STORAGE_BINDING) {
+                for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
+                    gl.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
+                }
+            }
+            gl.bind_texture(target, None);
+            Ok(HostTexture { raw, descriptor: *descriptor })
+        }
     }
 
     fn admit(&self, texture: &TextureDescriptor, is_renderbuffer: bool) -> Result<(), Unsupported> {
@@ -47,30 +66,28 @@ impl Device {
         };
         side.admit(texture.size[0].max(texture.size[1]))?;
         layers.admit(texture.size[2])?;
-        if texture.dimension == TextureViewDimension::CubeArray {
-            capabilities.require("a cube array", CUBE_ARRAY)?;
+        // A shader may have to ask for cube arrays under a name that the context does not list.
+        if texture.dimension == TextureViewDimension::CubeArray
+            && (self.descriptor().portable || !self.driver.has(CUBE_ARRAY))
+        {
+            return Err(Unsupported::Missing { what: "a cube array".into(), needs: CUBE_ARRAY });
         }
         if texture.samples > 1 {
             limits.samples.admit(texture.samples)?;
-            if !is_renderbuffer {
-                capabilities.require_es31("a multisampled texture")?;
-            }
         }
-        let format = match texture.format {
-            TextureFormat::Color(format) => format,
+        match texture.format {
+            // Samples have no storage unless they can be attached.
+            TextureFormat::Color(format) if texture.samples > 1 => {
+                capabilities.check_attachment(format, texture.samples)
+            }
+            TextureFormat::Color(format) if format.is_norm16() => {
+                capabilities.require(format.name(), NORM16)
+            }
             TextureFormat::DepthStencil(_, Storage::Stencil8) if !is_renderbuffer => {
-                return capabilities.require("a STENCIL_INDEX8 texture", TEXTURE_STENCIL8);
+                capabilities.require("a STENCIL_INDEX8 texture", TEXTURE_STENCIL8)
             }
-            TextureFormat::DepthStencil(..) => return Ok(()),
-        };
-        if let Shape { bits: 16, encoding: Encoding::Unorm | Encoding::Snorm, .. } = format.shape()
-        {
-            capabilities.require(format.name(), NORM16)?;
+            _ => Ok(()),
         }
-        if texture.usage.contains(TextureUsages::RENDER_ATTACHMENT) {
-            capabilities.check_target(&ColorTargetState::new(format), texture.samples)?;
-        }
-        Ok(())
     }
 
     /// `createSampler`. The host owns the object. It changes no GL state.
@@ -105,68 +122,15 @@ impl Device {
             set(glow::TEXTURE_COMPARE_MODE, glow::COMPARE_REF_TO_TEXTURE);
             set(glow::TEXTURE_COMPARE_FUNC, compare as u32);
         }
-        // GL clamps it to its own limit.
-        if descriptor.max_anisotropy > 1 && self.capabilities().has(ANISOTROPY) {
-            set_float(glow::TEXTURE_MAX_ANISOTROPY, descriptor.max_anisotropy.into());
+        let capabilities = self.capabilities();
+        if descriptor.max_anisotropy > 1
+            && capabilities.has(ANISOTROPY)
+            && !capabilities.faults.bad_anisotropy
+        {
+            // ANGLE refuses what is above its limit, where GL would clamp.
+            let most = unsafe { gl.get_parameter_f32(glow::MAX_TEXTURE_MAX_ANISOTROPY) }.max(1.0);
+            set_float(glow::TEXTURE_MAX_ANISOTROPY, most.min(descriptor.max_anisotropy.into()));
         }
         Ok(HostSampler { raw, ty })
-    }
-}
-
-/// # Safety
-/// `gl` is current, and can hold such a texture.
-unsafe fn allocate(
-    gl: &glow::Context,
-    texture: &TextureDescriptor,
-    is_renderbuffer: bool,
-) -> Result<Texture, String> {
-    let (target, format) = (texture.gl_target(), texture.format.gl_internal_format());
-    let [width, height, depth] = texture.size.map(u32::cast_signed);
-    let [mips, samples] = [texture.mips, texture.samples].map(u32::cast_signed);
-    unsafe {
-        if is_renderbuffer {
-            let (target, raw) = (glow::RENDERBUFFER, gl.create_renderbuffer()?);
-            gl.bind_renderbuffer(target, Some(raw));
-            gl.renderbuffer_storage_multisample(target, samples, format, width, height);
-            gl.bind_renderbuffer(target, None);
-            return Ok(Texture::Renderbuffer(raw));
-        }
-        let raw = gl.create_texture()?;
-        gl.bind_texture(target, Some(raw));
-        match target {
-            // Only with fixed sample locations can it share a framebuffer with a renderbuffer.
-            glow::TEXTURE_2D_MULTISAMPLE => {
-                gl.tex_storage_2d_multisample(target, samples, format, width, height, true)
-            }
-            glow::TEXTURE_2D | glow::TEXTURE_CUBE_MAP => {
-                gl.tex_storage_2d(target, mips, format, width, height)
-            }
-            _ => gl.tex_storage_3d(target, mips, format, width, height, depth),
-        }
-        // An image unit has no sampler, and finds integers incomplete under GL's default filters.
-        if texture.usage.contains(TextureUsages::STORAGE_BINDING) {
-            for filter in [glow::TEXTURE_MIN_FILTER, glow::TEXTURE_MAG_FILTER] {
-                gl.tex_parameter_i32(target, filter, glow::NEAREST.cast_signed());
-            }
-        }
-        gl.bind_texture(target, None);
-        Ok(Texture::Texture(raw))
-    }
-}
-
-impl TextureView {
-    /// Attaches the view's first mip and layer to the framebuffer that is bound to `target`: colour
-    /// as the attachment `index`, and depth/stencil wherever its storage goes.
-    ///
-    /// # Safety
-    /// `gl` is current, and the texture is alive in it.
-    pub unsafe fn attach(&self, gl: &glow::Context, target: u32, index: u32) {
-        let descriptor = &self.texture.descriptor;
-        let point = match descriptor.format {
-            TextureFormat::Color(_) => glow::COLOR_ATTACHMENT0.saturating_add(index),
-            TextureFormat::DepthStencil(_, storage) => storage.attachment(),
-        };
-        let image = (self.texture.raw, descriptor.gl_target());
-        unsafe { attach(gl, target, point, image, self.mips.start, self.layers.start) }
     }
 }

@@ -6,7 +6,7 @@ use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, ResourceBin
 
 use super::hidden::Query;
 use super::rules::Rules;
-use crate::pipeline::support::{Limit, StageLimits, TEXTURE_VIEW};
+use crate::pipeline::support::{Limit, StageLimits};
 use crate::pipeline::{Slot, SlotKind, Unsupported};
 
 #[derive(Debug, Default)]
@@ -17,8 +17,6 @@ pub struct Slots {
     pub samplers: Vec<(String, u32)>,
     /// The name of each hidden uniform, and what it takes.
     pub hidden: Vec<(String, Query)>,
-    /// Whether a texture in a slot may be a view of another.
-    pub has_texture_views: bool,
 }
 
 /// What one stage has.
@@ -119,7 +117,6 @@ impl Slots {
             })
         });
         let queries = queries.collect::<Result<_, Unsupported>>()?;
-        self.has_texture_views = capabilities.has(TEXTURE_VIEW);
         Ok(Assigned { variables: assigned, queries })
     }
 

@@ -6,8 +6,8 @@ use super::vertex::check_inter_stage;
 use super::{Error, require};
 use crate::pipeline::wgsl::interface::{EntryPoint, Ports};
 use crate::pipeline::{
-    BlendFactor, BlendOperation, BlendState, ColorTargetState, ColorWrites, Features, Limits,
-    RenderPipelineDescriptor, Stage,
+    BlendFactor, BlendOperation, BlendState, ColorFormat, ColorTargetState, ColorWrites, Features,
+    Limits, RenderPipelineDescriptor, Stage,
 };
 
 pub fn check_inputs(
@@ -47,7 +47,6 @@ pub fn check_outputs(
         require!(location < limit, Error::OutputLocationTooLarge { location, limit });
     }
 
-    let mut bytes = 0_u64;
     for (target, state) in descriptor.targets() {
         check_target(target, state, outputs, features)?;
         if let Some(blend) = &state.blend {
@@ -56,9 +55,8 @@ pub fn check_outputs(
             check_blend(target, blend, outputs, features)?;
             require!(count == 1 || !blend.is_dual_source(), Error::DualSourceTargetCount { count });
         }
-        let (cost, alignment) = state.format.target_cost();
-        bytes = bytes.next_multiple_of(alignment.into()) + u64::from(cost);
     }
+    let bytes = ColorFormat::bytes_per_sample(descriptor.targets().map(|(_, state)| state.format));
     let limit = limits.max_color_attachment_bytes_per_sample;
     require!(bytes <= limit.into(), Error::TooManyBytesPerSample { bytes, limit });
 

@@ -210,8 +210,16 @@ fn check_counts(groups: &Groups, limits: &Limits) -> Result<(), Error> {
             limits.max_dynamic_storage_buffers_per_pipeline_layout,
         ),
     ];
+    let [vertex, fragment, _] = per_stage;
+    let in_one_stage = [vertex[1], fragment[1], vertex[4], fragment[4]].into_iter().zip([
+        ("maxStorageBuffersInVertexStage", limits.max_storage_buffers_in_vertex_stage),
+        ("maxStorageBuffersInFragmentStage", limits.max_storage_buffers_in_fragment_stage),
+        ("maxStorageTexturesInVertexStage", limits.max_storage_textures_in_vertex_stage),
+        ("maxStorageTexturesInFragmentStage", limits.max_storage_textures_in_fragment_stage),
+    ]);
     let counts = per_stage.into_iter().flat_map(|counts| counts.into_iter().zip(stage_limits));
-    for (count, (name, limit)) in counts.chain(dynamic.into_iter().zip(dynamic_limits)) {
+    let counts = counts.chain(in_one_stage).chain(dynamic.into_iter().zip(dynamic_limits));
+    for (count, (name, limit)) in counts {
         require!(count <= limit as usize, Error::TooManyBindings { name, count, limit });
     }
     Ok(())

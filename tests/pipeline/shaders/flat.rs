@@ -1,7 +1,11 @@
-//! Which plain `flat` values need the first vertex. Core ES 3.0 cannot give it, and refuses those.
+//! Which plain `flat` values need the first vertex. Core ES 3.0 cannot give it to an indexed strip,
+//! and refuses those.
 
-use harness::pipeline::{COVER, each_device};
+use harness::pipeline::{COVER, canvas, each_device};
 use serde_json::json;
+use stencilblit::pipeline::IndexFormat;
+
+use crate::host::assert_unsupported;
 
 #[test]
 fn a_flat_value_is_refused_only_if_it_differs_and_is_seen() {
@@ -60,8 +64,20 @@ fn a_flat_value_is_refused_only_if_it_differs_and_is_seen() {
             );
             println!("{vertex} {fragment}");
             let extension = "GL_ANGLE_provoking_vertex";
-            let members = json!({ "vertex": { "buffers": buffers } });
-            rig.create_if(is_same || rig.has_state(extension), extension, &wgsl, members);
+            let primitive = json!({ "topology": "triangle-strip", "stripIndexFormat": "uint32" });
+            let members = json!({ "vertex": { "buffers": buffers }, "primitive": primitive });
+            let (pipeline, _canvas) = (rig.create(&wgsl, members), rig.canvas(1));
+            let (zeros, indices) =
+                (canvas::buffer(rig.gl, &[0; 4]), canvas::index_buffer(rig.gl, &[0; 4]));
+            let outcome = rig.encode(&pipeline, |encoder| {
+                (0..3).try_for_each(|slot| encoder.set_vertex_buffer(slot, zeros))?;
+                encoder.set_index_buffer(indices, IndexFormat::Uint32)?;
+                unsafe { encoder.draw_indexed(1, 1, 0, 0, 0) }
+            });
+            match is_same || rig.has_state(extension) {
+                true => outcome.unwrap(),
+                false => assert_unsupported(outcome, extension),
+            }
         }
     });
 }

@@ -81,6 +81,13 @@ impl<'a> Rig<'a> {
         !self.portable && (major, minor) >= if is_embedded { (3, 1) } else { (4, 3) }
     }
 
+    /// Whether shaders can read the stencil of a packed texture.
+    pub fn reads_stencil(&self) -> bool {
+        let names =
+            ["GL_ANGLE_stencil_texturing", "GL_ARB_stencil_texturing", "WEBGL_stencil_texturing"];
+        self.has_es31() || names.iter().any(|name| self.has_extension(name))
+    }
+
     /// Whether the device uses clip control. softpipe has it, but clamps depth wrongly under it.
     pub fn keeps_small_depths(&self) -> bool {
         let renderer = unsafe { self.gl.get_parameter_string(glow::RENDERER) };

@@ -1,7 +1,7 @@
 //! The bind groups that an encoder holds, and whether they fit a pipeline. There is no GL here.
 
-use super::DrawError;
 use crate::pipeline::bind::PipelineId;
+use crate::pipeline::draw::DrawError;
 use crate::pipeline::validate::{Checked, require};
 use crate::pipeline::{
     BindGroup, BindGroupLayoutEntry, Binding, BindingResource, BindingType, BufferBindingType,

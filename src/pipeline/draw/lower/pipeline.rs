@@ -6,11 +6,13 @@ use super::groups::PipelineLayout;
 use super::program::Program;
 use super::sources::{self, Source};
 use super::state::FixedState;
-use super::translator::Abilities;
 use super::vertices::{self, Stream};
+use crate::pipeline::bind::PassLayout;
+use crate::pipeline::draw::context::Abilities;
 use crate::pipeline::validate::Checked;
 use crate::pipeline::{
-    BindGroupLayout, BindGroupLayoutEntry, DeviceDescriptor, RenderPipelineDescriptor, Slot, Stage,
+    BindGroupLayout, BindGroupLayoutEntry, DeviceDescriptor, PassError, RenderPass,
+    RenderPipelineDescriptor, Slot, Stage,
 };
 
 /// The part of a pipeline that is known before its program is.
@@ -21,6 +23,9 @@ pub struct Description {
     pub state: FixedState,
     pub streams: Vec<Stream>,
     pub reads_vertex_index: bool,
+    /// Whether its primitives must be rotated, to take `flat` values from their first vertex.
+    pub rotates: bool,
+    pass: PassLayout,
     device: Arc<Abilities>,
 }
 
@@ -28,6 +33,7 @@ impl Description {
     pub fn new(
         descriptor: &RenderPipelineDescriptor<'_>,
         checked: Checked,
+        rotates: bool,
         device: Arc<Abilities>,
     ) -> Self {
         let entry = checked.vertex.entry();
@@ -37,15 +43,17 @@ impl Description {
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
             reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
             layout: PipelineLayout::new(descriptor.layout, checked),
+            rotates,
+            pass: PassLayout::of_pipeline(descriptor),
             device,
         }
     }
 }
 
 /// `GPURenderPipeline`. It is cheap to clone. Dropping it makes no GL call: its
-/// [`Device`](super::Device) frees the program.
+/// [`Device`](crate::pipeline::Device) frees the program.
 #[derive(Clone, Debug)]
-pub struct RenderPipeline(pub(super) Arc<Lowered>);
+pub struct RenderPipeline(pub(in crate::pipeline) Arc<Lowered>);
 
 #[derive(Debug)]
 pub struct Lowered {
@@ -55,8 +63,8 @@ pub struct Lowered {
 }
 
 impl RenderPipeline {
-    pub(super) fn new(description: Description, program: Arc<Program>) -> Self {
-        let sources = sources::sources(&description, &program.translation.slots.all);
+    pub(in crate::pipeline) fn new(description: Description, program: Arc<Program>) -> Self {
+        let sources = sources::sources(&description.layout, &program.translation.slots.all);
         Self(Arc::new(Lowered { description, program, sources }))
     }
 
@@ -77,6 +85,12 @@ impl RenderPipeline {
         let DeviceDescriptor { features, limits, .. } = &device.descriptor;
         let entries = layout.groups.get(index as usize)?.clone();
         Some(BindGroupLayout::checked(entries, layout.exclusive, *features, limits))
+    }
+
+    /// The rule of `setPipeline`: the pipeline has the formats and the sample count of the pass, and
+    /// writes no aspect that is read-only there.
+    pub fn check_pass(&self, pass: &RenderPass) -> Result<(), PassError> {
+        self.0.description.pass.check(pass)
     }
 
     /// The GL binding points that a host fills if it uses no bind groups. A binding that no shader

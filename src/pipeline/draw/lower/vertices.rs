@@ -5,10 +5,10 @@
 use glow::HasContext;
 
 use super::texel::component_type;
-use super::{DrawError, gl_int};
 use crate::gl::Limit;
 use crate::gl::extensions::BASE_VERTEX;
 use crate::pipeline::descriptor::present;
+use crate::pipeline::draw::{DrawError, gl_int};
 use crate::pipeline::formats::Encoding;
 use crate::pipeline::support::Capabilities;
 use crate::pipeline::validate::require;

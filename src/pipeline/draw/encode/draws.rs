@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::encoder::check_alignment;
-use super::pipeline::Lowered;
-use super::vertices::Elements;
-use super::{DrawError, Encoder, gl_int};
-use crate::gl::extensions::BASE_VERTEX;
+use super::encoder::{Encoder, check_alignment};
+use crate::gl::extensions::{BASE_VERTEX, PROVOKING_VERTEX};
+use crate::pipeline::draw::context::Context;
+use crate::pipeline::draw::emulate::rotation::{Assembly, Indices};
+use crate::pipeline::draw::lower::pipeline::Lowered;
+use crate::pipeline::draw::lower::vertices::Elements;
+use crate::pipeline::draw::{DrawError, gl_int};
 use crate::pipeline::validate::require;
-use crate::pipeline::{BufferRange, IndexFormat};
+use crate::pipeline::{BufferRange, IndexFormat, Unsupported};
 
 impl Encoder<'_> {
     /// `draw`
@@ -37,11 +39,33 @@ impl Encoder<'_> {
         gl_int(end)?;
         let (first, count) = (gl_int(first_vertex)?, gl_int(vertex_count)?);
         let instances = gl_int(instance_count)?;
-        if count > 0 && instances > 0 && pipeline.writes_anything() {
-            unsafe {
+        let assembly = pipeline.assembly();
+        if assembly.indices(vertex_count) == 0 || instances == 0 || !pipeline.writes_anything() {
+            return Ok(());
+        }
+        unsafe {
+            if !pipeline.description.rotates {
                 self.send(pipeline, first_instance)?;
                 self.gl.draw_arrays_instanced(pipeline.mode(), first, count, instances);
+                return Ok(());
             }
+            let (gl, wanted) = (self.gl, first_vertex..first_vertex + vertex_count);
+            let Indices { buffer, offset, count } =
+                match self.device.rotation.find_pattern(assembly, &wanted) {
+                    Some(known) => known,
+                    None => self.interrupt(|device| {
+                        device.rotation.make_pattern(gl, &mut device.scratch, assembly, wanted)
+                    })?,
+                };
+            self.send(pipeline, first_instance)?;
+            self.send_indices(buffer, None)?;
+            gl.draw_elements_instanced(
+                assembly.list() as u32,
+                count,
+                glow::UNSIGNED_INT,
+                offset,
+                instances,
+            );
         }
         Ok(())
     }
@@ -60,7 +84,7 @@ impl Encoder<'_> {
         first_instance: u32,
     ) -> Result<(), DrawError> {
         let pipeline = &self.current_pipeline()?;
-        let (BufferRange { buffer, offset, size }, format) = self.indices(pipeline)?;
+        let (range @ BufferRange { buffer, offset, size }, format) = self.indices(pipeline)?;
         let bytes = |indices: u32| u64::from(indices) * u64::from(format.size());
         let needed = bytes(first_index) + bytes(index_count);
         require!(needed <= size, DrawError::IndexBufferTooSmall { needed, size });
@@ -70,11 +94,30 @@ impl Encoder<'_> {
         self.plan(pipeline, [vertices, instances(first_instance, instance_count)])?;
         let offset = gl_int(offset.saturating_add(bytes(first_index)))?;
         let (count, instances) = (gl_int(index_count)?, gl_int(instance_count)?);
-        if count == 0 || instances == 0 || !pipeline.writes_anything() {
+        let assembly = pipeline.assembly();
+        // Where a strip restarts is known only to the GPU.
+        if assembly.0.is_strip() {
+            pipeline.refuse_rotation("an indexed strip")?;
+        }
+        if assembly.indices(index_count) == 0 || instances == 0 || !pipeline.writes_anything() {
             return Ok(());
         }
-        let (mode, format) = (pipeline.mode(), format as u32);
+        let (gl, mode) = (self.gl, pipeline.mode());
         unsafe {
+            let (Indices { buffer, offset, count }, format) = if pipeline.description.rotates {
+                let (source, wanted) =
+                    ((range, format, assembly), first_index..first_index + index_count);
+                let rotated = match self.device.rotation.find(source, &wanted) {
+                    Some(known) => known,
+                    None => self.interrupt(|device| {
+                        let context = Context::new(gl, &device.driver, &device.translator.0);
+                        device.rotation.rotate(context, &mut device.scratch, source, wanted)
+                    })?,
+                };
+                (rotated, glow::UNSIGNED_INT)
+            } else {
+                (Indices { buffer, offset, count }, format as u32)
+            };
             self.send(pipeline, first_instance)?;
             self.send_indices(buffer, None)?;
             if gl_adds_base {
@@ -125,8 +168,11 @@ impl Encoder<'_> {
             self.send_indices(indices.buffer, part)?;
             self.send_indirect(pipeline, arguments, |gl| {
                 gl.draw_elements_indirect_offset(pipeline.mode(), format as u32, offset)
-            })
+            })?;
+            // ANGLE would start the next draw at index 0 if it had the offset of the last direct one.
+            self.unbind_indices();
         }
+        Ok(())
     }
 
     fn current_pipeline(&self) -> Result<Arc<Lowered>, DrawError> {
@@ -168,6 +214,7 @@ impl Encoder<'_> {
         require!(needed <= size, DrawError::IndirectBufferTooSmall { needed, size });
         self.plan(pipeline, [Elements::default(); 2])?;
         self.device.capabilities().require_es31("an indirect draw")?;
+        pipeline.refuse_rotation("an indirect draw")?;
         Ok(gl_int(offset)?)
     }
 
@@ -198,6 +245,21 @@ fn instances(first: u32, count: u32) -> Elements {
 impl Lowered {
     fn mode(&self) -> u32 {
         self.description.state.primitive.topology as u32
+    }
+
+    fn assembly(&self) -> Assembly {
+        Assembly(self.description.state.primitive.topology)
+    }
+
+    /// For a `draw` whose primitives cannot be rotated.
+    fn refuse_rotation(&self, draw: &str) -> Result<(), Unsupported> {
+        let what =
+            || format!("{draw} with @interpolate(flat) on a value that differs between vertices");
+        require!(
+            !self.description.rotates,
+            Unsupported::Missing { what: what(), needs: PROVOKING_VERTEX }
+        );
+        Ok(())
     }
 
     /// GL would ignore an empty sample mask on a framebuffer with one sample.

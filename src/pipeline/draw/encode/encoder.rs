@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::groups::Groups;
-use super::pipeline::Lowered;
-use super::uniforms::SentUniforms;
-use super::vertices::{self, Elements, Pointer};
-use super::{Device, DrawError, RenderPipeline, sources};
+use crate::pipeline::draw::context::Context;
+use crate::pipeline::draw::lower::groups::Groups;
+use crate::pipeline::draw::lower::pipeline::Lowered;
+use crate::pipeline::draw::lower::sources::{self, Need};
+use crate::pipeline::draw::lower::uniforms::{self, SentUniforms};
+use crate::pipeline::draw::lower::vertices::{self, Elements, Pointer};
+use crate::pipeline::draw::{Device, DrawError, RenderPipeline};
+use crate::pipeline::translate::Query;
 use crate::pipeline::validate::require;
-use crate::pipeline::{BindGroup, BufferRange, IndexFormat};
+use crate::pipeline::{BindGroup, BufferRange, IndexFormat, RenderPass, TextureView};
 
 /// Draws with pipelines. The setters only take note, and each draw sends GL what has changed.
 ///
@@ -23,6 +26,9 @@ use crate::pipeline::{BindGroup, BufferRange, IndexFormat};
 pub struct Encoder<'a> {
     pub(super) gl: &'a glow::Context,
     pub(super) device: &'a mut Device,
+    /// This and the next are `None` while the framebuffer is the host's.
+    pub(super) pass: Option<&'a RenderPass>,
+    depth_range: Option<[f32; 2]>,
     pub(super) pipeline: Option<Arc<Lowered>>,
     /// `None` while the host fills the slots.
     groups: Option<Groups>,
@@ -30,8 +36,9 @@ pub struct Encoder<'a> {
     pub(super) index_buffer: Option<(BufferRange, IndexFormat)>,
     stencil_reference: u8,
     blend_constant: [f32; 4],
-    /// Kept for its allocation.
+    /// These two are kept for their allocations.
     pointers: Vec<Pointer>,
+    substitutes: Vec<(usize, TextureView)>,
     sent: Sent,
 }
 
@@ -43,31 +50,30 @@ struct Sent {
     pointers: Vec<Pointer>,
     /// Whether the slots hold what the pipeline reads from the bind groups.
     has_groups: bool,
-    /// Whether a draw may have written to a bind group's resource.
-    needs_barrier: bool,
     /// A buffer, or a copy of part of one.
     index_buffer: Option<(glow::Buffer, Option<[i32; 2]>)>,
     blend_constant: Option<[f32; 4]>,
     uniforms: SentUniforms,
 }
 
-impl<'a> Encoder<'a> {
+impl Device {
+    /// Starts a run of draws into the framebuffer that the host binds. If the last encoder was
+    /// dropped unfinished, this first puts back what that one left.
+    ///
     /// # Safety
-    /// As for [`Device::begin`].
-    pub(super) unsafe fn new(
-        device: &'a mut Device,
-        gl: &'a glow::Context,
-    ) -> Result<Self, DrawError> {
+    /// `gl` is current, and is the context of [`new`](Self::new).
+    pub unsafe fn begin<'a>(&'a mut self, gl: &'a glow::Context) -> Result<Encoder<'a>, DrawError> {
         unsafe {
-            device.delete_vertex_array(gl);
-            device.vertex_array = Some(gl.create_vertex_array().map_err(DrawError::NoVertexArray)?);
-            gl.bind_vertex_array(device.vertex_array);
-            device.state.reset(gl, &device.driver.platform);
+            self.recover(gl);
+            self.vertex_array = Some(gl.create_vertex_array().map_err(DrawError::NoVertexArray)?);
+            gl.bind_vertex_array(self.vertex_array);
+            self.state.reset(gl, &self.driver.platform);
         }
-        device.binder.forget();
-        Ok(Self {
+        Ok(Encoder {
             gl,
-            device,
+            device: self,
+            pass: None,
+            depth_range: None,
             pipeline: None,
             groups: None,
             vertex_buffers: Vec::new(),
@@ -75,10 +81,13 @@ impl<'a> Encoder<'a> {
             stencil_reference: 0,
             blend_constant: [0.0; 4],
             pointers: Vec::new(),
+            substitutes: Vec::new(),
             sent: Sent::default(),
         })
     }
+}
 
+impl Encoder<'_> {
     /// `setPipeline`
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
         if !self.pipeline.as_ref().is_some_and(|old| Arc::ptr_eq(old, &pipeline.0)) {
@@ -165,14 +174,52 @@ impl<'a> Encoder<'a> {
     /// The context is current, and the textures that draws have read are still alive.
     pub unsafe fn finish(self) {
         unsafe {
-            self.device.binder.release(self.gl, &self.device.translator.0.capabilities);
-            if self.sent.needs_barrier {
-                self.gl.memory_barrier(glow::ALL_BARRIER_BITS);
-            }
+            // Only a lost context fails here, since the same copies have been made the other way.
+            let _ = self.device.write_back(self.gl, |_, need| need == Need::Storage);
             self.device.state.release(self.gl, &self.device.driver.platform);
             self.gl.use_program(None);
-            self.device.delete_vertex_array(self.gl);
+            self.device.free_encoder(self.gl);
         }
+    }
+
+    pub(super) fn know_depth_range(&mut self, depths: [f32; 2]) {
+        (self.depth_range, self.sent.uniforms.has_known) = (Some(depths), false);
+    }
+
+    /// Makes the stand-ins for the next draw ahead of it, if its groups fit its pipeline.
+    ///
+    /// # Safety
+    /// As for [`draw`](Self::draw).
+    pub(super) unsafe fn prepare_views(&mut self) -> Result<(), DrawError> {
+        let fits = |pipeline: &Arc<Lowered>| {
+            self.groups
+                .as_ref()
+                .is_some_and(|each| each.check(&pipeline.description.layout).is_ok())
+        };
+        self.pipeline.clone().filter(fits).map_or(Ok(()), |each| unsafe { self.substitute(&each) })
+    }
+
+    /// Finds a stand-in for each view that needs one.
+    ///
+    /// # Safety
+    /// As for [`draw`](Self::draw), and the groups fit the pipeline.
+    unsafe fn substitute(&mut self, Lowered { sources, .. }: &Lowered) -> Result<(), DrawError> {
+        self.substitutes.clear();
+        let Some(groups) = &self.groups else { return Ok(()) };
+        // Another view of the same texels may be next.
+        if self.device.stand_ins.has_storage_copies() {
+            unsafe { self.device.write_back(self.gl, |_, need| need == Need::Storage) }?;
+        }
+        for (index, source) in sources.iter().enumerate() {
+            let faults = &self.device.capabilities().faults;
+            if let Some(view) = source.view(groups)
+                && let Some(need) = sources::need((sources, index), view, groups, self.pass, faults)
+            {
+                let substitute = unsafe { self.device.stand_in(self.gl, (view, need), true) }?;
+                self.substitutes.push((index, substitute));
+            }
+        }
+        Ok(())
     }
 
     /// Checks the bind groups and the vertex buffers, and works out the attribute pointers.
@@ -199,16 +246,25 @@ impl<'a> Encoder<'a> {
         pipeline: &Arc<Lowered>,
         first_instance: u32,
     ) -> Result<(), DrawError> {
-        let Self { gl, stencil_reference, blend_constant, .. } = *self;
-        let Device { translator, driver, binder, scratch, .. } = &mut *self.device;
+        if !self.sent.has_groups {
+            unsafe { self.substitute(pipeline) }?;
+        }
+        let Self { gl, stencil_reference, blend_constant, depth_range, .. } = *self;
+        let Device { translator, driver, binder, scratch, has_written, .. } = &mut *self.device;
         let (capabilities, sent) = (&translator.0.capabilities, &mut self.sent);
         let (program, state) = (&pipeline.program, &pipeline.description.state);
         unsafe {
             if let Some(groups) = self.groups.as_ref().filter(|_| !sent.has_groups) {
-                binder.bind(gl, capabilities, scratch, &pipeline.sources, groups)?;
-                sent.has_groups = true;
-                sent.needs_barrier |=
-                    pipeline.description.layout.has_writable && capabilities.glsl >= 310;
+                let context = Context { gl, driver, capabilities };
+                binder.bind(context, scratch, (&pipeline.sources, groups), &self.substitutes)?;
+                (sent.has_groups, sent.uniforms.has_known) = (true, false);
+                // Storage writes must also wait for what earlier passes read.
+                if pipeline.description.layout.has_writable
+                    && capabilities.glsl >= 310
+                    && !std::mem::replace(has_written, true)
+                {
+                    gl.memory_barrier(glow::ALL_BARRIER_BITS);
+                }
             }
             let previous = sent.pipeline.as_ref().map(|(old, reference)| (old, *reference));
             if previous.is_none_or(|(old, old_reference)| {
@@ -235,9 +291,46 @@ impl<'a> Encoder<'a> {
                 let [red, green, blue, alpha] = blend_constant;
                 gl.blend_color(red, green, blue, alpha);
             }
-            program.uniforms.send(gl, first_instance, &mut sent.uniforms);
+            let known = |query| match query {
+                Query::Depth(end) => depth_range.map(|range| range[end].to_bits()),
+                _ => uniforms::from_groups(query, &pipeline.sources, self.groups.as_ref()?),
+            };
+            program.uniforms.send((gl, driver), first_instance, known, &mut sent.uniforms);
         }
         Ok(())
+    }
+
+    /// Runs `draw`, a draw of the device's own with another program and vertex array, or an upload
+    /// of indices.
+    ///
+    /// # Safety
+    /// As for [`draw`](Self::draw).
+    pub(super) unsafe fn interrupt<T>(&mut self, draw: impl FnOnce(&mut Device) -> T) -> T {
+        unsafe {
+            // Drivers refuse a draw under a dual-source factor that its shader does not feed.
+            if self
+                .sent
+                .pipeline
+                .take_if(|(old, _)| old.description.state.is_dual_source())
+                .is_some()
+            {
+                self.device.state.reset(self.gl, &self.device.driver.platform);
+            }
+            let outcome = draw(self.device);
+            self.gl.bind_vertex_array(self.device.vertex_array);
+            self.gl.use_program(self.sent.pipeline.as_ref().map(|(old, _)| old.program.raw));
+            self.sent.index_buffer = None;
+            outcome
+        }
+    }
+
+    /// Makes the next indexed draw bind its buffer again.
+    ///
+    /// # Safety
+    /// The context is current.
+    pub(super) unsafe fn unbind_indices(&mut self) {
+        unsafe { self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None) };
+        self.sent.index_buffer = None;
     }
 
     /// Binds `buffer` for indices, or else a copy of the `part` of it that has this offset and size.

@@ -66,6 +66,13 @@ impl FixedState {
         }
     }
 
+    /// Only a pipeline with one target can be.
+    pub fn is_dual_source(&self) -> bool {
+        self.targets
+            .iter()
+            .any(|(_, target)| target.blend.is_some_and(|blend| blend.is_dual_source()))
+    }
+
     /// Sets what differs from `previous`. With none, the context's neutral switches are in place
     /// and the rest is unknown.
     ///
@@ -137,10 +144,8 @@ impl FixedState {
             if changed!(targets) {
                 // Drivers refuse a draw under a dual-source factor that its shader does not feed,
                 // even where blending is off or the pipeline has no such target.
-                for (index, target) in previous.iter().flat_map(|old| &old.targets) {
-                    if target.blend.is_some_and(|blend| blend.is_dual_source()) {
-                        platform.set_blend(gl, *index, [glow::FUNC_ADD; 2], [glow::ONE; 4]);
-                    }
+                if previous.is_some_and(Self::is_dual_source) {
+                    platform.set_blend(gl, 0, [glow::FUNC_ADD; 2], [glow::ONE; 4]);
                 }
                 for (index, target) in &self.targets {
                     apply_target(gl, platform, *index, target);

@@ -2,31 +2,24 @@
 
 use std::sync::Arc;
 
-use super::DeviceDescriptor;
 use super::pipeline::Description;
-use crate::pipeline::support::Capabilities;
-use crate::pipeline::translate::{ProgramKey, Translation, translate};
+use crate::pipeline::draw::context::{Abilities, DeviceDescriptor};
+use crate::pipeline::support::PROVOKING_VERTEX;
+use crate::pipeline::translate::{ProgramKey, Translation, needs_first_vertex, translate};
 use crate::pipeline::{Error, RenderPipelineDescriptor, validate};
 
-/// Validates and translates pipelines for one [`Device`](super::Device), on any thread. It is cheap
+/// Validates and translates pipelines for one [`Device`](crate::pipeline::Device), on any thread. It is cheap
 /// to clone.
 #[derive(Clone, Debug)]
-pub struct Translator(pub(super) Arc<Abilities>);
-
-/// What the WebGPU device offers, and what the context can do.
-#[derive(Debug)]
-pub(super) struct Abilities {
-    pub descriptor: DeviceDescriptor,
-    pub capabilities: Capabilities,
-}
+pub struct Translator(pub(in crate::pipeline) Arc<Abilities>);
 
 /// A valid, supported pipeline with its GLSL, for
-/// [`Device::start_render_pipeline`](super::Device::start_render_pipeline).
+/// [`Device::start_render_pipeline`](crate::pipeline::Device::start_render_pipeline).
 #[derive(Debug)]
 pub struct TranslatedPipeline {
-    pub(super) description: Description,
-    pub(super) key: ProgramKey,
-    pub(super) translation: Arc<Translation>,
+    pub(in crate::pipeline) description: Description,
+    pub(in crate::pipeline) key: ProgramKey,
+    pub(in crate::pipeline) translation: Arc<Translation>,
 }
 
 impl Translator {
@@ -40,7 +33,7 @@ impl Translator {
     }
 
     /// All that is cheap: enough to look for the program in a cache.
-    pub(super) fn describe(
+    pub(in crate::pipeline) fn describe(
         &self,
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<(Description, ProgramKey), Error> {
@@ -53,10 +46,15 @@ impl Translator {
             return Err(unsupported.into());
         }
         let key = ProgramKey::new(descriptor, &checked, capabilities.faults);
-        Ok((Description::new(descriptor, checked, self.0.clone()), key))
+        let rotates =
+            !capabilities.has(PROVOKING_VERTEX) && needs_first_vertex(descriptor, &checked)?;
+        Ok((Description::new(descriptor, checked, rotates, self.0.clone()), key))
     }
 
-    pub(super) fn write_glsl(&self, key: &ProgramKey) -> Result<Arc<Translation>, Error> {
+    pub(in crate::pipeline) fn write_glsl(
+        &self,
+        key: &ProgramKey,
+    ) -> Result<Arc<Translation>, Error> {
         translate(key, &self.0.capabilities).map(Arc::new)
     }
 }

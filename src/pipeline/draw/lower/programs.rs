@@ -47,8 +47,10 @@ impl Programs {
         let Translation { vertex, fragment, .. } = &*translation;
         log::debug!("linking the pipeline {label:?}");
         log::trace!("{vertex}\n{fragment}");
-        let link =
-            unsafe { platform.outside_feedback(|| Link::start(gl, label, vertex, fragment)) }?;
+        let link = unsafe {
+            platform
+                .outside_feedback(|| Link::start(gl, label, &Link::stages(vertex, fragment), &[]))
+        }?;
         self.linking.insert(key.clone(), (link, translation.clone()));
         Ok(translation)
     }

@@ -1,11 +1,49 @@
-//! How GL names each texture format.
+//! How GL names each texture format, and holds a texture.
 
 use glow::*;
 
 use crate::pipeline::formats::{Encoding, Shape};
-use crate::pipeline::{ColorFormat, ScalarKind, TextureFormat};
+use crate::pipeline::{ColorFormat, ScalarKind, TextureDescriptor, TextureFormat, TextureView};
+
+impl TextureDescriptor {
+    /// A new object, left bound.
+    ///
+    /// # Safety
+    /// `gl` is current, and can hold such a texture.
+    pub(in crate::pipeline) unsafe fn allocate(
+        &self,
+        gl: &Context,
+        as_renderbuffer: bool,
+    ) -> Result<crate::Texture, String> {
+        let target = if as_renderbuffer { RENDERBUFFER } else { self.gl_target() };
+        let format = self.format.gl_internal_format();
+        unsafe { crate::gl::allocate(gl, target, format, self.size, [self.mips, self.samples]) }
+    }
+}
+
+impl TextureView {
+    /// Attaches the view's first mip and layer, in its texture's own format, to the framebuffer that
+    /// is bound to `target`: colour as the attachment `index`, and depth/stencil wherever its storage
+    /// goes.
+    ///
+    /// # Safety
+    /// `gl` is current, and the texture is alive in it.
+    pub unsafe fn attach(&self, gl: &Context, target: u32, index: u32) {
+        let (point, image) =
+            (self.format.attachment(index), (self.texture.raw, self.texture.gl_target()));
+        unsafe { crate::gl::attach(gl, target, point, image, self.mips.start, self.layers.start) }
+    }
+}
 
 impl TextureFormat {
+    /// The attachment point for colour number `index`, or for every aspect of the storage.
+    pub(in crate::pipeline) fn attachment(self, index: u32) -> u32 {
+        match self {
+            Self::Color(_) => COLOR_ATTACHMENT0.saturating_add(index),
+            Self::DepthStencil(_, storage) => storage.attachment(),
+        }
+    }
+
     /// The sized internal format to allocate. GL ES has no BGRA, so those formats are kept as RGBA.
     #[rustfmt::skip]
     pub fn gl_internal_format(self) -> u32 {

@@ -4,6 +4,39 @@ use crate::gl::{Driver, ProbeError};
 use crate::pipeline::support::{
     BLEND_FUNC_EXTENDED, CLIP_CONTROL, Capabilities, SHADER_EXTENSIONS, TEXTURE_VIEW, Unsupported,
 };
+use crate::pipeline::{Features, Limits};
+
+/// The WebGPU device that the host presents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DeviceDescriptor {
+    /// The features that were requested.
+    pub features: Features,
+    /// The limits that were requested.
+    pub limits: Limits,
+    /// Uses only the calls and the GLSL of core ES 3.0. The driver's limits stay as they are.
+    pub portable: bool,
+}
+
+/// What the WebGPU device offers, and what the context can do. Any thread can hold it.
+#[derive(Debug)]
+pub struct Abilities {
+    pub descriptor: DeviceDescriptor,
+    pub capabilities: Capabilities,
+}
+
+/// A context, with what is known of it.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub gl: &'a glow::Context,
+    pub driver: &'a Driver,
+    pub capabilities: &'a Capabilities,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(gl: &'a glow::Context, driver: &'a Driver, abilities: &'a Abilities) -> Self {
+        Self { gl, driver, capabilities: &abilities.capabilities }
+    }
+}
 
 impl From<ProbeError> for Unsupported {
     fn from(error: ProbeError) -> Self {
@@ -18,18 +51,13 @@ impl From<ProbeError> for Unsupported {
 }
 
 /// Desktop GL gets its own GLSL, in which it has without extensions much that ES has with them.
-pub fn of(
-    gl: &glow::Context,
-    driver: &Driver,
-    portable: bool,
-) -> Result<Capabilities, Unsupported> {
+pub fn capabilities(gl: &glow::Context, driver: &Driver, portable: bool) -> Capabilities {
     let Driver {
         platform, mut glsl, mut faults, limits, mut extensions, version, is_desktop, ..
     } = if portable { driver.portable() } else { driver.clone() };
     faults.coarse_derivatives |= portable;
     extensions.retain(|name| *name != CLIP_CONTROL || !faults.bad_clip_control);
-    // Which textures are views is the host's choice, in portable mode too.
-    extensions.extend(driver.has(TEXTURE_VIEW).then_some(TEXTURE_VIEW));
+    extensions.retain(|name| *name != TEXTURE_VIEW || !faults.bad_texture_views);
     let desktop_glsl = (is_desktop && !portable).then(|| match version {
         (..4, _) => 330,
         (4, minor @ ..5) => 400 + 10 * u16::try_from(minor).unwrap_or(0),
@@ -44,5 +72,5 @@ pub fn of(
         glsl = if version >= 430 { 320 } else { 300 };
         extensions.push(BLEND_FUNC_EXTENDED);
     }
-    Ok(Capabilities { glsl, desktop_glsl, faults, extensions, limits })
+    Capabilities { glsl, desktop_glsl, faults, extensions, limits }
 }

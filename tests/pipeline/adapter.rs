@@ -1,0 +1,158 @@
+//! What an `Adapter` advertises can be used.
+
+use harness::pipeline::json::with_descriptor;
+use harness::pipeline::*;
+use serde_json::{Value, json};
+use stencilblit::pipeline::*;
+
+fn adapter(rig: &Rig<'_>) -> Adapter {
+    unsafe { Adapter::new(rig.gl, rig.context.platform(), rig.portable) }.unwrap()
+}
+
+/// Creates a pipeline on a device that asked for all that is advertised.
+fn create(rig: &Rig<'_>, wgsl: &str, members: Value) -> Result<RenderPipeline, Error> {
+    let Adapter { features, limits, .. } = adapter(rig);
+    let own = DeviceDescriptor { features, limits, portable: rig.portable };
+    let mut device = unsafe { Device::new(rig.gl, rig.context.platform(), own) }.unwrap();
+    let create = |each: &RenderPipelineDescriptor<'_>| unsafe {
+        device.create_render_pipeline(rig.gl, each)
+    };
+    with_descriptor(wgsl, features, &descriptor(members), create).unwrap()
+}
+
+#[test]
+fn a_feature_is_advertised_exactly_where_its_pipeline_can_be_made() {
+    let target = |target| json!({ "fragment": { "targets": [target] } });
+    let blend = |factor| json!({ "color": { "srcFactor": factor }, "alpha": {} });
+    let white = covering(PAINT_WHITE);
+    let dual = "enable dual_source_blending;
+        struct Out { @location(0) @blend_src(0) a: vec4f, @location(0) @blend_src(1) b: vec4f }
+        @fragment fn fs() -> Out { return Out(); }";
+    let clipped = "enable clip_distances;
+        struct Out { @builtin(position) at: vec4f, @builtin(clip_distances) to: array<f32, 2> }
+        @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {
+            return Out(vec4f(f32(index)), array(f32(index), 1));
+        }";
+    let primitive = "enable primitive_index;
+        @fragment fn fs(@builtin(primitive_index) index: u32) -> @location(0) vec4f { return vec4(f32(index)); }";
+    let cases = [
+        (
+            Features::DEPTH_CLIP_CONTROL,
+            white.clone(),
+            json!({ "primitive": { "unclippedDepth": true } }),
+        ),
+        (
+            Features::RG11B10UFLOAT_RENDERABLE,
+            white.clone(),
+            target(json!({ "format": "rg11b10ufloat" })),
+        ),
+        (
+            Features::FLOAT32_BLENDABLE,
+            white,
+            target(json!({ "format": "r32float", "blend": blend("src") })),
+        ),
+        (
+            Features::DUAL_SOURCE_BLENDING,
+            covering(dual),
+            target(json!({ "format": "rgba8unorm", "blend": blend("src1") })),
+        ),
+        (Features::CLIP_DISTANCES, [clipped, PAINT_WHITE].concat(), json!({})),
+        (Features::PRIMITIVE_INDEX, covering(primitive), json!({})),
+    ];
+    each_device(|rig| {
+        let features = adapter(rig).features;
+        for (feature, wgsl, members) in &cases {
+            let outcome = rig.try_create(wgsl, members.clone()).map(drop);
+            assert_eq!(outcome.is_ok(), features.contains(*feature), "{feature:?}: {outcome:?}");
+        }
+        assert_eq!(
+            features.contains(Features::FLOAT32_FILTERABLE),
+            rig.has_state("GL_OES_texture_float_linear")
+        );
+    });
+}
+
+#[test]
+fn both_stages_can_reach_their_limits_at_once_and_go_no_further() {
+    each_device(|rig| {
+        let limits = adapter(rig).limits;
+        assert_eq!(limits.max_storage_buffers_in_fragment_stage > 0, rig.has_es31());
+        let kinds = [
+            ("<uniform> r#: vec4f", "r#", [limits.max_uniform_buffers_per_shader_stage; 2]),
+            (
+                " r#: texture_2d<f32>",
+                "textureLoad(r#, vec2(0), 0)",
+                [limits.max_sampled_textures_per_shader_stage; 2],
+            ),
+            (
+                "<storage> r#: vec4f",
+                "r#",
+                [
+                    limits.max_storage_buffers_in_vertex_stage,
+                    limits.max_storage_buffers_in_fragment_stage,
+                ],
+            ),
+            (
+                " r#: texture_storage_2d<r32float, read>",
+                "textureLoad(r#, vec2(0))",
+                [
+                    limits.max_storage_textures_in_vertex_stage,
+                    limits.max_storage_textures_in_fragment_stage,
+                ],
+            ),
+        ];
+        for (declaration, read, [vertex, fragment]) in kinds {
+            let wgsl = |vertex: u32, fragment: u32| {
+                let each = |text: &str, numbers: std::ops::Range<u32>| {
+                    numbers.map(|number| text.replace('#', &number.to_string())).collect::<String>()
+                };
+                let (all, sum) = (vertex + fragment, format!(" + {read}"));
+                format!(
+                    "{} @vertex fn vs() -> @builtin(position) vec4f {{ return vec4f() {}; }}
+                    @fragment fn fs() -> @location(0) vec4f {{ return vec4f() {}; }}",
+                    each(&format!("@group(0) @binding(#) var{declaration};"), 0..all),
+                    each(&sum, 0..vertex),
+                    each(&sum, vertex..all),
+                )
+            };
+            create(rig, &wgsl(vertex, fragment), json!({}))
+                .unwrap_or_else(|error| panic!("{declaration}: {error}"));
+            for beyond in [wgsl(vertex + 1, 0), wgsl(0, fragment + 1)] {
+                let outcome = create(rig, &beyond, json!({}));
+                assert!(
+                    matches!(outcome, Err(Error::Invalid(ValidationError::TooManyBindings { .. }))),
+                    "{outcome:?}"
+                );
+            }
+        }
+        let members: String = (0..limits.max_inter_stage_shader_variables)
+            .map(|at| format!("@location({at}) v{at}: vec4f,"))
+            .collect();
+        let sum: String =
+            (0..limits.max_inter_stage_shader_variables).map(|at| format!("+ out.v{at}")).collect();
+        let wgsl = format!(
+            "struct Out {{ {members} @builtin(position) at: vec4f }}
+            @vertex fn vs() -> Out {{ return Out(); }}
+            @fragment fn fs(out: Out) -> @location(0) vec4f {{ return out.at {sum}; }}"
+        );
+        create(rig, &wgsl, json!({})).unwrap();
+    });
+}
+
+#[test]
+fn a_shader_can_require_every_language_feature() {
+    each_device(|rig| {
+        let names = adapter(rig).wgsl_language_features;
+        assert_eq!(names.contains(&"readonly_and_readwrite_storage_textures"), rig.has_es31());
+        let wgsl = format!(
+            "requires {}; @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{
+                var words = vec2(u32(at.x) + 0x01020304, 0x01010101);
+                let pointer = &words;
+                return vec4(f32(dot4U8Packed(pointer.x, pointer[1])) / 255);
+            }}",
+            names.join(", ")
+        );
+        let pipeline = rig.create(&covering(&wgsl), json!({}));
+        assert_eq!(rig.pixel(&pipeline), [10; 4]);
+    });
+}

@@ -1,0 +1,243 @@
+//! Render passes: clears, loads, resolves, the viewport and the scissor.
+
+use harness::pipeline::*;
+use serde_json::json;
+use stencilblit::glow::{self, HasContext};
+use stencilblit::pipeline::*;
+use stencilblit::{DepthStencilFormat, Storage};
+
+use crate::host::*;
+
+const RGBA: ColorFormat = ColorFormat::Rgba8Unorm;
+const SRGB: ColorFormat = ColorFormat::Rgba8UnormSrgb;
+
+fn target(rig: &Rig<'_>, format: impl Into<TextureFormat>, width: u32) -> HostTexture {
+    texture(rig, TextureDescriptor::new(format, [width, 1, 1], ORDINARY))
+}
+
+fn cleared(texture: HostTexture, colour: [f64; 4]) -> ColorAttachment {
+    ColorAttachment::new(image(texture, 0, 0), Operations::clear(colour))
+}
+
+#[test]
+fn each_kind_of_attachment_is_cleared_whatever_state_the_host_left() {
+    let declarations = [" u: texture_2d<u32>", " i: texture_2d<i32>"];
+    let both = "vec4f(f32(textureLoad(u, vec2(1, 0), 0).r == 0xFFFFFFFE), f32(textureLoad(i, vec2(1, 0), 0).g == -300), 0, 0)";
+    each_device(|rig| {
+        let formats = [RGBA, ColorFormat::R32Uint, ColorFormat::Rg16Sint];
+        let [floats, unsigned, signed] = formats.map(|format| target(rig, format, 2));
+        let color_attachments = vec![
+            Some(cleared(unsigned, [4294967294.0; 4])),
+            None,
+            Some(cleared(floats, [0.2, 0.4, 2.0, -1.0])),
+            Some(cleared(signed, [-300.0; 4])),
+        ];
+        unsafe {
+            [glow::SCISSOR_TEST, glow::RASTERIZER_DISCARD]
+                .into_iter()
+                .for_each(|each| rig.gl.enable(each));
+            rig.gl.scissor(0, 0, 1, 1);
+            rig.gl.color_mask(false, false, false, false);
+        }
+        run(rig, RenderPassDescriptor { color_attachments, ..Default::default() }, |_| Ok(()))
+            .unwrap();
+        assert_eq!(read(rig, floats, 0, 0), [[51, 102, 255, 0]; 2]);
+        let pipeline = rig.create(&painting(&declarations, both), json!({}));
+        let views = [unsigned, signed].map(|each| image(each, 0, 0).into());
+        assert_eq!(colour(rig, &pipeline, &views), Ok([255, 255, 0, 0]));
+    });
+}
+
+#[test]
+fn depth_and_stencil_are_each_cleared_or_loaded() {
+    use DepthStencilFormat::{Depth24PlusStencil8, Stencil8};
+    let test = json!({ "compare": "equal" });
+    each_device(|rig| {
+        for format in [Depth24PlusStencil8, Stencil8] {
+            let mut state =
+                json!({ "format": format.name(), "stencilFront": test, "stencilBack": test });
+            if format.has_depth() {
+                (state["depthWriteEnabled"], state["depthCompare"]) = (false.into(), "less".into());
+            }
+            let pipeline = rig.create(&covering(PAINT_WHITE), json!({ "depthStencil": state }));
+            let tests =
+                target(rig, TextureFormat::DepthStencil(format, Storage::Depth24Stencil8), 1);
+            let colors = target(rig, RGBA, 1);
+            // The triangle is at 0.25, and its stencil reference is 5.
+            let (near, far) = (Operations::clear(0.1), Operations::clear(0.9));
+            for (depth, stencil, is_drawn) in [
+                (far, Operations::clear(5), true),
+                (Operations::LOAD, Operations::clear(6), false),
+                (Operations::LOAD, Operations::clear(0x105), true),
+                (near, Operations::LOAD, !format.has_depth()),
+                (far, Operations { store: StoreOp::Discard, ..Operations::LOAD }, true),
+            ] {
+                let (depth, stencil) = (format.has_depth().then_some(depth), Some(stencil));
+                let attachment =
+                    DepthStencilAttachment { view: image(tests, 0, 0), depth, stencil };
+                unsafe { (rig.gl.depth_mask(false), rig.gl.stencil_mask(0)) };
+                run(rig, pass([cleared(colors, [0.0; 4])], Some(attachment)), |encoder| {
+                    encoder.set_stencil_reference(5);
+                    triangle(encoder, &pipeline, &[])
+                })
+                .unwrap();
+                assert_eq!(
+                    read(rig, colors, 0, 0) == [WHITE],
+                    is_drawn,
+                    "{format} {depth:?} {stencil:?}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn the_viewport_and_the_scissor_start_whole_and_follow_their_setters() {
+    let wgsl = covering(
+        "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4(at.z); }",
+    );
+    each_device(|rig| {
+        let (pipeline, colors) = (rig.create(&wgsl, json!({})), target(rig, RGBA, 6));
+        unsafe { (rig.gl.viewport(0, 0, 1, 1), rig.gl.depth_range(0.5, 0.5)) };
+        run(rig, pass([cleared(colors, [0.0; 4])], None), |encoder| {
+            triangle(encoder, &pipeline, &[])?;
+            encoder.set_viewport([-2.0, 0.0, 6.9, 1.0], [0.6, 1.0])?;
+            encoder.set_scissor_rect([1, 0, 5, 1])?;
+            triangle(encoder, &pipeline, &[])?;
+            encoder.set_viewport([2.0, 0.0, 1.0, 1.0], [1.0; 2])?;
+            triangle(encoder, &pipeline, &[])?;
+            let refused = |outcome, error: PassError| assert_eq!(outcome, Err(error.into()));
+            let (rectangle, size) = ([1, 0, u32::MAX, 1], [6, 1]);
+            refused(encoder.set_scissor_rect(rectangle), PassError::Scissor { rectangle, size });
+            for (rectangle, depths) in [
+                ([0.0, 0.0, -1.0, 1.0], [0.0, 1.0]),
+                ([f32::NAN, 0.0, 1.0, 1.0], [0.0, 1.0]),
+                ([0.0, 1e6, 1.0, 1.0], [0.0, 1.0]),
+                ([0.0, 0.0, 1.0, 1.0], [0.6, 0.4]),
+                ([0.0, 0.0, 1.0, 1.0], [0.0, 1.5]),
+            ] {
+                refused(encoder.set_viewport(rectangle, depths), PassError::Viewport);
+            }
+            Ok(())
+        })
+        .unwrap();
+        for (pixel, expected) in
+            read(rig, colors, 0, 0).into_iter().zip([64, 178, 255, 178, 178, 64])
+        {
+            assert_near(pixel, [expected; 4]);
+        }
+        assert!(!unsafe { rig.gl.is_enabled(glow::SCISSOR_TEST) });
+        unsafe { rig.gl.depth_range(0.0, 1.0) };
+    });
+}
+
+#[test]
+fn samples_are_resolved_into_any_view_and_then_discarded() {
+    // The triangle's edge runs through the middle of the pixel, so it covers two of four samples.
+    let wgsl = "@vertex fn vs(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+            return vec4(array(vec2f(0, -9), vec2f(0, 9), vec2f(9, 0))[index], 0.5, 1);
+        }"
+    .to_owned()
+        + PAINT_WHITE;
+    each_device(|rig| {
+        if rig.multisampled_canvas().is_none() {
+            return;
+        }
+        for (own, seen, half) in [(RGBA, RGBA, 128), (SRGB, SRGB, 188), (RGBA, SRGB, 188)] {
+            let members = json!({ "multisample": { "count": 4 }, "fragment": { "targets": [null, { "format": seen.name() }] } });
+            let pipeline = rig.create(&wgsl.replace("@location(0)", "@location(1)"), members);
+            let one = TextureDescriptor {
+                view_format: Some(seen),
+                ..TextureDescriptor::new(own, [1; 3], ORDINARY)
+            };
+            let samples = texture(rig, TextureDescriptor { samples: 4, ..one });
+            let layers = TextureDescriptor {
+                size: [2, 2, 2],
+                mips: 2,
+                dimension: TextureViewDimension::D2Array,
+                ..one
+            };
+            let resolved = labelled(rig, layers);
+            let as_seen = |texture: HostTexture, mip, layer| {
+                texture
+                    .view(&TextureViewDescriptor {
+                        format: Some(seen.into()),
+                        ..TextureViewDescriptor::image(mip, layer)
+                    })
+                    .unwrap()
+            };
+            let operations =
+                Operations { store: StoreOp::Discard, ..Operations::clear([0.0, 0.0, 1.0, 1.0]) };
+            let attachment = ColorAttachment {
+                resolve_target: Some(as_seen(resolved, 1, 1)),
+                ..ColorAttachment::new(as_seen(samples, 0, 0), operations)
+            };
+            let descriptor = RenderPassDescriptor {
+                color_attachments: vec![None, Some(attachment)],
+                ..Default::default()
+            };
+            run(rig, descriptor, |encoder| {
+                triangle(encoder, &pipeline, &[])?;
+                encoder.set_scissor_rect([0; 4])?;
+                triangle(encoder, &pipeline, &[])
+            })
+            .unwrap();
+            assert_near(read(rig, resolved, 1, 1)[0], [half, half, 255, 255]);
+            assert_eq!(read(rig, resolved, 1, 0), [label([0, 0, 0, 1])]);
+        }
+    });
+}
+
+#[test]
+fn a_float_attachment_is_refused_only_by_a_pass() {
+    each_device(|rig| {
+        let floats = target(rig, ColorFormat::Rgba32Float, 1);
+        let outcome = run(rig, pass([cleared(floats, [0.0; 4])], None), |_| Ok(()));
+        match rig.has_state("GL_EXT_color_buffer_float") {
+            true => outcome.unwrap(),
+            false => assert_unsupported(outcome, "GL_EXT_color_buffer_float"),
+        }
+    });
+}
+
+#[test]
+fn buffers_have_their_usage_and_their_bounds_checked() {
+    let wgsl = "@vertex fn vs(@location(0) at: vec2f) -> @builtin(position) vec4f { return vec4(at, 0, 1); }";
+    let attributes = json!([{ "format": "float32x2", "offset": 0, "shaderLocation": 0 }]);
+    let members =
+        json!({ "vertex": { "buffers": [{ "arrayStride": 8, "attributes": attributes }] } });
+    each_device(|rig| {
+        let (pipeline, colors) =
+            (rig.create(&[wgsl, PAINT_WHITE].concat(), members.clone()), target(rig, RGBA, 1));
+        let vertices = buffer(rig, &[0_f32, 0., -1., -1., 3., -1., -1., 3.]);
+        let indices = canvas::index_buffer(rig.gl, bytemuck::bytes_of(&[0_u16, 0, 1, 2]));
+        let indices = HostBuffer::new(indices.buffer, indices.size, BufferUsages::INDEX);
+        let lacks = |needed| Err(DrawError::BufferUsage { needed });
+        run(rig, pass([cleared(colors, [0.0; 4])], None), |encoder| unsafe {
+            let without = |usage| HostBuffer::new(vertices.raw, 32, BufferUsages::all() - usage);
+            assert_eq!(
+                encoder.set_vertex_buffer(0, &indices, 0, None),
+                lacks(BufferUsages::VERTEX)
+            );
+            let outcome = encoder.set_index_buffer(
+                &without(BufferUsages::INDEX),
+                IndexFormat::Uint16,
+                0,
+                None,
+            );
+            assert_eq!(outcome, lacks(BufferUsages::INDEX));
+            assert_eq!(encoder.draw_indirect(&indices, 0), lacks(BufferUsages::INDIRECT));
+            assert_eq!(encoder.draw_indexed_indirect(&indices, 0), lacks(BufferUsages::INDIRECT));
+            for (offset, size) in [(36, None), (4, Some(32)), (4, Some(u64::MAX))] {
+                let outcome = encoder.set_vertex_buffer(0, &vertices, offset, size);
+                assert!(matches!(outcome, Err(DrawError::BufferBounds { .. })), "{outcome:?}");
+            }
+            encoder.set_pipeline(&pipeline)?;
+            encoder.set_vertex_buffer(0, &vertices, 8, None)?;
+            encoder.set_index_buffer(&indices, IndexFormat::Uint16, 2, Some(6))?;
+            encoder.draw_indexed(3, 1, 0, 0, 0)
+        })
+        .unwrap();
+        assert_eq!(read(rig, colors, 0, 0), [WHITE]);
+    });
+}
