@@ -1,17 +1,22 @@
 //! The example layer, with default and with portable options. Its new textures are full of ones,
 //! so every zero that a test sees comes from the lazy clear.
 
+mod colour;
+mod difference;
+mod engines;
 mod figures;
 mod rules;
 mod scenes;
+mod traces;
 mod tracked;
 
 use harness::{Span, Via};
 use layer::webgpu::{
-    Buffer, ColorAttachment, DepthStencilAttachment, Device, DeviceDescriptor, TextureView,
+    Buffer, ColorAttachment, CommandEncoder, DepthStencilAttachment, Device, DeviceDescriptor,
+    TextureView,
 };
 use stencilblit::pipeline::{
-    BufferUsages, ColorFormat, TextureDescriptor, TextureFormat, TextureUsages,
+    BufferUsages, ColorFormat, Operations, TextureDescriptor, TextureFormat, TextureUsages,
 };
 use stencilblit::{
     Aspect, DepthStencilFormat as Format, Features, Layout, Options, Place, Storage,
@@ -33,9 +38,31 @@ fn buffer(device: &mut Device, contents: &[u8]) -> Buffer {
     device.create_buffer(BufferUsages::all(), contents).unwrap()
 }
 
+#[track_caller]
+fn assert_refused<T>(outcome: anyhow::Result<T>, words: &str) {
+    let error = format!("{:#}", outcome.err().expect("an error"));
+    assert!(error.contains(words), "{error}");
+}
+
+fn contents(device: &mut Device, buffer: &Buffer) -> Vec<u8> {
+    device.queue().map(buffer, <[u8]>::to_vec).unwrap()
+}
+
+/// Records commands in an encoder of their own, and submits them.
+fn submit(
+    device: &mut Device,
+    record: impl FnOnce(&mut CommandEncoder) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    let mut encoder = device.create_command_encoder();
+    record(&mut encoder)?;
+    device.queue().submit([encoder.finish()])
+}
+
 fn each_device(mut test: impl FnMut(&mut Device, bool)) {
+    let _turn = harness::Context::turn();
     for portable in [false, true] {
-        let descriptor = DeviceDescriptor { portable, poison_new_textures: true };
+        let descriptor =
+            DeviceDescriptor { portable, poison_new_textures: true, ..Default::default() };
         test(&mut Device::new(descriptor).unwrap(), portable);
     }
 }
@@ -101,9 +128,9 @@ fn another_thread_records_and_nothing_happens_until_submit() {
         });
         let commands = recording.join().unwrap();
         device.queue().submit([]).unwrap();
-        assert_eq!(device.queue().map(&kept, <[u8]>::to_vec).unwrap(), [9; 4]);
+        assert_eq!(contents(device, &kept), [9; 4]);
         device.queue().submit([commands]).unwrap();
-        assert_eq!(device.queue().map(&kept, <[u8]>::to_vec).unwrap(), [1, 2, 3, 4]);
+        assert_eq!(contents(device, &kept), [1, 2, 3, 4]);
     });
 }
 
@@ -118,13 +145,13 @@ fn clears_and_canvas_reads_are_whole_after_a_smaller_copy() {
             .padded(256, [0, 0]);
         let canvas = canvas(device, [8, 8]);
         let clears = DepthStencilAttachment {
-            clear_depth: Some(0.5),
-            clear_stencil: Some(0xC3),
-            ..large.texture.view().into()
+            view: large.texture.view(),
+            depth: Some(Operations::clear(0.5)),
+            stencil: Some(Operations::clear(0xC3)),
         };
         let mut encoder = device.create_command_encoder();
         let white = ColorAttachment::cleared(canvas.clone(), [1.0; 4]);
-        encoder.begin_render_pass(&[white], Some(clears)).end().unwrap();
+        encoder.begin_render_pass(&[Some(white)], Some(clears)).end().unwrap();
 
         small.write(device, &span, Via::Buffer, 0);
         device.queue().submit([encoder.finish()]).unwrap();

@@ -1,7 +1,4 @@
 //! Each scene, against the picture that real Dawn drew of the same program.
-//!
-//! Drivers round differently, and may differ over which pixels an edge covers. So a picture matches
-//! when few of its pixels are off, and almost all of those lie between Dawn's pixels around them.
 
 use image::RgbaImage;
 use layer::scenes::{self, GARDEN, HALO, Scene, TRIANGLE, WINDOW};
@@ -9,56 +6,18 @@ use layer::webgpu::Device;
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{Features, Options};
 
+use crate::difference::Difference;
 use crate::each_device;
 
-/// A pixel is off when a channel differs from Dawn's by more than this, of 255.
-const TOLERANCE: u8 = 6;
-/// The share of pixels that may be off.
-const MOST_OFF: f64 = 0.01;
-/// The share that may be strays: off even from the range of Dawn's 3x3 pixels around them.
+/// The share of pixels that may be strays.
 const MOST_STRAYS: f64 = 0.0002;
-
-#[derive(Debug)]
-struct Difference {
-    off: f64,
-    strays: f64,
-}
-
-impl Difference {
-    fn between(ours: &RgbaImage, dawn: &RgbaImage) -> Self {
-        let (width, height) = dawn.dimensions();
-        assert_eq!(ours.dimensions(), (width, height));
-        let is_stray = |x: u32, y: u32| {
-            let around = |at: u32, size: u32| at.saturating_sub(1)..size.min(at + 2);
-            let near = around(y, height).flat_map(|y| around(x, width).map(move |x| dawn[(x, y)]));
-            ours[(x, y)].0.into_iter().enumerate().any(|(channel, value)| {
-                near.clone().all(|pixel| pixel[channel].saturating_add(TOLERANCE) < value)
-                    || near.clone().all(|pixel| pixel[channel].saturating_sub(TOLERANCE) > value)
-            })
-        };
-        let (mut off, mut strays) = (0.0, 0.0);
-        for ((x, y, pixel), expected) in ours.enumerate_pixels().zip(dawn.pixels()) {
-            if pixel.0.iter().zip(expected.0).any(|(ours, dawn)| ours.abs_diff(dawn) > TOLERANCE) {
-                off += 1.0;
-                strays += f64::from(is_stray(x, y));
-            }
-        }
-        let pixels = f64::from(width * height);
-        Self { off: off / pixels, strays: strays / pixels }
-    }
-
-    fn is_match(&self) -> bool {
-        self.off <= MOST_OFF && self.strays <= MOST_STRAYS
-    }
-}
 
 fn compare(scene: &Scene<'_>, device: &mut Device, what: &str) -> Difference {
     let [width, height] = scene.size;
     let ours = RgbaImage::from_vec(width, height, scene.render(device).unwrap()).unwrap();
     let path = format!("{}/tests/layer/dawn/{}.png", env!("CARGO_MANIFEST_DIR"), scene.name);
     let difference = Difference::between(&ours, &image::open(path).unwrap().into_rgba8());
-    let [off, strays] = [difference.off, difference.strays].map(|share| share * 100.0);
-    println!("{}, {what}: {off:.3}% off, {strays:.3}% strays", scene.name);
+    println!("{}, {what}: {difference}", scene.name);
     difference
 }
 
@@ -71,12 +30,14 @@ fn check(scene: Scene<'_>, lacks: impl Fn(bool) -> Option<&'static str>, faults:
             return assert!(error.contains(name), "{error}");
         }
         let difference = compare(&scene, device, if portable { "portable" } else { "default" });
-        assert!(difference.is_match(), "{difference:?}");
+        assert!(difference.is_match(MOST_STRAYS), "{difference}");
         for [right, wrong] in faults.iter().filter(|_| !portable) {
             assert!(scene.wgsl.contains(right), "{right}");
             let (wgsl, mut broken) = (scene.wgsl.replace(right, wrong), scene);
             broken.wgsl = &wgsl;
-            assert!(!compare(&broken, device, &format!("broken by `{wrong}`")).is_match());
+            assert!(
+                !compare(&broken, device, &format!("broken by `{wrong}`")).is_match(MOST_STRAYS)
+            );
         }
     });
 }

@@ -1,7 +1,7 @@
 //! A texture of the layer, with the model of what it should hold.
 
 use harness::{Model, Span, Via, noise};
-use layer::webgpu::{ColorAttachment, Device, Resource, Texture};
+use layer::webgpu::{ColorAttachment, DepthStencilAttachment, Device, Resource, Texture};
 use stencilblit::pipeline::*;
 use stencilblit::{
     Aspect, CompareFunction, DepthStencilFormat as Format, DepthStencilState, Place,
@@ -109,10 +109,12 @@ impl Tracked {
         let ramp = buffer(device, bytemuck::cast_slice(&[start, scale]));
         let layout = pipeline.bind_group_layout(0).unwrap();
         let group = device.create_bind_group(&layout, &[(0, Resource::Buffer(&ramp))]).unwrap();
-        let depth = self.texture.create_view(TextureViewDescriptor::image(image[0], image[1]));
+        let view =
+            self.texture.create_view(TextureViewDescriptor::image(image[0], image[1])).unwrap();
+        let depth = DepthStencilAttachment { view, depth: Some(Operations::LOAD), stencil: None };
         let mut encoder = device.create_command_encoder();
-        let colours = [ColorAttachment::cleared(canvas.clone(), [0.0; 4])];
-        let mut pass = encoder.begin_render_pass(&colours, Some(depth.unwrap().into()));
+        let colours = [Some(ColorAttachment::cleared(canvas.clone(), [0.0; 4]))];
+        let mut pass = encoder.begin_render_pass(&colours, Some(depth));
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &group, &[]);
         pass.draw(0..3, 0..1);

@@ -106,7 +106,7 @@ fn reversed_z(depth_bias_slope_scale: f32) -> Option<DepthStencilState> {
 }
 
 fn farthest(view: TextureView) -> Option<DepthStencilAttachment> {
-    Some(DepthStencilAttachment { clear_depth: Some(0.0), ..view.into() })
+    Some(DepthStencilAttachment { view, depth: Some(Operations::clear(0.0)), stencil: None })
 }
 
 fn layout(device: &Device, types: &[BindingType]) -> Result<BindGroupLayout> {
@@ -196,9 +196,9 @@ fn draw_blocks(
     let draw = |pass: &mut RenderPass<'_>, pipeline: RenderPipeline, view_offset, first_block| {
         pass.set_pipeline(&pipeline);
         pass.set_bind_group(0, &view, &[view_offset]);
-        pass.set_vertex_buffer(0, &vertices);
-        pass.set_vertex_buffer(1, &instances);
-        pass.set_index_buffer(&indices, IndexFormat::Uint16);
+        pass.set_vertex_buffer(0, &vertices, 0, None);
+        pass.set_vertex_buffer(1, &instances, 0, None);
+        pass.set_index_buffer(&indices, IndexFormat::Uint16, 0, None);
         // SAFETY: the indices end at 23, and the cube has 24 vertices.
         unsafe { pass.draw_indexed(0..36, 0, first_block..count) };
     };
@@ -216,7 +216,9 @@ fn draw_blocks(
     let mut targets = Vec::new();
     for resolve_target in resolved.map(Some) {
         let cleared = ColorAttachment::cleared(multisampled(COLOUR.into())?, [0.0; 4]);
-        targets.push(ColorAttachment { resolve_target, ..cleared });
+        // Only the resolved image is needed, so a tiling GPU never writes the samples to memory.
+        let operations = Operations { store: StoreOp::Discard, ..cleared.operations };
+        targets.push(Some(ColorAttachment { resolve_target, operations, ..cleared }));
     }
     let mut pass = encoder.begin_render_pass(&targets, farthest(multisampled(DEPTH.into())?));
     pass.set_bind_group(1, &world, &[]);
@@ -232,7 +234,8 @@ fn cover(
     pipeline: &RenderPipeline,
     group: BindGroup,
 ) -> Result<()> {
-    let mut pass = encoder.begin_render_pass(&[ColorAttachment::cleared(target, [0.0; 4])], None);
+    let mut pass =
+        encoder.begin_render_pass(&[Some(ColorAttachment::cleared(target, [0.0; 4]))], None);
     pass.set_pipeline(pipeline);
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);

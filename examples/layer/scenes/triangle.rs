@@ -19,9 +19,9 @@ pub fn draw(device: &mut Device, module: &ShaderModule, canvas: TextureView) -> 
 
     let mut encoder = device.create_command_encoder();
     let target = ColorAttachment::cleared(canvas, [0.0, 0.5, 1.0, 1.0]);
-    let mut pass = encoder.begin_render_pass(&[target], None);
+    let mut pass = encoder.begin_render_pass(&[Some(target)], None);
     pass.set_pipeline(&pipeline);
-    pass.set_vertex_buffer(0, &vertices);
+    pass.set_vertex_buffer(0, &vertices, 0, None);
     pass.draw(0..3, 0..1);
     pass.end()?;
     device.queue().submit([encoder.finish()])

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use stencilblit::pipeline::{
-    BlendComponent, BlendFactor, BlendState, BufferUsages, ColorTargetState,
+    BlendComponent, BlendFactor, BlendState, BufferUsages, ColorTargetState, Operations,
     RenderPipelineDescriptor, ShaderModule, TextureDescriptor, TextureUsages,
 };
 use stencilblit::{
@@ -75,11 +75,20 @@ pub fn draw(device: &mut Device, module: &ShaderModule, canvas: TextureView) -> 
     })?;
 
     let mut encoder = device.create_command_encoder();
-    let depth = DepthStencilAttachment { clear_depth: Some(1.0), ..stencil.view().into() };
+    let depth = DepthStencilAttachment {
+        view: stencil.view(),
+        depth: Some(Operations::clear(1.0)),
+        stencil: None,
+    };
     let mut pass =
-        encoder.begin_render_pass(&[ColorAttachment::cleared(canvas, [0.0; 4])], Some(depth));
+        encoder.begin_render_pass(&[Some(ColorAttachment::cleared(canvas, [0.0; 4]))], Some(depth));
     pass.set_pipeline(&pipeline);
-    pass.set_vertex_buffer(0, &floats(device, BufferUsages::VERTEX, landscape().as_flattened())?);
+    pass.set_vertex_buffer(
+        0,
+        &floats(device, BufferUsages::VERTEX, landscape().as_flattened())?,
+        0,
+        None,
+    );
     for (value, wash) in [(GLASS, [0.0; 4]), (FRAME, [1.0; 4]), (WALL, [0.0, 0.0, 0.0, 0.8])] {
         let wash = floats(device, BufferUsages::UNIFORM, &wash)?;
         let entries = [(0, Resource::Buffer(&wash))];
@@ -105,8 +114,7 @@ pub fn draw_with_halo(device: &mut Device, module: &ShaderModule, view: TextureV
     let group = device.create_bind_group(&pipeline.bind_group_layout(0)?, &entries)?;
 
     let mut encoder = device.create_command_encoder();
-    let loaded = ColorAttachment { view, resolve_target: None, clear: None };
-    let mut pass = encoder.begin_render_pass(&[loaded], None);
+    let mut pass = encoder.begin_render_pass(&[Some(view.into())], None);
     pass.set_pipeline(&pipeline);
     pass.set_bind_group(0, &group, &[]);
     pass.draw(0..3, 0..1);

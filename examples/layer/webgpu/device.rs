@@ -6,23 +6,26 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use anyhow::{Error, Result, ensure};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{
-    self, BindGroupEntry, BindGroupLayout, BindGroupLayoutEntry, BindingResource, BufferUsages,
-    Features, HostBuffer, Limits, RenderPipelineDescriptor, SamplerDescriptor, ShaderModule,
-    TextureDescriptor, TextureFormat, TextureViewDimension,
+    self, Adapter, BindGroupEntry, BindGroupLayout, BindGroupLayoutEntry, BindingResource,
+    BufferUsages, HostBuffer, Limits, RenderPipelineDescriptor, SamplerDescriptor, ShaderModule,
+    TextureDescriptor, TextureFormat,
 };
 use stencilblit::{Blitter, Capabilities, Options, egl};
 
-use super::resources::{Bindings, DeviceId, Garbage, Owner, PassLayout};
+use super::resources::{Bindings, DeviceId, Garbage, Owner};
 use super::state::StateCache;
 use super::{
     BindGroup, Buffer, CommandEncoder, Queue, RenderPipeline, Sampler, Texture, TextureView,
 };
 
-const FEATURES: Features = Features::DEPTH32FLOAT_STENCIL8;
+/// `maxBufferSize`, as WebGPU has it by default.
+pub const MAX_BUFFER_SIZE: u64 = 1 << 28;
 
 /// `GPUDeviceDescriptor`
 #[derive(Clone, Copy, Debug, Default)]
 pub struct DeviceDescriptor {
+    /// `requiredLimits`. Where the adapter's are lower, only what really passes them is refused.
+    pub limits: Limits,
     /// Use only what core ES 3.0 has, as the plainest phone would.
     pub portable: bool,
     /// Fill new textures with ones, so that a test sees any that miss their lazy clear.
@@ -52,36 +55,43 @@ pub struct Device {
     pub(super) blitter: Blitter,
     pub(super) pipelines: pipeline::Device,
     pub(super) state: StateCache,
+    pub(super) descriptor: DeviceDescriptor,
+    adapter: Adapter,
     capabilities: Arc<Capabilities>,
-    poison_new_textures: bool,
     garbage: (Sender<Garbage>, Receiver<Garbage>),
     pub(super) context: egl::Context,
 }
 
 impl Device {
-    /// Opens a headless context.
+    /// Opens a headless context, with every feature that it can keep.
     pub fn new(descriptor: DeviceDescriptor) -> Result<Self> {
-        let DeviceDescriptor { portable, poison_new_textures } = descriptor;
+        let DeviceDescriptor { limits, portable, .. } = descriptor;
         let context = egl::Context::new()?;
         let (gl, platform) = (context.gl(), context.platform());
         // Saving and restoring state would be wasted on a layer that tracks it.
         let options = if portable { Options::portable() } else { Options::default() };
         let options = Options { restore_state: false, ..options };
-        let descriptor =
-            pipeline::DeviceDescriptor { features: FEATURES, limits: Limits::default(), portable };
         unsafe {
+            let adapter = Adapter::new(gl, platform, portable)?;
+            let asked = pipeline::DeviceDescriptor { features: adapter.features, limits, portable };
             let blitter = Blitter::new(gl, platform, options)?;
             Ok(Self {
                 id: DeviceId::unique(),
-                pipelines: pipeline::Device::new(gl, platform, descriptor)?,
+                pipelines: pipeline::Device::new(gl, platform, asked)?,
                 state: StateCache::new(gl).map_err(Error::msg)?,
                 capabilities: Arc::new(blitter.capabilities().clone()),
-                poison_new_textures,
+                descriptor,
+                adapter,
                 garbage: channel(),
                 blitter,
                 context,
             })
         }
+    }
+
+    /// What to advertise as `features`, `limits` and `wgslLanguageFeatures`.
+    pub fn adapter(&self) -> &Adapter {
+        &self.adapter
     }
 
     /// `queue`
@@ -91,24 +101,27 @@ impl Device {
 
     /// `createCommandEncoder`
     pub fn create_command_encoder(&self) -> CommandEncoder {
-        CommandEncoder::new(self.id, self.capabilities.clone())
+        CommandEncoder::new(self.id, self.capabilities.clone(), self.descriptor.limits)
     }
 
     /// `createBuffer`, mapped at creation and filled with `contents`.
     pub fn create_buffer(&mut self, usage: BufferUsages, contents: &[u8]) -> Result<Buffer> {
-        let gl = self.current()?;
+        let size = contents.len() as u64;
+        ensure!(size <= MAX_BUFFER_SIZE, "a buffer of {size} bytes is too large");
+        // GL binds uniforms in units of 16 bytes, and the crate would copy a last, partial one.
+        let (gl, allocated) = (self.current()?, size.next_multiple_of(16));
         let raw = unsafe { gl.create_buffer() }.map_err(Error::msg)?;
         unsafe {
             gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(raw));
-            gl.buffer_data_u8_slice(glow::COPY_WRITE_BUFFER, contents, glow::DYNAMIC_COPY);
+            gl.buffer_data_size(glow::COPY_WRITE_BUFFER, allocated.try_into()?, glow::DYNAMIC_DRAW);
+            gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, 0, contents);
         }
-        let host = HostBuffer::new(raw, contents.len() as u64, usage);
+        let host = HostBuffer { allocated, ..HostBuffer::new(raw, size, usage) };
         Ok(Buffer { host, owner: self.own(Garbage::Buffer(raw))? })
     }
 
     /// `createTexture`. Nothing is cleared yet.
     pub fn create_texture(&mut self, mut descriptor: TextureDescriptor) -> Result<Texture> {
-        ensure!(descriptor.dimension != TextureViewDimension::D3, "this layer has no 3D textures");
         if let TextureFormat::DepthStencil(format, storage) = &mut descriptor.format {
             // Where there are no stencil textures, this keeps `stencil8` in DEPTH24_STENCIL8.
             *storage = self.capabilities.storage(*format);
@@ -118,7 +131,7 @@ impl Device {
         let texture = Texture { host, uninitialised: Arc::default(), owner };
         let whole = texture.view();
         texture.uninitialised().extend(whole.subresources());
-        if self.poison_new_textures {
+        if self.descriptor.poison_new_textures {
             whole.subresources().try_for_each(|each| self.fill(&texture, each, 0xFF))?;
         }
         Ok(texture)
@@ -132,12 +145,12 @@ impl Device {
 
     /// `createShaderModule`
     pub fn create_shader_module(&self, wgsl: &str) -> Result<ShaderModule> {
-        Ok(ShaderModule::new(wgsl, FEATURES)?)
+        Ok(ShaderModule::new(wgsl, self.adapter.features)?)
     }
 
     /// `createBindGroupLayout`
     pub fn create_bind_group_layout(&self, of: &[BindGroupLayoutEntry]) -> Result<BindGroupLayout> {
-        Ok(BindGroupLayout::new(of, FEATURES, &Limits::default())?)
+        Ok(BindGroupLayout::new(of, self.adapter.features, &self.descriptor.limits)?)
     }
 
     /// `createBindGroup`, from each binding's number and resource.
@@ -175,13 +188,7 @@ impl Device {
         self.current()?;
         let inner =
             unsafe { self.pipelines.create_render_pipeline(self.context.gl(), descriptor) }?;
-        let targets = descriptor.fragment.map_or(&[][..], |fragment| fragment.targets);
-        let layout = PassLayout {
-            colours: targets.iter().map(|each| each.map(|each| each.format)).collect(),
-            depth_stencil: descriptor.depth_stencil.map(|state| state.format),
-            samples: descriptor.multisample.count,
-        };
-        Ok(RenderPipeline { inner, layout: Arc::new(layout), device: self.id })
+        Ok(RenderPipeline { inner, device: self.id })
     }
 
     /// Makes the context current, in case another device has been used since.
@@ -194,6 +201,12 @@ impl Device {
     fn own(&mut self, object: Garbage) -> Result<Arc<Owner>> {
         let owner = Arc::new(Owner { object, bin: self.garbage.0.clone(), device: self.id });
         self.check_errors().map(|()| owner)
+    }
+
+    /// `popErrorScope`, for GL's own errors.
+    pub fn pop_error(&mut self) -> Result<()> {
+        self.current()?;
+        self.check_errors()
     }
 
     /// A copy sets aside any error that was pending before it, so there are two places to look.

@@ -1,56 +1,60 @@
-//! Records a render pass, and checks the rules that only the layer can know. There is no GL here.
+//! Records a render pass. Its rules are the crate's, but for whose device an object is.
 
 use std::ops::Range;
 
-use anyhow::{Context as _, Result, bail, ensure};
-use stencilblit::pipeline::{BufferUsages, IndexFormat, TextureFormat, TextureUsages};
+use anyhow::Result;
+use stencilblit::pipeline::{
+    self, DrawError, IndexFormat, Operations, RenderPassDescriptor, RenderPassEncoder,
+};
 
 use super::encoder::Command;
-use super::resources::{DeviceId, PassLayout};
 use super::{BindGroup, Buffer, CommandEncoder, RenderPipeline, TextureView};
 
-/// `GPURenderPassColorAttachment`. It is always stored.
+/// `GPURenderPassColorAttachment`
 #[derive(Clone)]
 pub struct ColorAttachment {
     /// One layer of one mip.
     pub view: TextureView,
+    /// The slice of a 3D view.
+    pub depth_slice: Option<u32>,
     /// Where the samples are averaged when the pass ends.
     pub resolve_target: Option<TextureView>,
-    /// `None` loads.
-    pub clear: Option<[f64; 4]>,
+    /// What happens before and after the draws.
+    pub operations: Operations<[f64; 4]>,
 }
 
 impl ColorAttachment {
-    /// Clears `view` to `colour`, and resolves nothing.
+    /// Clears `view` to `colour`, and stores it.
     pub fn cleared(view: TextureView, colour: [f64; 4]) -> Self {
-        Self { view, resolve_target: None, clear: Some(colour) }
+        Self { operations: Operations::clear(colour), ..view.into() }
     }
 }
 
-/// `GPURenderPassDepthStencilAttachment`. Both aspects are always stored.
+impl From<TextureView> for ColorAttachment {
+    /// Loads and stores.
+    fn from(view: TextureView) -> Self {
+        Self { view, depth_slice: None, resolve_target: None, operations: Operations::LOAD }
+    }
+}
+
+/// `GPURenderPassDepthStencilAttachment`
 #[derive(Clone)]
 pub struct DepthStencilAttachment {
     /// One layer of one mip.
     pub view: TextureView,
-    /// `None` loads.
-    pub clear_depth: Option<f32>,
-    /// `None` loads.
-    pub clear_stencil: Option<u8>,
-}
-
-impl From<TextureView> for DepthStencilAttachment {
-    /// Loads both aspects.
-    fn from(view: TextureView) -> Self {
-        Self { view, clear_depth: None, clear_stencil: None }
-    }
+    /// `None` if it is read-only, or the format has none.
+    pub depth: Option<Operations<f32>>,
+    /// `None` if it is read-only, or the format has none.
+    pub stencil: Option<Operations<u32>>,
 }
 
 pub(super) enum Step {
     Pipeline(RenderPipeline),
-    BindGroup(u32, BindGroup, Vec<u32>),
-    VertexBuffer(u32, Buffer),
-    IndexBuffer(Buffer, IndexFormat),
-    Viewport([u32; 4], [f32; 2]),
+    BindGroup(u32, Option<BindGroup>, Vec<u32>),
+    /// The slot, the buffer, the offset and the size.
+    VertexBuffer(u32, Option<Buffer>, u64, Option<u64>),
+    IndexBuffer(Buffer, IndexFormat, u64, Option<u64>),
+    Viewport([f32; 4], [f32; 2]),
     Scissor([u32; 4]),
     StencilReference(u32),
     BlendConstant([f32; 4]),
@@ -58,10 +62,12 @@ pub(super) enum Step {
     Draw(Range<u32>, Range<u32>),
     /// The indices, the base vertex and the instances.
     DrawIndexed(Range<u32>, i32, Range<u32>),
+    DrawIndirect(Buffer, u64),
+    DrawIndexedIndirect(Buffer, u64),
 }
 
 pub(super) struct Pass {
-    pub colours: Vec<ColorAttachment>,
+    pub colours: Vec<Option<ColorAttachment>>,
     pub depth_stencil: Option<DepthStencilAttachment>,
     pub steps: Vec<Step>,
 }
@@ -75,7 +81,7 @@ impl CommandEncoder {
     /// `beginRenderPass`
     pub fn begin_render_pass(
         &mut self,
-        colours: &[ColorAttachment],
+        colours: &[Option<ColorAttachment>],
         depth_stencil: Option<DepthStencilAttachment>,
     ) -> RenderPass<'_> {
         RenderPass(self, Pass { colours: colours.to_vec(), depth_stencil, steps: Vec::new() })
@@ -89,22 +95,39 @@ impl RenderPass<'_> {
     }
 
     /// `setBindGroup`
-    pub fn set_bind_group(&mut self, index: u32, group: &BindGroup, dynamic_offsets: &[u32]) {
-        self.1.steps.push(Step::BindGroup(index, group.clone(), dynamic_offsets.to_vec()));
+    pub fn set_bind_group<'a>(
+        &mut self,
+        index: u32,
+        group: impl Into<Option<&'a BindGroup>>,
+        dynamic_offsets: &[u32],
+    ) {
+        self.1.steps.push(Step::BindGroup(index, group.into().cloned(), dynamic_offsets.to_vec()));
     }
 
-    /// `setVertexBuffer`
-    pub fn set_vertex_buffer(&mut self, slot: u32, buffer: &Buffer) {
-        self.1.steps.push(Step::VertexBuffer(slot, buffer.clone()));
+    /// `setVertexBuffer`. With no `size`, it takes the rest of the buffer.
+    pub fn set_vertex_buffer<'a>(
+        &mut self,
+        slot: u32,
+        buffer: impl Into<Option<&'a Buffer>>,
+        offset: u64,
+        size: Option<u64>,
+    ) {
+        self.1.steps.push(Step::VertexBuffer(slot, buffer.into().cloned(), offset, size));
     }
 
-    /// `setIndexBuffer`
-    pub fn set_index_buffer(&mut self, buffer: &Buffer, format: IndexFormat) {
-        self.1.steps.push(Step::IndexBuffer(buffer.clone(), format));
+    /// `setIndexBuffer`. With no `size`, it takes the rest of the buffer.
+    pub fn set_index_buffer(
+        &mut self,
+        buffer: &Buffer,
+        format: IndexFormat,
+        offset: u64,
+        size: Option<u64>,
+    ) {
+        self.1.steps.push(Step::IndexBuffer(buffer.clone(), format, offset, size));
     }
 
-    /// `setViewport`, with x, y, width and height in whole pixels inside the attachments.
-    pub fn set_viewport(&mut self, rectangle: [u32; 4], depth_range: [f32; 2]) {
+    /// `setViewport`, with x, y, width and height.
+    pub fn set_viewport(&mut self, rectangle: [f32; 4], depth_range: [f32; 2]) {
         self.1.steps.push(Step::Viewport(rectangle, depth_range));
     }
 
@@ -131,102 +154,118 @@ impl RenderPass<'_> {
     /// `drawIndexed`
     ///
     /// # Safety
-    /// Each index names a vertex that the vertex buffers hold. The layer's context does not promise
-    /// robust buffer access.
+    /// Each index names a vertex that the vertex buffers hold, or the driver has robust buffer access.
     pub unsafe fn draw_indexed(&mut self, indices: Range<u32>, base: i32, instances: Range<u32>) {
         self.1.steps.push(Step::DrawIndexed(indices, base, instances));
+    }
+
+    /// `drawIndirect`
+    ///
+    /// # Safety
+    /// The first instance is 0. The draw stays in its buffers, or the driver has robust buffer access.
+    pub unsafe fn draw_indirect(&mut self, arguments: &Buffer, offset: u64) {
+        self.1.steps.push(Step::DrawIndirect(arguments.clone(), offset));
+    }
+
+    /// `drawIndexedIndirect`
+    ///
+    /// # Safety
+    /// As for [`draw_indirect`](Self::draw_indirect).
+    pub unsafe fn draw_indexed_indirect(&mut self, arguments: &Buffer, offset: u64) {
+        self.1.steps.push(Step::DrawIndexedIndirect(arguments.clone(), offset));
     }
 
     /// `end`
     pub fn end(self) -> Result<()> {
         let Self(encoder, pass) = self;
-        let layout = pass.check_attachments(encoder.device)?;
-        pass.steps.iter().try_for_each(|step| pass.check_step(step, encoder.device, &layout))?;
-        encoder.commands.push(Command::Pass(pass));
-        Ok(())
-    }
-}
-
-impl TextureView {
-    /// The width and height of its first mip.
-    pub(super) fn area(&self) -> [u32; 2] {
-        let [width, height, _] = self.texture.descriptor().mip_size(self.inner.mips().start);
-        [width, height]
+        let colours = pass.colours.iter().flatten();
+        let views = colours.flat_map(|each| each.resolve_target.iter().chain([&each.view]));
+        for view in views.chain(pass.depth_stencil.iter().map(|each| &each.view)) {
+            view.texture.owner.device.check(encoder.device)?;
+        }
+        pipeline::RenderPass::new(pass.descriptor(), &encoder.limits)?;
+        for step in &pass.steps {
+            match step {
+                Step::Pipeline(pipeline) => pipeline.device.check(encoder.device)?,
+                Step::BindGroup(_, Some(BindGroup(group)), _) => {
+                    group.device.check(encoder.device)?
+                }
+                Step::VertexBuffer(_, Some(buffer), ..)
+                | Step::IndexBuffer(buffer, ..)
+                | Step::DrawIndirect(buffer, _)
+                | Step::DrawIndexedIndirect(buffer, _) => {
+                    buffer.owner.device.check(encoder.device)?
+                }
+                _ => {}
+            }
+        }
+        encoder.record(Command::Pass(pass))
     }
 }
 
 impl Pass {
-    pub fn area(&self) -> [u32; 2] {
-        self.attached().next().map_or([0; 2], TextureView::area)
-    }
-
-    /// The views that draws write.
-    fn attached(&self) -> impl Iterator<Item = &TextureView> + Clone {
-        let colours = self.colours.iter().map(|each| &each.view);
-        colours.chain(self.depth_stencil.iter().map(|each| &each.view))
-    }
-
-    /// Those, and the resolve targets.
-    fn written(&self) -> impl Iterator<Item = &TextureView> + Clone {
-        self.attached().chain(self.colours.iter().flat_map(|each| &each.resolve_target))
-    }
-
-    fn check_attachments(&self, device: DeviceId) -> Result<PassLayout> {
-        let first = self.attached().next().context("the pass has no attachment")?;
-        let samples = first.texture.descriptor().samples;
-        let has_samples = |view: &TextureView, count| view.texture.descriptor().samples == count;
-        ensure!(self.attached().all(|view| has_samples(view, samples)), "sample counts differ");
-        for (index, view) in self.written().enumerate() {
-            view.texture.check(device, TextureUsages::RENDER_ATTACHMENT)?;
-            let is_image = view.inner.mips().len() == 1 && view.inner.layers().len() == 1;
-            ensure!(is_image, "an attachment is one layer of one mip");
-            ensure!(view.inner.aspect() == view.texture.view().inner.aspect(), "missing aspect");
-            ensure!(view.area() == first.area(), "the attachments differ in size");
-            let mut earlier = self.written().take(index);
-            ensure!(!earlier.any(|other| other.inner.overlaps(&view.inner)), "attached twice");
+    /// The attachments, as the crate takes them.
+    pub fn descriptor(&self) -> RenderPassDescriptor {
+        let colour = |own: &ColorAttachment| pipeline::ColorAttachment {
+            depth_slice: own.depth_slice,
+            resolve_target: own.resolve_target.as_ref().map(|view| view.inner.clone()),
+            ..pipeline::ColorAttachment::new(own.view.inner.clone(), own.operations)
+        };
+        let depth_stencil = |&DepthStencilAttachment { ref view, depth, stencil }| {
+            pipeline::DepthStencilAttachment { view: view.inner.clone(), depth, stencil }
+        };
+        RenderPassDescriptor {
+            color_attachments: self.colours.iter().map(|each| each.as_ref().map(colour)).collect(),
+            depth_stencil_attachment: self.depth_stencil.as_ref().map(depth_stencil),
         }
-
-        let mut layout = PassLayout { colours: Vec::new(), depth_stencil: None, samples };
-        for ColorAttachment { view, resolve_target, .. } in &self.colours {
-            let format = view.texture.descriptor().format;
-            let TextureFormat::Color(colour) = format else { bail!("{format:?} is no colour") };
-            layout.colours.push(Some(colour));
-            if let Some(target) = resolve_target {
-                ensure!(samples > 1 && has_samples(target, 1), "a resolve is from 4 samples to 1");
-                ensure!(target.texture.descriptor().format == format, "a resolve keeps the format");
-            }
-        }
-        if let Some(DepthStencilAttachment { view, .. }) = &self.depth_stencil {
-            layout.depth_stencil = Some(view.texture.description()?.format);
-        }
-        Ok(layout)
     }
+}
 
-    fn check_step(&self, step: &Step, device: DeviceId, layout: &PassLayout) -> Result<()> {
-        match step {
-            Step::Pipeline(RenderPipeline { layout: own, device: owner, .. }) => {
-                ensure!(**own == *layout, "the pipeline is for {own:?}, not {layout:?}");
-                owner.check(device)
+impl Step {
+    /// # Safety
+    /// The encoder's context is current, and the step's objects are its device's.
+    pub unsafe fn run(&self, encoder: &mut RenderPassEncoder<'_>) -> Result<(), DrawError> {
+        let count = |range: &Range<u32>| range.end.saturating_sub(range.start);
+        match self {
+            Self::Pipeline(pipeline) => encoder.set_pipeline(&pipeline.inner)?,
+            Self::BindGroup(index, group, offsets) => encoder.set_bind_group(
+                *index,
+                group.as_ref().map(|group| &group.0.inner),
+                offsets,
+            )?,
+            Self::VertexBuffer(slot, buffer, offset, size) => encoder.set_vertex_buffer(
+                *slot,
+                buffer.as_ref().map(|buffer| &buffer.host),
+                *offset,
+                *size,
+            )?,
+            Self::IndexBuffer(buffer, format, offset, size) => {
+                encoder.set_index_buffer(&buffer.host, *format, *offset, *size)?
             }
-            Step::BindGroup(_, BindGroup(group), _) => {
-                for view in &group.views {
-                    let is_written = self.written().any(|each| each.inner.overlaps(&view.inner));
-                    ensure!(!is_written, "a texture is both bound and attached");
-                }
-                group.device.check(device)
-            }
-            Step::VertexBuffer(_, buffer) => buffer.check(device, BufferUsages::VERTEX),
-            Step::IndexBuffer(buffer, _) => buffer.check(device, BufferUsages::INDEX),
-            Step::Viewport(_, [min, max]) if !(0.0 <= *min && min <= max && *max <= 1.0) => {
-                bail!("{min} to {max} is no range of depths")
-            }
-            Step::Viewport([x, y, width, height], _) | Step::Scissor([x, y, width, height]) => {
-                let [right, bottom] = self.area();
-                let fits = x.saturating_add(*width) <= right && y.saturating_add(*height) <= bottom;
-                ensure!(fits, "the rectangle ends outside the attachments");
-                Ok(())
-            }
-            _ => Ok(()),
+            Self::Viewport(rectangle, depths) => encoder.set_viewport(*rectangle, *depths)?,
+            Self::Scissor(rectangle) => encoder.set_scissor_rect(*rectangle)?,
+            Self::StencilReference(reference) => encoder.set_stencil_reference(*reference),
+            Self::BlendConstant(colour) => encoder.set_blend_constant(*colour),
+            Self::Draw(vertices, instances) => unsafe {
+                encoder.draw(count(vertices), count(instances), vertices.start, instances.start)?
+            },
+            Self::DrawIndexed(indices, base, instances) => unsafe {
+                let (first, first_instance) = (indices.start, instances.start);
+                encoder.draw_indexed(
+                    count(indices),
+                    count(instances),
+                    first,
+                    *base,
+                    first_instance,
+                )?
+            },
+            Self::DrawIndirect(buffer, offset) => unsafe {
+                encoder.draw_indirect(&buffer.host, *offset)?
+            },
+            Self::DrawIndexedIndirect(buffer, offset) => unsafe {
+                encoder.draw_indexed_indirect(&buffer.host, *offset)?
+            },
         }
+        Ok(())
     }
 }

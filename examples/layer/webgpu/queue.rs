@@ -1,11 +1,14 @@
 //! Runs commands on the context.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result};
 use stencilblit::glow::{self, HasContext};
-use stencilblit::pipeline::{BufferUsages, TextureFormat, TextureUsages};
-use stencilblit::{Blitter, DataSize, Error, Layout, Place, Sink, Source, WriteCopy};
+use stencilblit::pipeline::{self, BufferUsages, TextureUsages};
+use stencilblit::{Blitter, DataSize, Error, Layout, Place, Sink, Source, State, WriteCopy};
 
 use super::encoder::Command;
+use super::pass::Step;
+use super::texels::Texels;
+use super::transfer::RGBA8;
 use super::{Buffer, CommandBuffer, Device, Texture, TextureView};
 
 /// `GPUQueue`
@@ -27,14 +30,15 @@ impl Queue<'_> {
     /// `writeBuffer`
     pub fn write_buffer(&mut self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
         buffer.check(self.0.id, BufferUsages::COPY_DST)?;
-        let size = bytes.len() as u64;
-        ensure!((offset | size).is_multiple_of(4), "{offset} or {size} is not a multiple of 4");
-        ensure!(offset.saturating_add(size) <= buffer.host.size, "the write ends past the buffer");
-        let gl = self.0.current()?;
-        unsafe {
-            gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer.host.raw));
-            gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, offset.try_into()?, bytes);
-        }
+        self.write_mapped(buffer, offset, bytes)
+    }
+
+    /// Stands in for filling a mapped range and `unmap`, so it needs no usage.
+    pub fn write_mapped(&mut self, buffer: &Buffer, offset: u64, bytes: &[u8]) -> Result<()> {
+        buffer.check(self.0.id, BufferUsages::empty())?;
+        let [offset, _] = buffer.check_range(offset, bytes.len() as u64)?;
+        self.0.current()?;
+        self.0.write_buffer(buffer, offset, bytes);
         Ok(())
     }
 
@@ -47,11 +51,13 @@ impl Queue<'_> {
     ) -> Result<()> {
         texture.check(self.0.id, TextureUsages::COPY_DST)?;
         self.0.current()?;
-        if let TextureFormat::Color(format) = texture.descriptor().format {
-            return self.0.write_colour((texture, format, place), (bytes, layout), extent);
+        let size = DataSize::Bytes(bytes.len() as u64);
+        if let Some(texels) = Texels::new(texture, place, extent)? {
+            let rows = texels.rows(layout, size)?;
+            return self.0.overwrite(&rows.texels, |device| device.upload_bytes(&rows, bytes));
         }
         let copy = WriteCopy::new(&texture.description()?, place, layout, extent)?;
-        copy.check_webgpu(DataSize::Bytes(bytes.len() as u64))?;
+        copy.check_webgpu(size)?;
         self.0.write(&copy, texture, Source::Bytes(bytes))
     }
 
@@ -63,33 +69,48 @@ impl Queue<'_> {
     /// `mapAsync`, waited for: lends the buffer's contents to `look`.
     pub fn map<T>(&mut self, buffer: &Buffer, look: impl FnOnce(&[u8]) -> T) -> Result<T> {
         buffer.check(self.0.id, BufferUsages::MAP_READ)?;
-        if buffer.host.size == 0 {
-            return Ok(look(&[]));
-        }
-        let (gl, target) = (self.0.current()?, glow::COPY_READ_BUFFER);
-        let (size, length) = (buffer.host.size.try_into()?, buffer.host.size.try_into()?);
-        unsafe {
-            gl.bind_buffer(target, Some(buffer.host.raw));
-            let mapping = gl.map_buffer_range(target, 0, size, glow::MAP_READ_BIT);
-            ensure!(!mapping.is_null(), "GL could not map the buffer");
-            let outcome = look(std::slice::from_raw_parts(mapping, length));
-            // `look` may have used another device.
-            self.0.current()?.unmap_buffer(target);
-            Ok(outcome)
-        }
+        self.0.map(buffer, look)
     }
 
     /// Stands in for showing a canvas: the RGBA pixels of an 8-bit attachment, top row first.
     pub fn present(&mut self, view: &TextureView) -> Result<Vec<u8>> {
         view.texture.check(self.0.id, TextureUsages::RENDER_ATTACHMENT)?;
         self.0.current()?;
-        self.0.read_colour(view)
+        let (descriptor, mip) = (view.texture.descriptor(), view.inner.mips().start);
+        let place = Place { mip, origin: [0, 0, view.inner.layers().start], ..Place::default() };
+        let [width, height, _] = descriptor.mip_size(mip);
+        let image = Texels::new(&view.texture, place, [width, height, 1])?;
+        let image =
+            image.filter(|image| image.format.gl_transfer() == RGBA8 && descriptor.samples == 1);
+        self.0.read_texels(&image.context("a canvas has one sample of four 8-bit channels")?)
     }
 }
 
 impl Device {
     fn run(&mut self, command: &Command) -> Result<()> {
         match command {
+            Command::CopyBuffer(source, from, destination, [to, size]) => unsafe {
+                let (gl, read, write) =
+                    (self.context.gl(), glow::COPY_READ_BUFFER, glow::COPY_WRITE_BUFFER);
+                gl.bind_buffer(read, Some(source.host.raw));
+                gl.bind_buffer(write, Some(destination.host.raw));
+                gl.copy_buffer_sub_data(read, write, *from, *to, *size);
+                Ok(())
+            },
+            Command::ClearBuffer(buffer, [offset, size]) => {
+                self.write_buffer(buffer, *offset, &vec![0; usize::try_from(*size)?]);
+                Ok(())
+            }
+            Command::WriteColour(buffer, rows) => {
+                self.overwrite(&rows.texels, |device| device.upload_buffer(rows, buffer))
+            }
+            Command::ReadColour(rows, buffer) => self.read_to_buffer(rows, buffer),
+            Command::CopyColour(copy, source, destination) => {
+                self.initialise(&source.texture, source.subresources())?;
+                self.overwrite(destination, |device| unsafe {
+                    Ok(device.pipelines.copy_color(device.context.gl(), copy)?)
+                })
+            }
             Command::Write(copy, buffer, texture) => {
                 self.write(copy, texture, Source::Buffer(buffer.host.raw))
             }
@@ -107,7 +128,18 @@ impl Device {
                 destination.mark_written(destination.each(copy.overwrites()));
                 Ok(())
             }
-            Command::Pass(pass) => self.run_pass(pass),
+            Command::Pass(pass) => {
+                self.with_zeros(pass, |device, zeroed| device.run_pass(zeroed, &pass.steps))
+            }
+        }
+    }
+
+    pub(super) fn run_pass(&mut self, pass: &pipeline::RenderPass, steps: &[Step]) -> Result<()> {
+        self.state.forget(State::FRAMEBUFFERS);
+        unsafe {
+            let mut encoder = self.pipelines.begin_render_pass(self.context.gl(), pass)?;
+            let outcome = steps.iter().try_for_each(|step| step.run(&mut encoder));
+            Ok(outcome.and(encoder.end())?)
         }
     }
 

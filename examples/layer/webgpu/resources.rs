@@ -7,10 +7,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context as _, Result, ensure};
 use stencilblit::pipeline::{
-    self, BindGroupLayout, BufferUsages, ColorFormat, HostBuffer, HostSampler, HostTexture,
-    TextureDescriptor, TextureFormat, TextureUsages, TextureViewDescriptor,
+    self, BindGroupLayout, BufferUsages, HostBuffer, HostSampler, HostTexture, TextureDescriptor,
+    TextureFormat, TextureUsages, TextureViewDescriptor, TextureViewDimension,
 };
-use stencilblit::{Aspect, DepthStencilFormat, Subresources, TextureDescription, glow};
+use stencilblit::{Aspect, Subresources, TextureDescription, glow};
 
 /// A GL name means something else in another context, so every handle knows its device.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,6 +58,18 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// `size`
+    pub fn size(&self) -> u64 {
+        self.host.size
+    }
+
+    /// The rule of every write, copy and clear. It returns both numbers as GL takes them.
+    pub(super) fn check_range(&self, offset: u64, size: u64) -> Result<[i32; 2]> {
+        ensure!((offset | size).is_multiple_of(4), "{offset} or {size} is not a multiple of 4");
+        ensure!(offset.saturating_add(size) <= self.host.size, "the range ends past the buffer");
+        Ok([offset.try_into()?, size.try_into()?])
+    }
+
     pub(super) fn check(&self, device: DeviceId, usage: BufferUsages) -> Result<()> {
         ensure!(self.host.usage.contains(usage), "the buffer lacks the usage {usage:?}");
         self.owner.device.check(device)
@@ -71,7 +83,7 @@ pub struct Sampler {
     pub(super) owner: Arc<Owner>,
 }
 
-/// One aspect of one layer of one mip. Colour is [`Aspect::All`].
+/// One aspect of one mip, and one of its layers or slices. Colour is [`Aspect::All`].
 pub(super) type Subresource = (Aspect, u32, u32);
 
 /// `GPUTexture`
@@ -90,7 +102,7 @@ impl Texture {
 
     /// The same, as depth/stencil copies take it.
     pub fn description(&self) -> Result<TextureDescription> {
-        self.host.description().context("this layer copies only depth and stencil on the GPU")
+        self.host.description().context("the texture has no depth or stencil")
     }
 
     /// `createView`
@@ -135,8 +147,12 @@ pub struct TextureView {
 
 impl TextureView {
     pub(super) fn subresources(&self) -> impl Iterator<Item = Subresource> {
-        let (aspect, layers) = (self.inner.aspect(), self.inner.layers());
-        let part = move |mip| Subresources { aspect, mip, layers: layers.clone(), whole: true };
+        let (aspect, texture) = (self.inner.aspect(), self.texture.descriptor());
+        let layers = |mip| match texture.dimension {
+            TextureViewDimension::D3 => 0..texture.mip_size(mip)[2],
+            _ => self.inner.layers(),
+        };
+        let part = move |mip| Subresources { aspect, mip, layers: layers(mip), whole: true };
         self.inner.mips().flat_map(move |mip| self.texture.each(part(mip)))
     }
 }
@@ -152,19 +168,10 @@ pub(super) struct Bindings {
     pub _owners: Vec<Arc<Owner>>,
 }
 
-/// The formats and the sample count that a pipeline and a pass must agree on.
-#[derive(Debug, PartialEq)]
-pub(super) struct PassLayout {
-    pub colours: Vec<Option<ColorFormat>>,
-    pub depth_stencil: Option<DepthStencilFormat>,
-    pub samples: u32,
-}
-
 /// `GPURenderPipeline`
 #[derive(Clone)]
 pub struct RenderPipeline {
     pub(super) inner: pipeline::RenderPipeline,
-    pub(super) layout: Arc<PassLayout>,
     pub(super) device: DeviceId,
 }
 

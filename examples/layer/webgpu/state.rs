@@ -5,10 +5,8 @@ use stencilblit::glow::{self, HasContext};
 
 /// The layer wants each group one way only, so it is enough to know which are that way now.
 pub struct StateCache {
-    /// Attachments come and go, but every pass uses this framebuffer.
+    /// Holds a colour image, for the time of one read.
     framebuffer: glow::Framebuffer,
-    /// Holds a resolve target, for the time of one blit.
-    pub resolve_framebuffer: glow::Framebuffer,
     known: State,
 }
 
@@ -16,8 +14,7 @@ impl StateCache {
     /// # Safety
     /// `gl` is current.
     pub unsafe fn new(gl: &glow::Context) -> Result<Self, String> {
-        let create = || unsafe { gl.create_framebuffer() };
-        Ok(Self { framebuffer: create()?, resolve_framebuffer: create()?, known: State::empty() })
+        Ok(Self { framebuffer: unsafe { gl.create_framebuffer() }?, known: State::empty() })
     }
 
     /// Notes that someone else has changed `groups`.
@@ -36,16 +33,6 @@ impl StateCache {
             if stale.contains(State::FRAMEBUFFERS) {
                 gl.bind_framebuffer(glow::FRAMEBUFFER, Some(self.framebuffer));
             }
-            if stale.contains(State::SCISSOR) {
-                gl.disable(glow::SCISSOR_TEST);
-            }
-            if stale.contains(State::DEPTH_STENCIL_MASKS) {
-                gl.depth_mask(true);
-                gl.stencil_mask(0xFF);
-            }
-            if stale.contains(State::COLOUR) {
-                gl.color_mask(true, true, true, true);
-            }
             if stale.contains(State::UNPACK) {
                 gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
                 gl.pixel_store_i32(glow::UNPACK_ALIGNMENT, 1);
@@ -53,6 +40,7 @@ impl StateCache {
             }
             if stale.contains(State::PACK) {
                 gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+                gl.pixel_store_i32(glow::PACK_ALIGNMENT, 1);
                 gl.pixel_store_i32(glow::PACK_ROW_LENGTH, 0);
             }
         }

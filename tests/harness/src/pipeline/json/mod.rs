@@ -81,7 +81,23 @@ macro_rules! scalars {
         }
     )+};
 }
-scalars!(bool u16 u32 u64 i32 f32 f64 String);
+scalars!(bool f32 f64 String);
+
+/// JavaScript has one type of number, and WebGPU drops the fraction where it wants an integer.
+macro_rules! integers {
+    ($($type:ty)+) => {$(
+        impl Parse for $type {
+            fn parse(json: &Value) -> Result<Self> {
+                let whole = json.as_number().and_then(|number| number.as_i128());
+                #[expect(clippy::cast_possible_truncation, reason = "it saturates")]
+                let whole = whole.or(json.as_f64().map(|number| number as i128));
+                let fitting = whole.and_then(|whole| whole.try_into().ok());
+                fitting.with_context(|| format!("{json} is no {}", stringify!($type)))
+            }
+        }
+    )+};
+}
+integers!(u16 u32 u64 i32);
 
 macro_rules! flags {
     ($($type:ident)+) => {$(
@@ -178,14 +194,5 @@ impl Parse for DepthStencilFormat {
             TextureFormat::DepthStencil(format, _) => Ok(format),
             TextureFormat::Color(_) => bail!(Refusal::WrongKindOfFormat),
         }
-    }
-}
-
-impl Parse for Features {
-    /// From a list of names. Those that have no bearing on pipelines are ignored.
-    fn parse(json: &Value) -> Result<Self> {
-        let names = Vec::<String>::parse(json)?;
-        let flag = |name: &String| Self::from_name(&name.replace('-', "_").to_uppercase());
-        Ok(names.iter().filter_map(flag).collect())
     }
 }

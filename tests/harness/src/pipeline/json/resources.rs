@@ -1,10 +1,11 @@
 //! The descriptors of textures, views, samplers and copies.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use serde_json::Value;
 use stencilblit::Place;
 use stencilblit::pipeline::{
-    SamplerDescriptor, TextureDescriptor, TextureViewDescriptor, TextureViewDimension,
+    SamplerDescriptor, TextureDescriptor, TextureFormat, TextureUsages, TextureViewDescriptor,
+    TextureViewDimension,
 };
 
 use super::{Parse, get, get_or, update};
@@ -62,15 +63,20 @@ impl Parse for stencilblit::Layout {
 
 impl Parse for TextureDescriptor {
     fn parse(json: &Value) -> Result<Self> {
-        let format: stencilblit::pipeline::TextureFormat = get(json, "format")?;
+        let format: TextureFormat = get(json, "format")?;
         let mut texture = Self::new(format, get(json, "size")?, get(json, "usage")?);
         update!(json, texture.mips => "mipLevelCount", texture.samples => "sampleCount");
         texture.dimension = match get_or(json, "dimension", TextureViewDimension::D2)? {
             TextureViewDimension::D2 => {
-                get_or(json, "textureBindingViewDimension", texture.dimension)?
+                get_or(json, "textureBindingViewDimension", texture.likely_dimension())?
             }
             other => other,
         };
+        let formats: Vec<TextureFormat> = get(json, "viewFormats")?;
+        for other in formats.into_iter().filter(|other| *other != format) {
+            let TextureFormat::Color(other) = other else { bail!("{other:?} is no view format") };
+            ensure!(*texture.view_format.get_or_insert(other) == other, "too many view formats");
+        }
         Ok(texture)
     }
 }
@@ -85,7 +91,10 @@ impl Parse for TextureViewDescriptor {
             view.mip_count => "mipLevelCount",
             view.base_layer => "baseArrayLayer",
             view.layer_count => "arrayLayerCount",
+            view.format => "format",
         );
+        view.usage =
+            get::<Option<TextureUsages>, _>(json, "usage")?.filter(|usage| !usage.is_empty());
         Ok(view)
     }
 }

@@ -1,0 +1,149 @@
+//! Zeroes whatever could be seen uninitialised, and nothing else.
+
+use anyhow::Result;
+use stencilblit::pipeline::{
+    self, LoadOp, Operations, RenderPassDescriptor, StoreOp, TextureFormat, TextureUsages,
+    TextureViewDescriptor,
+};
+use stencilblit::{Aspect, Place};
+
+use super::pass::{Pass, Step};
+use super::resources::Subresource;
+use super::texels::Texels;
+use super::{BindGroup, Device, Texture, TextureView};
+
+impl Texture {
+    /// Notes that `parts` need no clear now.
+    pub(super) fn mark_written(&self, parts: impl Iterator<Item = Subresource>) {
+        let mut uninitialised = self.uninitialised();
+        parts.for_each(|part| _ = uninitialised.remove(&part));
+    }
+}
+
+/// An image that a pass draws to, and whether it keeps what it drew.
+type Drawn<'a> = (&'a Texture, Subresource, StoreOp);
+
+impl TextureView {
+    /// Turns a load of an image that was never written into a clear to zero.
+    fn load<T: Default>(
+        &self,
+        aspect: Aspect,
+        slice: Option<u32>,
+        operations: &mut Operations<T>,
+    ) -> Drawn<'_> {
+        let image = (aspect, self.inner.mips().start, slice.unwrap_or(self.inner.layers().start));
+        if matches!(operations.load, LoadOp::Load) && self.texture.uninitialised().contains(&image)
+        {
+            operations.load = LoadOp::Clear(T::default());
+        }
+        (&self.texture, image, operations.store)
+    }
+}
+
+impl Device {
+    /// Zeroes those of `parts` that have been neither cleared nor written.
+    pub(super) fn initialise(
+        &mut self,
+        texture: &Texture,
+        parts: impl Iterator<Item = Subresource>,
+    ) -> Result<()> {
+        if texture.uninitialised().is_empty() {
+            return Ok(());
+        }
+        parts.filter(|part| texture.uninitialised().contains(part)).try_for_each(|part| {
+            self.fill(texture, part, 0).map(|()| _ = texture.uninitialised().remove(&part))
+        })
+    }
+
+    /// Runs `write`, which fills the box. Only what lies around the box needs a clear first.
+    pub(super) fn overwrite(
+        &mut self,
+        to: &Texels,
+        write: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if to.extent[..2] != to.texture.descriptor().mip_size(to.place.mip)[..2] {
+            self.initialise(&to.texture, to.subresources())?;
+        }
+        write(self).map(|()| to.texture.mark_written(to.subresources()))
+    }
+
+    /// Calls `run` with a pass that shows only zeros where nothing was written.
+    pub(super) fn with_zeros(
+        &mut self,
+        pass: &Pass,
+        run: impl FnOnce(&mut Self, &pipeline::RenderPass) -> Result<()>,
+    ) -> Result<()> {
+        for step in &pass.steps {
+            if let Step::BindGroup(_, Some(BindGroup(group)), _) = step {
+                group
+                    .views
+                    .iter()
+                    .try_for_each(|view| self.initialise(&view.texture, view.subresources()))?;
+            }
+        }
+        let (mut zeroed, mut drawn) = (pass.descriptor(), Vec::new());
+        for (own, theirs) in
+            pass.colours.iter().flatten().zip(zeroed.color_attachments.iter_mut().flatten())
+        {
+            drawn.push(own.view.load(Aspect::All, own.depth_slice, &mut theirs.operations));
+            let resolve = &mut Operations::clear(());
+            drawn.extend(
+                own.resolve_target.iter().map(|view| view.load(Aspect::All, None, resolve)),
+            );
+        }
+        if let Some((own, theirs)) =
+            pass.depth_stencil.as_ref().zip(zeroed.depth_stencil_attachment.as_mut())
+        {
+            drawn.extend(
+                theirs.depth.iter_mut().map(|depth| own.view.load(Aspect::Depth, None, depth)),
+            );
+            drawn.extend(
+                theirs
+                    .stencil
+                    .iter_mut()
+                    .map(|stencil| own.view.load(Aspect::Stencil, None, stencil)),
+            );
+            let is_read_only = |(aspect, ..): &Subresource| match aspect {
+                Aspect::Depth => own.depth.is_none(),
+                _ => own.stencil.is_none(),
+            };
+            self.initialise(&own.view.texture, own.view.subresources().filter(is_read_only))?;
+        }
+        let zeroed = pipeline::RenderPass::new(zeroed, &self.descriptor.limits)?;
+        let outcome = run(self, &zeroed);
+        for (texture, image, store) in drawn {
+            match store {
+                StoreOp::Discard => _ = texture.uninitialised().insert(image),
+                StoreOp::Store if outcome.is_ok() => _ = texture.uninitialised().remove(&image),
+                StoreOp::Store => {}
+            }
+        }
+        outcome
+    }
+
+    /// Fills a subresource with zeros for a `byte` of 0, and with something else for any other.
+    pub(super) fn fill(&mut self, texture: &Texture, part: Subresource, byte: u8) -> Result<()> {
+        let ((aspect, mip, layer), mut host) = (part, texture.host);
+        let [width, height, _] = host.descriptor.mip_size(mip);
+        // Not every colour format can be attached, so it cannot be cleared either.
+        let image =
+            Texels::new(texture, Place { mip, origin: [0, 0, layer], aspect }, [width, height, 1])?;
+        if let Some(image) = image.filter(|_| host.descriptor.samples == 1) {
+            return self
+                .upload_packed(&image, &vec![byte; image.row_bytes() as usize * height as usize]);
+        }
+        host.descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
+        let view = host.view(&TextureViewDescriptor::image(mip, layer))?;
+        let mut pass = RenderPassDescriptor::default();
+        if let TextureFormat::Color(_) = host.descriptor.format {
+            let clear = Operations::clear([byte.min(1).into(); 4]);
+            pass.color_attachments.push(Some(pipeline::ColorAttachment::new(view, clear)));
+        } else {
+            let depth = (aspect == Aspect::Depth).then(|| Operations::clear(byte.min(1).into()));
+            let stencil = (aspect == Aspect::Stencil).then(|| Operations::clear(byte.into()));
+            pass.depth_stencil_attachment =
+                Some(pipeline::DepthStencilAttachment { view, depth, stencil });
+        }
+        self.run_pass(&pipeline::RenderPass::new(pass, &self.descriptor.limits)?, &[])
+    }
+}
