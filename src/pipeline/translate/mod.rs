@@ -33,6 +33,7 @@ use naga::{BuiltIn, Expression, ImageClass, Module, SampleLevel, StorageAccess, 
 
 use super::support::{CLIP_CONTROL, Capabilities};
 use super::validate::{Shader, require};
+use super::wgsl::inlined;
 use super::{Error, Unsupported, walk};
 pub use flat::needs_first_vertex;
 pub use hidden::Query;
@@ -127,6 +128,8 @@ fn translate_stage(
     nesting::check(module, capabilities)?;
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;
+    inlined::check(module, &info)
+        .map_err(|error| untranslatable(format!("this shader: with its repairs, {error}")))?;
     rules.textures.after_analysis(module);
 
     let assigned = slots.assign(module, &info, &rules)?;

@@ -7,6 +7,7 @@ use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, ResourceBin
 use super::hidden::Query;
 use super::rules::Rules;
 use crate::pipeline::support::{Limit, StageLimits};
+use crate::pipeline::wgsl::interface;
 use crate::pipeline::{Slot, SlotKind, Unsupported};
 
 #[derive(Debug, Default)]
@@ -82,7 +83,8 @@ impl Slots {
                 (_, TypeInner::Image { .. }) => {
                     let key = uses.sampling_set.iter().find(|key| key.image == handle);
                     SlotKind::Texture {
-                        sampler: key.and_then(|key| origin(&globals[key.sampler]).map(Into::into)),
+                        sampler: key
+                            .and_then(|key| origin(&globals[key.sampler]).map(interface::binding)),
                     }
                 }
                 _ => continue,
@@ -128,7 +130,8 @@ impl Slots {
     ) -> Result<Slot, Unsupported> {
         // Without a sampler, two variables for one depth texture can differ in GLSL type, and GL
         // refuses to draw when such a pair shares a unit.
-        let (binding, is_shared) = (binding.into(), kind != SlotKind::Texture { sampler: None });
+        let (binding, is_shared) =
+            (interface::binding(binding), kind != SlotKind::Texture { sampler: None });
         let known = self.all.iter().find(|slot| (slot.binding, slot.kind) == (binding, kind));
         let slot = known.copied().filter(|_| is_shared).unwrap_or_else(|| {
             let slot = Slot { binding, kind, index: count(self.all.iter(), kind) };

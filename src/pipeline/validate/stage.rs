@@ -6,7 +6,7 @@ use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::compact::{KeepUnused, compact};
 
 use super::{Error, require};
-use crate::pipeline::wgsl::interface::EntryPoint;
+use crate::pipeline::wgsl::interface::{EntryPoint, shader_stage};
 use crate::pipeline::{ProgrammableStage, ShaderModule, Stage, Unsupported};
 
 /// An entry point with values for its overrides. Equal shaders give equal GLSL.
@@ -39,7 +39,7 @@ impl Shader {
         let parsed = &self.module.0;
         let outcome = self.module.isolate(|| {
             if !parsed.ir.overrides.is_empty() {
-                let entry = Some((stage.into(), name.as_str()));
+                let entry = Some((shader_stage(stage), name.as_str()));
                 let (ir, _) = process_overrides(&parsed.ir, &parsed.info, entry, &constants)?;
                 return Ok(ir.into_owned());
             }

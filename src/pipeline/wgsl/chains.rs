@@ -38,7 +38,8 @@ pub fn measure(
         chains.follow();
         chains.longest
     };
-    // With a start that no other chain can make up for, the longest is one from the variables.
+    // Pretend that a huge chain already ends in each of the caller's variables. The longest chain then
+    // continues one of those, if any does, and its excess is what this function adds.
     const AHEAD: usize = 1 << 30;
     Lengths { longest: longest(0), from_variables: longest(AHEAD).saturating_sub(AHEAD) }
 }
@@ -48,11 +49,11 @@ struct Chains<'a> {
     info: &'a ModuleInfo,
     function: &'a Function,
     earlier: &'a [Lengths],
-    /// The chain that ends in each of the caller's variables as the function starts.
+    /// The length of the chain that ends in each of the caller's variables as the function starts.
     start: usize,
-    /// The chain that ends in each expression.
+    /// The length of the longest chain that ends in each expression.
     lengths: Vec<usize>,
-    /// The longest that ends in each variable.
+    /// The length of the longest chain that ends in each variable.
     variables: HashMap<Variable, usize>,
     longest: usize,
 }

@@ -8,7 +8,7 @@ use naga::{
     Expression, Function, GlobalVariable, Handle, ImageClass, Module, Span, Statement, TypeInner,
 };
 
-use super::budget::MAX_INLINED_EXPRESSIONS;
+use super::inlined::MAX_OPERATIONS;
 use super::{WgslError, within};
 use crate::pipeline::walk;
 
@@ -65,7 +65,7 @@ fn redirect_calls(
     copies: &mut Copies,
     mut caller: Function,
 ) -> Result<Function, WgslError> {
-    let limit = 4 * MAX_INLINED_EXPRESSIONS;
+    let limit = 4 * MAX_OPERATIONS;
     walk::statements(&mut caller.body, &mut |statement| {
         let Statement::Call { function, arguments, .. } = statement else { return };
         let callee = &module.functions[*function];

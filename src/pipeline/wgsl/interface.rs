@@ -66,18 +66,15 @@ impl Varying {
     }
 }
 
-impl From<naga::ResourceBinding> for Binding {
-    fn from(naga::ResourceBinding { group, binding }: naga::ResourceBinding) -> Self {
-        Self { group, binding }
-    }
+// These are not `From` impls, which would put naga's types in the public API.
+pub fn binding(naga::ResourceBinding { group, binding }: naga::ResourceBinding) -> Binding {
+    Binding { group, binding }
 }
 
-impl From<Stage> for naga::ShaderStage {
-    fn from(stage: Stage) -> Self {
-        match stage {
-            Stage::Vertex => Self::Vertex,
-            Stage::Fragment => Self::Fragment,
-        }
+pub fn shader_stage(stage: Stage) -> naga::ShaderStage {
+    match stage {
+        Stage::Vertex => naga::ShaderStage::Vertex,
+        Stage::Fragment => naga::ShaderStage::Fragment,
     }
 }
 
@@ -109,10 +106,11 @@ pub fn reflect(module: &Module, info: &ModuleInfo) -> Result<Vec<EntryPoint>, Wg
     let mut entry_points = Vec::new();
     for (index, entry) in module.entry_points.iter().enumerate() {
         let mut stages = [Stage::Vertex, Stage::Fragment].into_iter();
-        let Some(stage) = stages.find(|stage| entry.stage == (*stage).into()) else { continue };
+        let Some(stage) = stages.find(|stage| entry.stage == shader_stage(*stage)) else {
+            continue;
+        };
         let uses = info.get_entry_point(index);
-        let binding =
-            |global: Handle<_>| module.global_variables[global].binding.map(Binding::from);
+        let binding = |global: Handle<_>| module.global_variables[global].binding.map(binding);
         let mut resources = Vec::new();
         for (handle, global) in module.global_variables.iter() {
             if let Some(at) = binding(handle).filter(|_| !uses[handle].is_empty()) {

@@ -2,11 +2,12 @@
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod alignment;
-mod budget;
 mod chains;
 pub(super) mod dependence;
+mod extents;
 mod final_loop;
 mod handles;
+pub(super) mod inlined;
 pub(super) mod interface;
 mod missed_rules;
 mod scan;
@@ -114,7 +115,7 @@ fn parse(
     let mut ir = parse(source)?;
     // These come before validation, which would refuse valid WGSL or take too long without them.
     final_loop::complete(&mut ir);
-    let extents = budget::check_types(&ir)?;
+    extents::check(&ir)?;
     alignment::repair(&mut ir, source, tokens, parse)?;
     if handles::are_passed(&ir) {
         // Functions that nothing calls are about to go, so validate them now if naga is able to.
@@ -125,7 +126,7 @@ fn parse(
     }
     let info = validate(&ir)?;
     // This needs the type of each expression.
-    budget::check_functions(&ir, &info, &extents)?;
+    inlined::check(&ir, &info)?;
     Ok((ir, info))
 }
 

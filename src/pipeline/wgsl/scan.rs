@@ -11,6 +11,8 @@ const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
 /// naga's time grows with the square of a function's length.
 const MAX_FUNCTION_TOKENS: usize = 1 << 17;
+/// The translation may put all that follows one of them a level deeper.
+const MAX_JUMPS: usize = 2 * MAX_DEPTH;
 const MAX_CONSTANT_TOKENS: usize = 1 << 22;
 const MAX_CONSTANT_CHAIN: usize = 64;
 
@@ -22,8 +24,10 @@ pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     within("nesting depth", depth, MAX_DEPTH)?;
     within("module-scope declarations", declarations, MAX_DECLARATIONS)?;
     check_constants(&tokens)?;
-    within("tokens in one function", longest_body(&tokens), MAX_FUNCTION_TOKENS)?;
-    Ok((tokens, depth > 24 || declarations > 128))
+    within("tokens in one function", most_in_a_body(&tokens, |_| true), MAX_FUNCTION_TOKENS)?;
+    let jumps = most_in_a_body(&tokens, |token| matches!(token, "break" | "continue"));
+    within("`break`s and `continue`s in one function", jumps, MAX_JUMPS)?;
+    Ok((tokens, depth + jumps > 24 || declarations > 128))
 }
 
 fn is_word(character: char) -> bool {
@@ -154,14 +158,15 @@ fn measure(tokens: &[&str]) -> (usize, usize) {
     (deepest, declarations)
 }
 
-/// The most tokens between two braces.
-fn longest_body(tokens: &[&str]) -> usize {
-    let mut starts = Vec::new();
-    let lengths = tokens.iter().enumerate().filter_map(|(index, token)| {
-        starts.extend((*token == "{").then_some(index));
-        starts.pop_if(|_| *token == "}").map(|start| index - start)
+/// The most tokens of one kind between two braces.
+fn most_in_a_body(tokens: &[&str], is_counted: fn(&str) -> bool) -> usize {
+    let (mut starts, mut count) = (Vec::new(), 0);
+    let counts = tokens.iter().filter_map(|token| {
+        count += usize::from(is_counted(token));
+        starts.extend((*token == "{").then_some(count));
+        starts.pop_if(|_| *token == "}").map(|start| count - start)
     });
-    lengths.max().unwrap_or(0)
+    counts.max().unwrap_or(0)
 }
 
 /// naga copies a constant wherever it is named, so arrays of arrays of constants can double with

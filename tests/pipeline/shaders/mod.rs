@@ -2,6 +2,7 @@
 
 mod control_flow;
 mod flat;
+mod growth;
 mod language;
 mod memory;
 mod naga_faults;

@@ -1,25 +1,16 @@
-//! Limits on a parsed module: what is short in WGSL but huge in GLSL, or in the driver.
-//!
-//! The limits on size come from llvmpipe, the most fragile compiler that the tests run. It takes
-//! gigabytes for a variable of 4,096 values, and overflows a 2 MiB stack on a chain of 8,192
-//! operations.
+//! Limits on types and variables, which can be short in WGSL but huge in GLSL or in the driver.
 
-use naga::valid::ModuleInfo;
-use naga::{AddressSpace, ArraySize, Expression, Module, Statement, TypeInner};
+use naga::{AddressSpace, ArraySize, Expression, Module, TypeInner};
 
-use super::{WgslError, chains, interface, within};
-use crate::pipeline::walk;
+use super::{WgslError, interface, within};
 
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_TYPE_MEMBERS: usize = 1 << 16;
-const MAX_BUFFER_MEMBERS: usize = 1 << 20;
-/// WGSL promises 8,192 bytes.
+/// Mesa takes nearly 1 KiB for each, and a program can have two modules.
+const MAX_BUFFER_MEMBERS: usize = 1 << 19;
+/// WGSL promises 8,192 bytes, and llvmpipe takes gigabytes for twice as many values.
 const MAX_VARIABLE_VALUES: usize = 1 << 11;
-/// A whole uniform buffer of vectors.
-const MAX_EXPRESSION_VALUES: usize = 1 << 12;
 const MAX_ZEROED_VALUES: usize = 1 << 15;
-pub const MAX_INLINED_EXPRESSIONS: usize = 1 << 16;
-const MAX_CHAIN: usize = 3000;
 /// naga's validator allocates a bit for every location up to the highest.
 const MAX_LOCATION: usize = 1 << 16;
 
@@ -32,25 +23,33 @@ pub struct Extent {
     /// Counting every element that is a struct or an array, as GL does when it lists a block's members.
     listed: usize,
     /// Scalars, vectors and the columns of matrices.
-    values: usize,
+    pub values: usize,
 }
 
-/// The limits that must hold before validation. Returns the extent of each type.
-pub fn check_types(module: &Module) -> Result<Vec<Extent>, WgslError> {
-    let extents = extents(module)?;
+/// These must hold before validation.
+pub fn check(module: &Module) -> Result<(), WgslError> {
+    let extents = of(module);
+    for extent in &extents {
+        within("type nesting", extent.depth, MAX_TYPE_DEPTH)?;
+        within("members of a type", extent.members, MAX_TYPE_MEMBERS)?;
+    }
     let entry_points = module.entry_points.iter().map(|entry| &entry.function);
     let functions = module.functions.iter().map(|(_, function)| function);
 
     // GLSL spells out each element of a zero value.
     let mut zeroed: Vec<_> = zero_values(&module.global_expressions).collect();
+    let mut listed = 0_usize;
     for (_, global) in module.global_variables.iter() {
-        let ty = &module.types[global.ty].inner;
         if global.space == AddressSpace::Private {
             zeroed.push(global.ty);
-        } else if global.binding.is_some() && matches!(ty, TypeInner::Struct { .. }) {
-            within("members of a buffer", extents[global.ty.index()].listed, MAX_BUFFER_MEMBERS)?;
+        } else if global.binding.is_some() {
+            // Of a buffer that is an array, GL lists only the first element.
+            let ty = &module.types[global.ty].inner;
+            let ty = if let TypeInner::Array { base, .. } = *ty { base } else { global.ty };
+            listed = listed.saturating_add(extents[ty.index()].listed);
         }
     }
+    within("members of a buffer", listed, MAX_BUFFER_MEMBERS)?;
     for function in functions.chain(entry_points.clone()) {
         zeroed.extend(function.local_variables.iter().map(|(_, local)| local.ty));
         zeroed.extend(zero_values(&function.expressions));
@@ -68,7 +67,7 @@ pub fn check_types(module: &Module) -> Result<Vec<Extent>, WgslError> {
             }
         }
     }
-    Ok(extents)
+    Ok(())
 }
 
 fn zero_values(arena: &naga::Arena<Expression>) -> impl Iterator<Item = naga::Handle<naga::Type>> {
@@ -77,7 +76,8 @@ fn zero_values(arena: &naga::Arena<Expression>) -> impl Iterator<Item = naga::Ha
     })
 }
 
-fn extents(module: &Module) -> Result<Vec<Extent>, WgslError> {
+/// The extent of each type.
+pub fn of(module: &Module) -> Vec<Extent> {
     let mut extents = Vec::<Extent>::new();
     for (_, ty) in module.types.iter() {
         let mut extent = Extent { depth: 1, members: 1, listed: 0, values: 0 };
@@ -101,44 +101,7 @@ fn extents(module: &Module) -> Result<Vec<Extent>, WgslError> {
         } else {
             extent.values = 1;
         }
-        within("type nesting", extent.depth, MAX_TYPE_DEPTH)?;
-        within("members of a type", extent.members, MAX_TYPE_MEMBERS)?;
         extents.push(extent);
     }
-    Ok(extents)
-}
-
-/// GL drivers inline every call. An array or a struct counts once for each value in it.
-pub fn check_functions(
-    module: &Module,
-    info: &ModuleInfo,
-    extents: &[Extent],
-) -> Result<(), WgslError> {
-    // A callee precedes its callers.
-    let (mut sizes, mut lengths) = (Vec::<usize>::new(), Vec::new());
-    for (function, uses) in walk::analysed_functions(module, info) {
-        let values = |ty: Option<naga::Handle<_>>| ty.map_or(1, |ty| extents[ty.index()].values);
-        let mut size = 1 + function
-            .local_variables
-            .iter()
-            .map(|(_, local)| values(Some(local.ty)))
-            .sum::<usize>();
-        for (handle, _) in function.expressions.iter().filter(|(_, each)| !each.needs_pre_emit()) {
-            let values = values(uses[handle].ty.handle());
-            within("values in one expression", values, MAX_EXPRESSION_VALUES)?;
-            size = size.saturating_add(values);
-        }
-        naga::proc::any_statement(&function.body, &mut |statement| {
-            if let Statement::Call { function, .. } = *statement {
-                size = size.saturating_add(sizes[function.index()]);
-            }
-            false
-        });
-        within("expressions once calls are inlined", size, MAX_INLINED_EXPRESSIONS)?;
-        let own = chains::measure(module, info, function, &lengths);
-        within("operations in a chain", own.longest, MAX_CHAIN)?;
-        sizes.push(size);
-        lengths.push(own);
-    }
-    Ok(())
+    extents
 }
