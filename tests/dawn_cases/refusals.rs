@@ -16,6 +16,7 @@ pub enum Profile {
     Desktop33,
     Chromium,
     Firefox,
+    WebKit,
     /// Any driver, kept to core ES 3.0.
     Portable,
     Unknown,
@@ -24,10 +25,12 @@ pub enum Profile {
 impl Profile {
     pub fn of(context: &harness::Context, portable: bool) -> Self {
         let renderer = unsafe { context.gl().get_parameter_string(glow::RENDERER) };
+        let version = unsafe { context.gl().get_parameter_string(glow::VERSION) };
         let glow::Version { major, minor, is_embedded, .. } = *context.gl().version();
         match (renderer.split([' ', ',']).next().unwrap(), is_embedded, (major, minor)) {
             _ if portable => Self::Portable,
-            ("WebKit", ..) => Self::Chromium,
+            ("WebKit", ..) if version.contains("Chromium") => Self::Chromium,
+            ("WebKit", ..) => Self::WebKit,
             _ if cfg!(target_family = "wasm") => Self::Firefox,
             ("llvmpipe", true, (3, 2)) => Self::Llvmpipe,
             ("llvmpipe", true, (3, 1)) => Self::Es31,
@@ -54,6 +57,7 @@ impl Profile {
             Self::Desktop33 => &[76, 25, 193, 0, 33],
             Self::Chromium => &[93, 25, 301, 17, 57],
             Self::Firefox => &[93, 25, 301, 17, 57],
+            Self::WebKit => &[93, 25, 301, 2, 55],
             Self::Portable => &[93, 25],
             Self::Unknown => return None,
         })

@@ -41,11 +41,16 @@ pub use key::ProgramKey;
 pub use slots::Slots;
 
 /// The two shaders of a program, and how to reach its resources.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Translation {
     pub vertex: String,
     pub fragment: String,
     pub slots: Slots,
+    /// How deeply the branches of either stage nest, once a driver has inlined the calls.
+    #[allow(dead_code)]
+    pub nesting: u32,
+    #[allow(dead_code)]
+    pub has_fine_derivatives: bool,
 }
 
 /// Prefers plain ES 3.00, which Mesa compiles in two thirds of the time of 3.20.
@@ -73,9 +78,9 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
     let fragment = key.fragment.as_ref().map(|shader| shader.specialise().map(|ir| (shader, ir)));
     let fragment = fragment.transpose()?;
 
-    let mut slots = Slots::default();
+    let mut translation = Translation::default();
     let mut stage = |shader: &Shader, ir| {
-        let work = || translate_stage(ir, key, capabilities, &mut slots);
+        let work = || translate_stage(ir, key, capabilities, &mut translation);
         shader.module.isolate(work).map_err(Unsupported::Internal)?
     };
     let vertex = stage(&key.vertex, vertex)?;
@@ -84,7 +89,7 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
         // ES links no program without a fragment shader.
         None => format!("#version {}\nvoid main() {{}}\n", writer::version(capabilities)),
     };
-    Ok(Translation { vertex, fragment, slots })
+    Ok(Translation { vertex, fragment, ..translation })
 }
 
 /// The passes, after those in `wgsl` that the whole module needs. Each comment says why its pass comes where it does.
@@ -92,7 +97,7 @@ fn translate_stage(
     mut module: Module,
     key: &ProgramKey,
     capabilities: &Capabilities,
-    slots: &mut Slots,
+    translation: &mut Translation,
 ) -> Result<String, Unsupported> {
     let module = &mut module;
     // First, because naga panics on some of these types.
@@ -106,6 +111,7 @@ fn translate_stage(
         buffers: buffers::Buffers::declare(module),
         demotion: discard::Demotion::declare(module),
         hidden: hidden::Hidden::default(),
+        has_fine_derivatives: false,
     };
     // All the rules in one copy, so that none has to expect another's output.
     rewrite::all(module, &mut rules, &mut rules::HelperRules)?;
@@ -125,17 +131,18 @@ fn translate_stage(
     // Drops what the passes have replaced. No handle that they kept is valid after this.
     compact(module, KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
-    nesting::check(module, capabilities)?;
+    translation.nesting = translation.nesting.max(nesting::check(module, capabilities)?);
+    translation.has_fine_derivatives |= rules.has_fine_derivatives;
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;
     inlined::check(module, &info)
         .map_err(|error| untranslatable(format!("this shader: with its repairs, {error}")))?;
     rules.textures.after_analysis(module);
 
-    let assigned = slots.assign(module, &info, &rules)?;
+    let assigned = translation.slots.assign(module, &info, &rules)?;
     let (text, reflection) =
         writer::write(module, &info, capabilities, assigned.binding_map(module))?;
-    slots.name(assigned, reflection);
+    translation.slots.name(assigned, reflection);
     text::repair(&text, capabilities)
 }
 

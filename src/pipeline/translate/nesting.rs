@@ -10,17 +10,21 @@ pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs"
 /// ANGLE stops at 256, which counts the entry point and the helper functions too.
 const WEBGL_CALLS: Limit = Limit { name: "WebGL's limit on nested calls", value: 250 };
 
-pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<(), Unsupported> {
+/// Returns how deeply branches nest.
+pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<u32, Unsupported> {
     if IS_WEBGL {
         WEBGL_STRUCTS.admit(struct_depths(module).into_iter().max().unwrap_or(0))?;
         WEBGL_CALLS.admit(call_depth(module))?;
     }
-    let Some(value) = capabilities.faults.max_nesting else { return Ok(()) };
     let mut depths = Vec::new();
     for function in walk::functions(module) {
         depths.push(block_depth(&mut function.body, &depths).0);
     }
-    Limit { name: "the driver's limit on nested branches", value }.admit(depths.pop().unwrap_or(0))
+    let depth = depths.pop().unwrap_or(0);
+    if let Some(value) = capabilities.faults.max_nesting {
+        Limit { name: "the driver's limit on nested branches", value }.admit(depth)?;
+    }
+    Ok(depth)
 }
 
 fn call_depth(module: &mut Module) -> u32 {
@@ -53,8 +57,8 @@ pub fn struct_depths(module: &Module) -> Vec<u32> {
 }
 
 /// The depth once a driver has inlined the calls and removed the early returns. Also tells whether
-/// control can leave the block early.
-fn block_depth(block: &mut Block, functions: &[usize]) -> (usize, bool) {
+/// the block has a `return`.
+fn block_depth(block: &mut Block, functions: &[u32]) -> (u32, bool) {
     let (mut deepest, mut exits) = (0, 0);
     for statement in block.iter_mut() {
         let mut depth = if let Statement::Call { function, .. } = *statement {
@@ -62,15 +66,15 @@ fn block_depth(block: &mut Block, functions: &[usize]) -> (usize, bool) {
         } else {
             0
         };
-        let mut leaves = matches!(statement, Statement::Return { .. } | Statement::Continue);
-        let level = usize::from(!matches!(statement, Statement::Block(_)));
+        let mut leaves = matches!(statement, Statement::Return { .. });
+        let level = u32::from(!matches!(statement, Statement::Block(_)));
         for inner in walk::blocks(statement) {
             let (inner_depth, inner_leaves) = block_depth(inner, functions);
             (depth, leaves) = (depth.max(inner_depth + level), leaves || inner_leaves);
         }
         deepest = deepest.max(exits + depth);
-        // All that follows an early exit becomes its `else`.
-        exits += usize::from(leaves);
+        // All that follows an early `return` becomes its `else`.
+        exits += u32::from(leaves);
     }
     (deepest, exits > 0)
 }

@@ -18,6 +18,7 @@ pub struct Rules<'a> {
     pub buffers: Buffers,
     pub demotion: Option<Demotion>,
     pub hidden: Hidden,
+    pub has_fine_derivatives: bool,
 }
 
 /// The rules for helper functions, which are written to need no repair.
@@ -54,7 +55,9 @@ impl Rewrite for Rules<'_> {
             As { expr, target } => polyfills::conversion(builder, expr, target),
             Math { fun, .. } => polyfills::math(builder, capabilities, fun, walk::operands(&expression)),
             Derivative { ctrl: DerivativeControl::Fine, .. } => {
-                capabilities.require_fine_derivatives().map(|()| None)?
+                capabilities.require_fine_derivatives()?;
+                self.has_fine_derivatives = true;
+                None
             }
             Override(_) | ZeroValue(_) | Compose { .. } | Splat { .. } | Swizzle { .. }
             | FunctionArgument(_) | GlobalVariable(_) | LocalVariable(_) | Unary { .. }
