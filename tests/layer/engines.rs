@@ -35,6 +35,12 @@ fn each_recording_is_drawn_as_in_chromium() {
             let what = format!("{name}, {}", if portable { "portable" } else { "default" });
             let ours = match unsafe { replay::replay(device, trace.as_bytes()) } {
                 Ok(ours) => ours,
+                // Core ES 3.0 cannot draw to float textures, and the three 3D engines all do.
+                Err(error)
+                    if portable && format!("{error:#}").ends_with("GL_EXT_color_buffer_float") =>
+                {
+                    return println!("{what}: {error:#}");
+                }
                 Err(error) => return failures.push(format!("{what}: {error:#}")),
             };
             let difference =
