@@ -1,4 +1,4 @@
-//! Translates the WGSL into `OUT_DIR/shaders.rs`: one constant for each fragment entry point.
+//! Translates the WGSL into `OUT_DIR/shaders.rs`: one constant for each program.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -20,22 +20,29 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=src/shaders");
     // glow has a backend of its own for the browser, and treats Emscripten as native.
     println!("cargo::rustc-check-cfg=cfg(web)");
+    // For drivers over a kernel that does nothing, where no byte can be right. See `ci/gpus`.
+    println!("cargo::rustc-check-cfg=cfg(stencilblit_unchecked)");
     let target = |key| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     if target("FAMILY").contains("wasm") && target("OS") != "emscripten" {
         println!("cargo::rustc-cfg=web");
     }
     let mut constants = String::new();
     for module in translate::translate_all()? {
-        let (vertex, fragments) = module.split_first().ok_or("a module has no entry point")?;
+        let (vertex, others): (Vec<_>, Vec<_>) =
+            module.iter().partition(|output| output.stage == naga::ShaderStage::Vertex);
         // A host that takes the portable method translates it itself; here it is only checked.
-        for output in fragments.iter().filter(|output| !output.name.starts_with("portable")) {
-            let translate::Output { name, glsl, args } = output;
-            let (args, vertex) = (args.as_ref().or(vertex.args.as_ref()), &vertex.glsl);
-            let constant = name.replace('.', "_").to_uppercase();
+        for last in others.into_iter().filter(|output| !output.name.starts_with("portable")) {
+            let outputs = || vertex.iter().copied().chain([last]);
+            let stages = outputs().map(|translate::Output { stage, glsl, .. }| {
+                format!("(glow::{}_SHADER, {glsl:?})", format!("{stage:?}").to_uppercase())
+            });
+            let stages = stages.collect::<Vec<_>>().join(", ");
+            let uniforms: Vec<_> = outputs().flat_map(|output| &output.uniforms).collect();
+            let (name, constant) = (&last.name, last.name.replace('.', "_").to_uppercase());
             writeln!(
                 constants,
                 "pub const {constant}: Shader = \
-                 Shader {{ name: {name:?}, glsl: {glsl:?}, vertex: {vertex:?}, args: {args:?} }};"
+                 Shader {{ name: {name:?}, stages: &[{stages}], uniforms: &{uniforms:?} }};"
             )?;
         }
     }

@@ -3,6 +3,11 @@
 precision highp float;
 precision highp int;
 
+struct Given {
+    uvec4 args;
+    uvec4 rows;
+};
+const bool IS_STAGED = true;
 const uint TILE = 64u;
 const uint GROUP = 4u;
 const uint FLIP = 8u;
@@ -17,30 +22,30 @@ const uint ROWS_AT_ONCE = 16u;
 
 uniform highp usampler2D _group_0_binding_0_fs;
 
-uniform uvec4 _immediates_binding_fs;
+uniform Given _immediates_binding_fs;
 
 layout(location = 0) out uvec4 _fs2p_location0;
+
+uvec4 staged_texel(ivec2 at_1) {
+    uvec4 _e3 = texelFetch(_group_0_binding_0_fs, at_1, 0);
+    return _e3;
+}
 
 uvec2 tile_count(uvec2 size) {
     return (((size + uvec2(64u)) - uvec2(1u)) / uvec2(64u));
 }
 
-uvec4 load(uint column, uint row) {
-    uint _e5 = _immediates_binding_fs.z;
-    uvec4 _e10 = texelFetch(_group_0_binding_0_fs, ivec2(uvec2(column, (_e5 + row))), 0);
-    return _e10;
-}
-
-uvec2 target_texel(vec4 at_1) {
-    uint _e7 = _immediates_binding_fs.w;
-    return (uvec2(ivec2(at_1.xy)) - uvec2(0u, _e7));
+uvec2 target_texel(vec4 at_2) {
+    uint _e8 = _immediates_binding_fs.args.w;
+    return (uvec2(ivec2(at_2.xy)) - uvec2(0u, _e8));
 }
 
 uvec4 summary(uvec2 strip) {
-    uvec4 _e2 = _immediates_binding_fs;
-    uvec2 at_2 = min(strip, ((_e2.xy - uvec2(1u)) / uvec2(16u, 64u)));
-    uvec4 _e14 = load(at_2.x, at_2.y);
-    return _e14;
+    uvec4 _e3 = _immediates_binding_fs.args;
+    uvec2 at_3 = min(strip, ((_e3.xy - uvec2(1u)) / uvec2(16u, 64u)));
+    uint _e17 = _immediates_binding_fs.args.z;
+    uvec4 _e21 = staged_texel(ivec2((at_3 + uvec2(0u, _e17))));
+    return _e21;
 }
 
 bool group_is_alike(uvec2 tile) {
@@ -148,19 +153,19 @@ uint order_for(uvec2 tile_1, uint draw) {
 void main() {
     vec4 at = gl_FragCoord;
     uvec2 _e1 = target_texel(at);
-    uvec4 _e3 = _immediates_binding_fs;
-    uvec2 _e5 = tile_count(_e3.xy);
-    uint columns = _e5.x;
+    uvec4 _e4 = _immediates_binding_fs.args;
+    uvec2 _e6 = tile_count(_e4.xy);
+    uint columns = _e6.x;
     uint block = (_e1.x / columns);
-    uint _e9 = _e1.x;
-    uvec2 tile_2 = uvec2((_e9 - columns * (_e9 / columns)), _e1.y);
+    uint _e10 = _e1.x;
+    uvec2 tile_2 = uvec2((_e10 - columns * (_e10 / columns)), _e1.y);
     if ((block == ALIKE)) {
-        bool _e15 = group_is_alike(tile_2);
-        _fs2p_location0 = uvec4(uint(_e15));
+        bool _e16 = group_is_alike(tile_2);
+        _fs2p_location0 = uvec4(uint(_e16));
         return;
     }
-    uint _e18 = order_for(tile_2, block);
-    _fs2p_location0 = uvec4(_e18);
+    uint _e19 = order_for(tile_2, block);
+    _fs2p_location0 = uvec4(_e19);
     return;
 }
 

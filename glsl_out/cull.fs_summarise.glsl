@@ -3,6 +3,11 @@
 precision highp float;
 precision highp int;
 
+struct Given {
+    uvec4 args;
+    uvec4 rows;
+};
+const bool IS_STAGED = true;
 const uint TILE = 64u;
 const uint GROUP = 4u;
 const uint FLIP = 8u;
@@ -17,24 +22,29 @@ const uint ROWS_AT_ONCE = 16u;
 
 uniform highp usampler2D _group_0_binding_0_fs;
 
-uniform uvec4 _immediates_binding_fs;
+uniform Given _immediates_binding_fs;
 
 layout(location = 0) out uvec4 _fs2p_location0;
 
-uvec4 load(uint column, uint row_1) {
-    uint _e5 = _immediates_binding_fs.z;
-    uvec4 _e10 = texelFetch(_group_0_binding_0_fs, ivec2(uvec2(column, (_e5 + row_1))), 0);
-    return _e10;
+uvec4 staged_texel(ivec2 at_1) {
+    uvec4 _e3 = texelFetch(_group_0_binding_0_fs, at_1, 0);
+    return _e3;
 }
 
-uvec2 target_texel(vec4 at_1) {
-    uint _e7 = _immediates_binding_fs.w;
-    return (uvec2(ivec2(at_1.xy)) - uvec2(0u, _e7));
+uvec4 source_strip(uint strip, uint row_1) {
+    uint _e5 = _immediates_binding_fs.args.z;
+    uvec4 _e9 = staged_texel(ivec2(uvec2(strip, (_e5 + row_1))));
+    return _e9;
 }
 
-uint any_byte(uvec4 words) {
-    uint word = (((words.x | words.y) | words.z) | words.w);
-    uint pair = (word | (word >> 16u));
+uvec2 target_texel(vec4 at_2) {
+    uint _e8 = _immediates_binding_fs.args.w;
+    return (uvec2(ivec2(at_2.xy)) - uvec2(0u, _e8));
+}
+
+uint any_byte(uvec4 sixteen) {
+    uint four = (((sixteen.x | sixteen.y) | sixteen.z) | sixteen.w);
+    uint pair = (four | (four >> 16u));
     return ((pair | (pair >> 8u)) & 255u);
 }
 
@@ -47,74 +57,74 @@ void main() {
     uint first = 0u;
     uint row = 0u;
     uvec2 _e1 = target_texel(at);
-    uint _e17 = _immediates_binding_fs.y;
-    uint end = min(((_e1.y + 1u) * TILE), _e17);
+    uint _e18 = _immediates_binding_fs.args.y;
+    uint end = min(((_e1.y + 1u) * TILE), _e18);
     first = (_e1.y * TILE);
     bool loop_init = true;
     while(true) {
         if (!loop_init) {
-            uint _e74 = first;
-            first = (_e74 + ROWS_AT_ONCE);
+            uint _e75 = first;
+            first = (_e75 + ROWS_AT_ONCE);
         }
         loop_init = false;
-        uint _e23 = first;
-        if ((_e23 < end)) {
+        uint _e24 = first;
+        if ((_e24 < end)) {
         } else {
             break;
         }
         {
-            uint _e25 = first;
-            row = _e25;
+            uint _e26 = first;
+            row = _e26;
             bool loop_init_1 = true;
             while(true) {
                 if (!loop_init_1) {
-                    uint _e58 = row;
-                    row = (_e58 + 1u);
+                    uint _e59 = row;
+                    row = (_e59 + 1u);
                 }
                 loop_init_1 = false;
-                uint _e27 = row;
-                uint _e28 = first;
-                if ((_e27 < min((_e28 + ROWS_AT_ONCE), end))) {
+                uint _e28 = row;
+                uint _e29 = first;
+                if ((_e28 < min((_e29 + ROWS_AT_ONCE), end))) {
                 } else {
                     break;
                 }
                 {
-                    uint _e34 = row;
-                    uvec4 _e35 = load(_e1.x, _e34);
-                    uvec4 tops = ((_e35 >> uvec4(7u)) & uvec4(16843009u));
-                    uvec4 difference = (_e35 ^ ((tops << uvec4(8u)) - tops));
-                    uvec4 _e47 = ones;
-                    ones = (_e47 | _e35);
-                    uvec4 _e49 = zeros;
-                    zeros = (_e49 | ~(_e35));
-                    uvec4 _e52 = unlike;
-                    unlike = (_e52 | difference);
-                    uvec4 _e54 = like;
-                    like = (_e54 | ~(difference));
+                    uint _e35 = row;
+                    uvec4 _e36 = source_strip(_e1.x, _e35);
+                    uvec4 tops = ((_e36 >> uvec4(7u)) & uvec4(16843009u));
+                    uvec4 difference = (_e36 ^ ((tops << uvec4(8u)) - tops));
+                    uvec4 _e48 = ones;
+                    ones = (_e48 | _e36);
+                    uvec4 _e50 = zeros;
+                    zeros = (_e50 | ~(_e36));
+                    uvec4 _e53 = unlike;
+                    unlike = (_e53 | difference);
+                    uvec4 _e55 = like;
+                    like = (_e55 | ~(difference));
                 }
             }
-            uvec4 _e60 = ones;
-            uvec4 _e61 = zeros;
-            uvec4 _e63 = like;
-            uvec4 _e65 = unlike;
-            if (all(equal((((_e60 & _e61) & _e63) & (_e65 | uvec4(2155905152u))), uvec4(4294967295u)))) {
+            uvec4 _e61 = ones;
+            uvec4 _e62 = zeros;
+            uvec4 _e64 = like;
+            uvec4 _e66 = unlike;
+            if (all(equal((((_e61 & _e62) & _e64) & (_e66 | uvec4(2155905152u))), uvec4(4294967295u)))) {
                 break;
             }
         }
     }
-    uint _e79 = _immediates_binding_fs.x;
-    ivec4 bytes = min(max((ivec4(int((_e79 - (_e1.x * STRIP)))) - ivec4(0, 4, 8, 12)), ivec4(0)), ivec4(4));
+    uint _e81 = _immediates_binding_fs.args.x;
+    ivec4 bytes = min(max((ivec4(int((_e81 - (_e1.x * STRIP)))) - ivec4(0, 4, 8, 12)), ivec4(0)), ivec4(4));
     uvec4 half_ = (uvec4(bytes) * 4u);
     uvec4 image = ~(((uvec4(4294967295u) << half_) << half_));
-    uvec4 _e105 = ones;
-    uint _e107 = any_byte((_e105 & image));
-    uvec4 _e108 = zeros;
-    uint _e110 = any_byte((_e108 & image));
-    uvec4 _e111 = unlike;
-    uint _e113 = any_byte((_e111 & image));
-    uvec4 _e114 = like;
-    uint _e116 = any_byte((_e114 & image));
-    _fs2p_location0 = uvec4(_e107, _e110, _e113, _e116);
+    uvec4 _e107 = ones;
+    uint _e109 = any_byte((_e107 & image));
+    uvec4 _e110 = zeros;
+    uint _e112 = any_byte((_e110 & image));
+    uvec4 _e113 = unlike;
+    uint _e115 = any_byte((_e113 & image));
+    uvec4 _e116 = like;
+    uint _e118 = any_byte((_e116 & image));
+    _fs2p_location0 = uvec4(_e109, _e112, _e115, _e118);
     return;
 }
 

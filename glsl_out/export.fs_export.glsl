@@ -7,15 +7,15 @@ int stencil_reference = 0;
 
 smooth in vec3 _vs2fs_location0;
 
-uint staged_byte(ivec2 texel) {
-    uvec4 _e3 = texelFetch(_group_0_binding_0_fs, texel, 0);
-    return _e3.x;
+uvec4 staged_texel(ivec2 at) {
+    uvec4 _e3 = texelFetch(_group_0_binding_0_fs, at, 0);
+    return _e3;
 }
 
 void main() {
     vec3 source = _vs2fs_location0;
-    uint _e4 = staged_byte(ivec2(source.xy));
-    stencil_reference = int(_e4);
+    uvec4 _e4 = staged_texel(ivec2(source.xy));
+    stencil_reference = int(_e4.x);
     return;
 }
 

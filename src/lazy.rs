@@ -2,11 +2,14 @@
 
 use crate::{Blitter, Error, Options, Platform, Support};
 
-/// Makes its [`Blitter`] at the first copy.
+/// Makes its [`Blitter`] at the first copy, and checks each kind of copy only when it comes.
 ///
-/// [`Blitter::new`] links programs and checks routes, which takes from tens of milliseconds up. A host can
-/// make a `LazyBlitter` while it lists adapters instead, and learn from [`support`](Self::support)
-/// what to allocate. Dropping it makes no GL call, so end it with [`release`](Self::release) or
+/// [`Blitter::new`] links programs and checks every route, which takes from tens of milliseconds up.
+/// A host can make a `LazyBlitter` while it lists adapters instead, and learn from
+/// [`support`](Self::support) what to allocate. The first copy of each kind then waits for the check
+/// of its own route. The first of 512x512 texels or more also waits for the timing of its rivals.
+///
+/// Dropping it makes no GL call, so end it with [`release`](Self::release) or
 /// [`abandon`](Self::abandon).
 #[derive(Debug)]
 pub struct LazyBlitter {
@@ -26,7 +29,7 @@ impl LazyBlitter {
         platform: Platform,
         options: Options,
     ) -> Result<Self, Error> {
-        let support = unsafe { Support::query(gl, &platform) }?;
+        let support = unsafe { Support::without(gl, &platform, options.hidden_features) }?;
         Ok(Self { platform, options, support, blitter: None })
     }
 
@@ -43,7 +46,7 @@ impl LazyBlitter {
         match &mut self.blitter {
             Some(blitter) => Ok(blitter),
             empty => {
-                Ok(empty.insert(unsafe { Blitter::new(gl, &self.platform, self.options.clone()) }?))
+                Ok(empty.insert(unsafe { Blitter::unsettled(gl, &self.platform, &self.options) }?))
             }
         }
     }

@@ -7,7 +7,7 @@
 //! 255, and none elsewhere. The shaders are `cull.wgsl` and `planes.wgsl`.
 
 /// The side of a tile, in texels. `tile_map.wgsl` has the same.
-const TILE: u32 = 64;
+pub const TILE: u32 = 64;
 /// The texels of a row that the first pass reads in one fetch.
 pub const STRIP: u32 = 16;
 /// Below this many texels, the two extra passes cost about as much as they can save.
@@ -33,9 +33,8 @@ pub fn map_size([width, height]: [u32; 2]) -> [u32; 2] {
     [width.div_ceil(TILE) * MAP_BLOCKS, height.div_ceil(TILE)]
 }
 
-/// The vertices in each draw: two triangles for each tile.
-pub fn vertex_count([width, height]: [u32; 2]) -> u32 {
-    6 * width.div_ceil(TILE) * height.div_ceil(TILE)
+pub fn tile_count([width, height]: [u32; 2]) -> u32 {
+    width.div_ceil(TILE) * height.div_ceil(TILE)
 }
 
 /// The rows that a layer takes in the staging image. Its map lies below its bytes, so that the

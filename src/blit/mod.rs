@@ -24,6 +24,5 @@ pub(crate) mod tiles;
 
 pub use cache::{Cache, CacheError, Key};
 pub use pipelines::*;
-pub(crate) use plan::Variation;
 pub use plan::{Plan, Plane};
 pub use record::{Pass, record_layer};

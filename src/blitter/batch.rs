@@ -1,9 +1,11 @@
 //! Runs copies: the checks, the route, and the cleaning up.
 
-use super::job::Job;
+use super::choice::{Choice, Scale};
+use super::error::Result;
 use super::record::{Recorder, run};
-use super::routes::Entry;
-use super::{Capabilities, Error, ErrorKind, Sink, Source, select};
+use super::select::{Selector, estimate};
+use super::{Capabilities, DescribedCopy, Error, Sink, Source, routes};
+use crate::copy::Region;
 use crate::gl::Texture;
 use crate::{ReadCopy, TextureCopy, WriteCopy};
 
@@ -12,6 +14,7 @@ use crate::{ReadCopy, TextureCopy, WriteCopy};
 pub struct Batch<'a, 'gl> {
     pub(super) recorder: &'a mut Recorder<'gl>,
     pub(super) capabilities: &'a Capabilities,
+    pub(super) selector: &'a mut Selector,
 }
 
 impl Batch<'_, '_> {
@@ -25,10 +28,14 @@ impl Batch<'_, '_> {
         texture: Texture,
         source: Source<'_>,
     ) -> Result<(), Error> {
-        let choice = self.capabilities.write_route(copy).map_err(ErrorKind::from)?;
-        let Entry { route, run } = choice.for_data(&copy.0, source);
+        let choice = self.choice(copy.into(), &copy.0.region)?;
+        let (route, write) = match estimate::cheaper_planes(choice, &copy.0, source) {
+            Some(planes) => (planes, routes::write::<true>(planes)),
+            None if choice.culls => (choice.route, routes::write::<true>(choice.route)),
+            None => (choice.route, routes::write::<false>(choice.route)),
+        };
         self.recorder
-            .group(route.name(), |recorder| run::write(recorder, run, &copy.0, texture, source))
+            .group(route.name(), |recorder| run::write(recorder, write, &copy.0, texture, source))
     }
 
     /// As [`Blitter::read`](crate::Blitter::read).
@@ -41,10 +48,10 @@ impl Batch<'_, '_> {
         texture: Texture,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
-        let choice = self.capabilities.read_route(copy).map_err(ErrorKind::from)?;
-        self.recorder.group(choice.entry.route.name(), |recorder| {
-            run::read(recorder, (choice.entry.run, choice.snapshot()), &copy.0, texture, sink)
-        })
+        let Choice { route, snapshot, .. } = self.choice(copy.into(), &copy.0.region)?;
+        let read = (routes::read(route), routes::copy(snapshot));
+        self.recorder
+            .group(route.name(), |recorder| run::read(recorder, read, &copy.0, texture, sink))
     }
 
     /// As [`Blitter::copy`](crate::Blitter::copy).
@@ -57,10 +64,24 @@ impl Batch<'_, '_> {
         source: Texture,
         destination: Texture,
     ) -> Result<(), Error> {
-        select::settle(self.recorder, self.capabilities, Job::of(copy))?;
-        let route = self.capabilities.copy_route(copy).map_err(ErrorKind::from)?;
-        self.recorder.group(route.route.name(), |recorder| {
-            run::copy(recorder, route.run, copy, [source, destination])
+        let Choice { route, .. } = self.choice(copy.into(), &copy.source)?;
+        self.recorder.group(route.name(), |recorder| {
+            run::copy(recorder, routes::copy(route), copy, [source, destination])
         })
+    }
+
+    /// The route of `copy`, which is settled now if this is the first copy of its kind.
+    fn choice(&mut self, copy: DescribedCopy, region: &Region) -> Result<Choice> {
+        let (job, scale) = (self.capabilities.job_of(copy)?, Scale::of(region));
+        let verdict =
+            || self.capabilities.jobs.get(&job).map_or(Some(None), |it| it.verdict(scale));
+        let verdict = match verdict() {
+            Some(verdict) => verdict,
+            None => {
+                self.selector.settle(self.recorder, self.capabilities, &[job], scale)?;
+                verdict().flatten()
+            }
+        };
+        verdict.ok_or(job.no_route().into())
     }
 }

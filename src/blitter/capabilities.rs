@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
+use super::choice::Standing;
 use super::error::Unsupported;
 use super::job::{Job, Surface};
-use super::record::run::CopyFn;
 use super::route::{Operation, Route};
-use super::routes::{CopyChoice, Entry, ReadChoice, WriteChoice};
 use crate::copy::Region;
 use crate::gl::{Driver, Features};
 use crate::{DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, WriteCopy};
 
 /// What a [`Blitter`](crate::Blitter) can do. Any thread may ask it.
 ///
-/// The routes of multisampled copies, and of texture copies of one aspect, get their last check at
-/// their first copy or in [`prepare`](crate::Blitter::prepare). If that changes an answer, it
-/// changes in every clone. No other answer ever changes.
+/// Until a kind of copy has had its check, the answer is the route that will be checked first. If
+/// the check changes that, it changes in every clone. [`Blitter::new`](crate::Blitter::new) leaves
+/// only multisampled copies and texture copies of one aspect unchecked, so its other answers are
+/// final. A [`LazyBlitter`](crate::LazyBlitter) checks each kind at its first copy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
     driver: String,
@@ -25,9 +25,8 @@ pub struct Capabilities {
     driver_features: Features,
     max_size: [u32; 3],
     pub(super) max_samples: u32,
-    pub(super) writes: HashMap<Job, WriteChoice>,
-    pub(super) reads: HashMap<Job, ReadChoice>,
-    pub(super) copies: HashMap<Job, CopyChoice>,
+    /// Every job that a copy on this context can be.
+    pub(super) jobs: HashMap<Job, Standing>,
 }
 
 /// Any of the three kinds of copy.
@@ -58,7 +57,7 @@ impl<'a> From<&'a TextureCopy> for DescribedCopy<'a> {
 }
 
 impl Capabilities {
-    /// With no route yet.
+    /// With no job yet.
     pub(super) fn new(driver: &Driver, features: Features, hidden: Features) -> Self {
         let limits = driver.limits;
         let side = limits.texture_size.value.max(limits.renderbuffer_size.value);
@@ -69,9 +68,7 @@ impl Capabilities {
             driver_features: features,
             max_size: [side, side, limits.layers.value],
             max_samples: limits.samples.value.max(1),
-            writes: HashMap::new(),
-            reads: HashMap::new(),
-            copies: HashMap::new(),
+            jobs: HashMap::new(),
         }
     }
 
@@ -106,48 +103,33 @@ impl Capabilities {
     /// Whether the context can do `copy`, and by which route. Unless that route was forced, a
     /// stencil write from host bytes takes the bit planes instead when they are faster for its data.
     pub fn supports<'a>(&self, copy: impl Into<DescribedCopy<'a>>) -> Result<Route, Unsupported> {
-        Ok(match copy.into() {
-            DescribedCopy::Write(copy) => self.write_route(copy)?.entry.route,
-            DescribedCopy::Read(copy) => self.read_route(copy)?.entry.route,
-            DescribedCopy::Texture(copy) => self.copy_route(copy)?.route,
-        })
+        let job = self.job_of(copy.into())?;
+        self.route_of(job).ok_or(job.no_route())
     }
 
-    pub(super) fn route_of(&self, job: Job) -> Option<Route> {
-        let write = self.writes.get(&job).map(|choice| choice.entry.route);
-        let read = self.reads.get(&job).map(|choice| choice.entry.route);
-        write.or(read).or(self
-            .copies
-            .get(&job)
-            .and_then(CopyChoice::expected)
-            .map(|entry| entry.route))
+    fn route_of(&self, job: Job) -> Option<Route> {
+        self.jobs.get(&job)?.route()
     }
 
-    pub(super) fn write_route(
-        &self,
-        WriteCopy(copy): &WriteCopy,
-    ) -> Result<WriteChoice, Unsupported> {
-        self.holds(&copy.region)?;
-        let job = Job::on(Operation::write(copy.region.aspect), &copy.region.texture);
-        self.writes.get(&job).copied().ok_or(no_route(job))
-    }
-
-    pub(super) fn read_route(&self, ReadCopy(copy): &ReadCopy) -> Result<ReadChoice, Unsupported> {
-        self.holds(&copy.region)?;
-        let job = Job::on(Operation::read(copy.region.aspect), &copy.region.texture);
-        self.reads.get(&job).copied().ok_or(no_route(job))
-    }
-
-    pub(super) fn copy_route(&self, copy: &TextureCopy) -> Result<Entry<CopyFn>, Unsupported> {
-        self.holds(&copy.source)?;
-        let (from, to) = (copy.source.texture.storage, copy.destination.texture.storage);
-        if from != to {
-            return Err(Unsupported::StorageMismatch { from, to });
+    /// The kind of `copy`, if the context can have its textures.
+    pub(super) fn job_of(&self, copy: DescribedCopy) -> Result<Job, Unsupported> {
+        match copy {
+            DescribedCopy::Write(WriteCopy(copy)) => {
+                self.holds(&copy.region).map(|()| Job::linear(Operation::write, copy))
+            }
+            DescribedCopy::Read(ReadCopy(copy)) => {
+                self.holds(&copy.region).map(|()| Job::linear(Operation::read, copy))
+            }
+            DescribedCopy::Texture(copy) => {
+                self.holds(&copy.source)?;
+                let (from, to) = (copy.source.texture.storage, copy.destination.texture.storage);
+                if from != to {
+                    return Err(Unsupported::StorageMismatch { from, to });
+                }
+                self.holds(&copy.destination)?;
+                self.allows(Job::of(copy)).map(|()| Job::of(copy))
+            }
         }
-        self.holds(&copy.destination)?;
-        let job = Job::of(copy);
-        self.allows(job)?;
-        self.copies.get(&job).and_then(CopyChoice::expected).ok_or(no_route(job))
     }
 
     pub(super) fn has_textures(&self, storage: Storage) -> bool {
@@ -203,8 +185,4 @@ impl Capabilities {
 
 pub(super) fn require(features: Features, needs: Features) -> Result<(), Unsupported> {
     if features.contains(needs) { Ok(()) } else { Err(Unsupported::Missing(needs - features)) }
-}
-
-pub(super) fn no_route(Job { operation, storage, .. }: Job) -> Unsupported {
-    Unsupported::NoRoute { operation, storage }
 }

@@ -1,6 +1,8 @@
 //! The kinds of copy that each get a route of their own.
 
+use super::error::Unsupported;
 use super::route::Operation;
+use crate::copy::LinearCopy;
 use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
 
 /// Drivers treat these differently enough that one can work while the other does not.
@@ -38,6 +40,14 @@ impl Job {
         Self::new(operation, texture.storage, Surface::of(texture))
     }
 
+    /// `operation` is [`Operation::write`] or [`Operation::read`].
+    pub fn linear(
+        operation: fn(Aspect) -> Operation,
+        LinearCopy { region, .. }: &LinearCopy,
+    ) -> Self {
+        Self::on(operation(region.aspect), &region.texture)
+    }
+
     pub fn of(copy @ TextureCopy { source, destination }: &TextureCopy) -> Self {
         Self {
             ends: [source, destination].map(|end| Surface::of(&end.texture)),
@@ -47,13 +57,17 @@ impl Job {
         }
     }
 
-    /// Whether its check waits for its first copy. Few programs have these jobs, and to check them
-    /// all, drivers would compile shaders for several times as long as a blitter takes to make.
-    pub fn is_deferred(&self) -> bool {
+    pub fn no_route(self) -> Unsupported {
+        Unsupported::NoRoute { operation: self.operation, storage: self.storage }
+    }
+
+    /// Few programs have these jobs. To check them all, drivers would compile shaders for several
+    /// times as long as for the others.
+    pub fn is_rare(&self) -> bool {
         self.is_multisampled || self.only.is_some()
     }
 
-    /// Every job on `storage`. Reads come first, because the checks of the rest look through them.
+    /// Every job on `storage`.
     pub fn all(storage: Storage) -> Vec<Self> {
         let mut jobs = Vec::new();
         for operation in

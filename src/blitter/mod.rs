@@ -1,11 +1,12 @@
 //! The copies on GL.
 //!
-//! A [`Blitter`] has `select` choose a route for each kind of copy, and keeps the choice in its
-//! [`Capabilities`]. A [`Batch`] looks each copy up there and runs it. The `routes` issue their
-//! commands through `record`. Imports point down that list and never back up.
+//! A [`Blitter`] has `select` settle the route of each kind of copy, which is a `job`, and keeps the
+//! verdicts in its [`Capabilities`]. A [`Batch`] looks each copy up there and runs it. The `routes`
+//! issue their commands through `record`. Imports point down that list and never back up.
 
 mod batch;
 mod capabilities;
+mod choice;
 mod error;
 mod handles;
 mod job;

@@ -1,7 +1,10 @@
 //! The one object that a host holds for each context.
 
-use super::record::{Device, Recorder};
-use super::{Batch, Capabilities, Error, ErrorKind, Options, Sink, Source, Survey, select};
+use super::choice::Scale;
+use super::job::Job;
+use super::record::Device;
+use super::select::Selector;
+use super::{Batch, Capabilities, Error, ErrorKind, Options, Route, Sink, Source, Survey, Trial};
 use crate::gl::{Platform, State, Texture};
 use crate::{ReadCopy, Storage, TextureCopy, WriteCopy};
 
@@ -17,12 +20,13 @@ use crate::{ReadCopy, Storage, TextureCopy, WriteCopy};
 pub struct Blitter {
     device: Device,
     capabilities: Capabilities,
+    selector: Selector,
     ended: bool,
 }
 
 impl Blitter {
     /// Chooses a route for each kind of copy, and checks each by its bytes on small images. On a
-    /// driver that nobody has measured it first times the rivals, for about 100 ms at most.
+    /// driver that nobody has measured it first times the rivals, for about 100 ms.
     ///
     /// # Safety
     /// `gl` is current on this thread, and `platform` was made for it.
@@ -31,13 +35,32 @@ impl Blitter {
         platform: &Platform,
         options: Options,
     ) -> Result<Self, Error> {
+        let mut blitter = unsafe { Self::unsettled(gl, platform, &options) }?;
+        let Self { device, capabilities, selector, .. } = &mut blitter;
         unsafe {
-            let mut device = Device::new(gl, platform, &options)?;
-            let capabilities = device.record(gl, |recorder| select::choose(recorder, &options));
-            let capabilities = capabilities.inspect_err(|_| device.destroy(gl))?;
-            device.scratch.free(gl);
+            let settled =
+                device.record(gl, |recorder| selector.settle_common(recorder, capabilities));
+            settled.inspect_err(|_| blitter.destroy(gl))?;
+            blitter.trim(gl);
+        }
+        Ok(blitter)
+    }
+
+    /// A blitter that has checked no route yet.
+    ///
+    /// # Safety
+    /// As for [`new`](Self::new).
+    pub(crate) unsafe fn unsettled(
+        gl: &glow::Context,
+        platform: &Platform,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        unsafe {
+            let mut device = Device::new(gl, platform, options)?;
+            let made = device.record(gl, |recorder| Selector::new(recorder, options));
+            let (selector, capabilities) = made.inspect_err(|_| device.destroy(gl))?;
             log::info!("ready on {}", capabilities.driver());
-            Ok(Self { device, capabilities, ended: false })
+            Ok(Self { device, capabilities, selector, ended: false })
         }
     }
 
@@ -99,23 +122,31 @@ impl Blitter {
         gl: &glow::Context,
         copies: impl FnOnce(&mut Batch<'_, '_>) -> Result<T, E>,
     ) -> Result<T, E> {
+        if self.ended {
+            return Err(Error::from(ErrorKind::Destroyed).into());
+        }
+        let Self { device, capabilities, selector, .. } = self;
         unsafe {
-            self.record(gl, |recorder, capabilities| copies(&mut Batch { recorder, capabilities }))
-        }?
+            device.record(gl, |recorder| copies(&mut Batch { recorder, capabilities, selector }))
+        }
     }
 
-    /// Checks now the routes of `storage` that would otherwise wait for their first copy: those of
-    /// multisampled copies, and of texture copies of one aspect. It fails if an operation on plain
-    /// textures of `storage` has no right route.
+    /// Checks now every route of `storage` that would otherwise wait for its first copy. After
+    /// [`new`](Self::new), those are the routes of multisampled copies and of texture copies of one
+    /// aspect. It fails if an operation on plain textures of `storage` has no right route.
     ///
     /// # Safety
     /// `gl` is this blitter's context and is current.
     pub unsafe fn prepare(&mut self, gl: &glow::Context, storage: Storage) -> Result<(), Error> {
-        Ok(unsafe {
-            self.record(gl, |recorder, capabilities| {
-                select::prepare(recorder, capabilities, storage)
-            })
-        }??)
+        let jobs = Job::all(storage);
+        let settle = |Batch { recorder, capabilities, selector }: &mut Batch| {
+            selector.settle(recorder, capabilities, &jobs, Scale::Any).map_err(Error::from)
+        };
+        unsafe { self.batch(gl, settle) }?;
+        match jobs.iter().find(|job| self.capabilities.route(job.operation, storage).is_none()) {
+            Some(job) => Err(ErrorKind::from(job.no_route()).into()),
+            None => Ok(()),
+        }
     }
 
     /// Checks every route on this device, and times each on an image of `size`. It takes seconds.
@@ -123,9 +154,26 @@ impl Blitter {
     /// # Safety
     /// `gl` is this blitter's context and is current.
     pub unsafe fn survey(&mut self, gl: &glow::Context, size: [u32; 2]) -> Result<Survey, Error> {
-        Ok(unsafe {
-            self.record(gl, |recorder, capabilities| select::survey(recorder, capabilities, size))
-        }??)
+        let trial = |(route, storage)| unsafe { self.trial(gl, route, storage, size) };
+        let trials = Survey::steps().map(trial).collect::<Result<_, _>>()?;
+        Ok(Survey { capabilities: self.capabilities.clone(), size, trials })
+    }
+
+    /// One of the [`steps`](Survey::steps) of a survey, for a host that must not block for the whole.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn trial(
+        &mut self,
+        gl: &glow::Context,
+        route: Route,
+        storage: Storage,
+        size: [u32; 2],
+    ) -> Result<Trial, Error> {
+        let trial = |Batch { recorder, capabilities, selector }: &mut Batch| {
+            selector.trial(recorder, capabilities, route, storage, size).map_err(Error::from)
+        };
+        unsafe { self.batch(gl, trial) }
     }
 
     /// The state that calls have left changed since this was last asked. Always empty unless
@@ -165,19 +213,6 @@ impl Blitter {
     /// Ends the blitter with no GL call, for when its context is lost or gone.
     pub fn abandon(&mut self) {
         self.ended = true;
-    }
-
-    /// # Safety
-    /// `gl` is this blitter's context and is current.
-    unsafe fn record<T>(
-        &mut self,
-        gl: &glow::Context,
-        work: impl FnOnce(&mut Recorder<'_>, &Capabilities) -> T,
-    ) -> Result<T, Error> {
-        if self.ended {
-            return Err(ErrorKind::Destroyed.into());
-        }
-        Ok(unsafe { self.device.record(gl, |recorder| work(recorder, &self.capabilities)) })
     }
 }
 

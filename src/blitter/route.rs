@@ -92,8 +92,10 @@ macro_rules! routes {
 }
 
 routes! {
-    /// Clears the stencil, then draws each bit in the tiles that need it.
+    /// Clears the stencil, then draws each bit in the tiles that need it, from a staging texture.
     BitPlanes: WriteStencil, STENCILS, CORE;
+    /// [`BitPlanes`](Self::BitPlanes), with shaders that read the bytes from a storage buffer.
+    DirectBitPlanes: WriteStencil, STENCILS, Features::FRAGMENT_STORAGE_BUFFERS;
     /// [`BitPlanes`](Self::BitPlanes), with host bytes staged through a mapped buffer.
     MappedBitPlanes: WriteStencil, STENCILS, Features::MAP_BUFFER;
     /// Draws once, with a shader that exports each byte as the stencil reference. Desktop GL only.
@@ -108,14 +110,20 @@ routes! {
     DepthUpload: WriteDepth, &[Storage::Depth16], CORE;
     /// Uploads to a scratch texture, and draws that as depth. For renderbuffers that take no blit.
     DepthDraw: WriteDepth, &[Storage::Depth16], CORE;
+    /// Draws each texel of a storage buffer as depth.
+    DirectDepthDraw: WriteDepth, &[Storage::Depth16], Features::FRAGMENT_STORAGE_BUFFERS;
     /// Adds up the bits with eight stencil-tested draws.
     StencilTest: ReadStencil, STENCILS, CORE;
     /// Samples the stencil, four bytes to a colour texel.
     StencilSample: ReadStencil, STENCILS, Features::STENCIL_TEXTURING;
+    /// Samples the stencil in a compute shader, which writes to a storage buffer.
+    StencilCompute: ReadStencil, STENCILS, Features::STENCIL_TEXTURING.union(Features::COMPUTE);
     /// `glReadPixels` of the stencil.
     StencilReadPixels: ReadStencil, STENCILS, Features::READ_STENCIL;
     /// Samples the depth, and writes its bits to a colour texel.
     DepthSample: ReadDepth, EXACT_DEPTHS, CORE;
+    /// Samples the depth in a compute shader, which writes to a storage buffer.
+    DepthCompute: ReadDepth, EXACT_DEPTHS, Features::COMPUTE;
     /// `glReadPixels` of the depth.
     DepthReadPixels: ReadDepth, EXACT_DEPTHS, Features::READ_DEPTH;
     /// `glBlitFramebuffer`, a layer at a time.
@@ -139,15 +147,16 @@ impl Route {
         self.entry().1
     }
 
-    /// Whether it can run on `storage` with these features.
-    pub(crate) fn serves(self, storage: Storage, features: Features) -> bool {
-        self.storages().contains(&storage) && features.contains(self.needs(storage))
+    pub(crate) fn draws_planes(self) -> bool {
+        matches!(self, Self::BitPlanes | Self::MappedBitPlanes | Self::DirectBitPlanes)
     }
 
     /// What it needs beyond core ES 3.0 to serve `storage`.
     pub fn needs(self, storage: Storage) -> Features {
         match (self, storage) {
-            (Self::StencilSample, Storage::Stencil8) => self.entry().2 | Features::TEXTURE_STENCIL8,
+            (Self::StencilSample | Self::StencilCompute, Storage::Stencil8) => {
+                self.entry().2 | Features::TEXTURE_STENCIL8
+            }
             _ => self.entry().2,
         }
     }

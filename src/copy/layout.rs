@@ -106,8 +106,13 @@ impl Rows {
             _ if padded_end > size => (self.count - 1).max(1),
             _ => self.count,
         };
-        let longest =
-            longest.min(u32::try_from(MAX_RUN_BYTES / self.pitch.max(1)).unwrap_or(1).max(1));
+        let longest = longest.min(u32::try_from(MAX_RUN_BYTES / self.pitch.max(1)).unwrap_or(1));
+        self.chunks(longest)
+    }
+
+    /// Splits the rows into runs of up to `longest`, or of one, with their first row.
+    pub fn chunks(self, longest: u32) -> impl Iterator<Item = (u32, Self)> {
+        let longest = longest.max(1);
         (0..self.count).step_by(longest as usize).map(move |first| {
             let count = longest.min(self.count - first);
             let pitch = if count == 1 { self.bytes } else { self.pitch };

@@ -101,7 +101,7 @@ impl ReadCopy {
     /// What the copy overwrites.
     pub fn overwrites(&self) -> ByteRange {
         let LinearCopy { region, layout, end } = self.0;
-        let texels: u64 = region.size.into_iter().map(u64::from).product();
+        let texels = region.texels();
         let end = if texels == 0 { layout.offset } else { end };
         let whole = end - layout.offset == texels * u64::from(self.0.texel_bytes());
         ByteRange { range: layout.offset..end, whole }
@@ -159,13 +159,42 @@ impl LinearCopy {
         Ok(())
     }
 
+    /// The copy of `region` alone, which lies inside this copy's.
+    pub fn part(self, region: Region) -> Self {
+        let [x, y, layer] =
+            std::array::from_fn(|axis| region.origin[axis] - self.region.origin[axis]);
+        // Each part starts before `end`, so its position exists.
+        let offset = self.layout.position(x * self.texel_bytes(), y, layer).unwrap_or(self.end);
+        Self { region, layout: Layout { offset, ..self.layout }, end: self.end }
+    }
+
     /// Cuts the copy into copies no larger than `tile`.
     pub fn split(self, tile: [u32; 3]) -> impl Iterator<Item = Self> {
-        self.region.split(tile).map(move |([x, y, layer], region)| {
-            // Each piece starts before `end`, so its position exists.
-            let offset = self.layout.position(x * self.texel_bytes(), y, layer).unwrap_or(self.end);
-            Self { region, layout: Layout { offset, ..self.layout }, end: self.end }
-        })
+        self.region.split(tile).map(move |(_, region)| self.part(region))
+    }
+
+    /// Cuts the copy at a byte: into each row that ends past `limit`, and boxes of all the others.
+    pub fn split_at(
+        self,
+        limit: usize,
+    ) -> (impl Iterator<Item = Self>, impl Iterator<Item = Self>) {
+        let ([x, y, z], [width, height, layers]) = (self.region.origin, self.region.size);
+        let part = move |[row, layer]: [u32; 2], size| {
+            self.part(Region { origin: [x, y + row, z + layer], size, ..self.region })
+        };
+        let row = move |place| part(place, [width, 1, 1]);
+        let backward = (0..layers).rev().flat_map(move |z| (0..height).rev().map(move |y| [y, z]));
+        let past = backward.take_while(move |&place| row(place).rows().span().end > limit);
+        let [rows, whole] = past.clone().last().unwrap_or([0, layers]);
+        let boxes = [part([0, 0], [width, height, whole]), part([0, whole], [width, rows, 1])];
+        (past.map(row), boxes.into_iter().filter(|each| !each.region.is_empty()))
+    }
+
+    /// The same copy, with its rows end to end from offset 0.
+    pub fn tightened(self) -> Self {
+        let ([width, height], bytes) = (self.region.area(), self.texel_bytes());
+        let end = self.region.texels() * u64::from(bytes);
+        Self { layout: Layout::new(width * bytes, height), end, ..self }
     }
 
     /// One copy for each layer.

@@ -72,6 +72,10 @@ impl Region {
         self.size.contains(&0)
     }
 
+    pub fn texels(&self) -> u64 {
+        self.size.into_iter().map(u64::from).product()
+    }
+
     pub fn corner(&self) -> [u32; 2] {
         [self.origin[0], self.origin[1]]
     }

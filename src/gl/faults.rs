@@ -3,13 +3,12 @@
 //!
 //! | Driver | Fault | Where it is avoided | Source |
 //! |---|---|---|---|
-//! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::without_routes` | Seen on 22.3 |
+//! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::working_features` | Seen on 22.3 |
 //! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used | `record::inspect` | Seen on 22.3 |
 //! | Mesa | The stencil texture mode blanks plain depth textures too | `routes::sample` | Seen on 22.3 |
 //! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::recorder` | Seen on 22.3 |
 //! | Mesa | A blit of depth alone changes the last of 24 bits | `routes::restoring_blit` | Seen on 22.3 and 25 |
 //! | llvmpipe | `glReadPixels` may not wait for draws into an image that has left the draw framebuffer | `routes::stencil_test` | Seen on Mesa 25 |
-//! | zink | An upload from a buffer that was just orphaned can crash | `record::allocate` | Seen on 22.3 |
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
@@ -35,6 +34,12 @@ pub struct Faults {
     /// The next map or copy of a buffer overtakes a colour `glReadPixels` into it, in spite of a
     /// memory barrier or a flush. Seen on zink (Mesa 22.3).
     pub races_pack_writes: bool,
+    /// An upload from a buffer whose storage was just swapped for new can crash. Seen on zink (Mesa
+    /// 22.3).
+    pub races_buffer_swaps: bool,
+    /// `glCopyImageSubData` crashes between multisampled images that have depth alone. Seen on iris
+    /// and crocus (Mesa 25).
+    pub crashes_copying_depth_samples: bool,
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
@@ -98,6 +103,8 @@ impl Faults {
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
             finishes_for_vertex_textures: renderer.starts_with("llvmpipe"),
             races_pack_writes: zink,
+            races_buffer_swaps: zink,
+            crashes_copying_depth_samples: renderer.starts_with("Mesa Intel"),
             stale_blend_constant: zink,
             points_face_back: softpipe,
             unclamped_snorm: softpipe,

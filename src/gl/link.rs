@@ -19,10 +19,9 @@ pub struct ShaderError {
 pub unsafe fn link(
     gl: &glow::Context,
     name: &str,
-    vertex: &str,
-    fragment: &str,
+    stages: &[(u32, &str)],
 ) -> Result<glow::Program, ShaderError> {
-    unsafe { Link::start(gl, name, &Link::stages(vertex, fragment), &[])?.finish(gl, name) }
+    unsafe { Link::start(gl, name, stages, &[])?.finish(gl, name) }
 }
 
 /// A link that the driver may still be working on. Nothing here changes a binding.

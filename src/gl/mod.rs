@@ -7,6 +7,7 @@ mod allocate;
 mod attach;
 pub mod constants;
 pub mod extensions;
+mod family;
 mod faults;
 mod fixed_function;
 mod limits;
@@ -19,6 +20,7 @@ mod state_list;
 
 pub use allocate::{allocate, delete};
 pub use attach::{attach, flat_target};
+pub use family::Family;
 pub use faults::Faults;
 pub use fixed_function::{apply_stencil, set_enabled};
 pub use limits::{Limit, Limits, StageLimits};

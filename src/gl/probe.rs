@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::extensions::{self, *};
-use super::{Faults, Limits, Platform};
+use super::{Family, Faults, Limits, Platform};
 
 bitflags::bitflags! {
     /// What a context has beyond core ES 3.0.
@@ -62,6 +62,7 @@ pub struct Driver {
     /// By the names in [`extensions`].
     pub extensions: Vec<&'static str>,
     pub limits: Limits,
+    pub family: Family,
     pub faults: Faults,
 }
 
@@ -98,6 +99,7 @@ impl Driver {
                 .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
             platform: platform.clone(),
             limits: unsafe { Limits::query(gl, glsl >= 310 || version >= (4, 3)) },
+            family: Family::of(&renderer, &version_text),
             faults: Faults::of(&renderer, is_desktop),
             renderer,
             version_text,
@@ -106,6 +108,10 @@ impl Driver {
             glsl,
             extensions,
         })
+    }
+
+    pub fn is_mesa(&self) -> bool {
+        self.version_text.contains("Mesa")
     }
 
     pub fn has(&self, extension: &str) -> bool {

@@ -1,28 +1,20 @@
 
-// The two passes that make the tile map.
+// The two passes that make the tile map. `given.args` is the layer's width and height, its first row
+// in `staged`, and its first row in the target.
 
-@group(0) @binding(0) var source: texture_2d<u32>;
-
-// The layer's width and height, its first row in `source`, and its first row in the target.
-var<immediate> args: vec4u;
-
-// The bytes in a texel of the staged words.
+// The bytes that `source_strip` gives.
 const STRIP = 16u;
 // The fetches that a GPU may have in flight before the loop looks at what they gave.
 const ROWS_AT_ONCE = 16u;
 
-fn load(column: u32, row: u32) -> vec4u {
-    return textureLoad(source, vec2i(vec2u(column, args.z + row)), 0i);
-}
-
 fn target_texel(at: vec4f) -> vec2u {
-    return vec2u(vec2i(at.xy)) - vec2u(0u, args.w);
+    return vec2u(vec2i(at.xy)) - vec2u(0u, given.args.w);
 }
 
 // The OR of sixteen bytes.
-fn any_byte(words: vec4u) -> u32 {
-    let word = words.x | words.y | words.z | words.w;
-    let pair = word | (word >> 16u);
+fn any_byte(sixteen: vec4u) -> u32 {
+    let four = sixteen.x | sixteen.y | sixteen.z | sixteen.w;
+    let pair = four | (four >> 16u);
     return (pair | (pair >> 8u)) & 0xFFu;
 }
 
@@ -35,14 +27,14 @@ fn fs_summarise(@builtin(position) at: vec4f) -> @location(0) vec4u {
     var zeros = vec4u();
     var unlike = vec4u();
     var like = vec4u();
-    let end = min((strip.y + 1u) * TILE, args.y);
+    let end = min((strip.y + 1u) * TILE, given.args.y);
     for (var first = strip.y * TILE; first < end; first += ROWS_AT_ONCE) {
         for (var row = first; row < min(first + ROWS_AT_ONCE, end); row++) {
-            let words = load(strip.x, row);
-            let tops = (words >> vec4u(7u)) & vec4u(0x01010101u);
-            let difference = words ^ ((tops << vec4u(8u)) - tops);
-            ones |= words;
-            zeros |= ~words;
+            let sixteen = source_strip(strip.x, row);
+            let tops = (sixteen >> vec4u(7u)) & vec4u(0x01010101u);
+            let difference = sixteen ^ ((tops << vec4u(8u)) - tops);
+            ones |= sixteen;
+            zeros |= ~sixteen;
             unlike |= difference;
             like |= ~difference;
         }
@@ -52,7 +44,7 @@ fn fs_summarise(@builtin(position) at: vec4f) -> @location(0) vec4u {
         }
     }
     // A row's last strip runs on into padding. The shift is in halves, since one by 32 is undefined.
-    let bytes = clamp(i32(args.x - strip.x * STRIP) - vec4i(0, 4, 8, 12), vec4i(0), vec4i(4));
+    let bytes = clamp(i32(given.args.x - strip.x * STRIP) - vec4i(0, 4, 8, 12), vec4i(0), vec4i(4));
     let half = vec4u(bytes) * 4u;
     let image = ~((vec4u(0xFFFFFFFFu) << half) << half);
     return vec4u(any_byte(ones & image), any_byte(zeros & image), any_byte(unlike & image), any_byte(like & image));
@@ -60,8 +52,8 @@ fn fs_summarise(@builtin(position) at: vec4f) -> @location(0) vec4u {
 
 // A strip past the layer's edge stands for the last one.
 fn summary(strip: vec2u) -> vec4u {
-    let at = min(strip, (args.xy - 1u) / vec2u(STRIP, TILE));
-    return load(at.x, at.y);
+    let at = min(strip, (given.args.xy - 1u) / vec2u(STRIP, TILE));
+    return staged_texel(vec2i(at + vec2u(0u, given.args.z)));
 }
 
 fn group_is_alike(tile: vec2u) -> bool {
@@ -110,7 +102,7 @@ fn order_for(tile: vec2u, draw: u32) -> u32 {
 @fragment
 fn fs_map(@builtin(position) at: vec4f) -> @location(0) vec4u {
     let texel = target_texel(at);
-    let columns = tile_count(args.xy).x;
+    let columns = tile_count(given.args.xy).x;
     let block = texel.x / columns;
     let tile = vec2u(texel.x % columns, texel.y);
     if block == ALIKE {

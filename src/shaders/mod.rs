@@ -10,14 +10,13 @@ mod tests;
 #[cfg(test)]
 mod translate;
 
-/// One translated fragment entry point.
+/// The GLSL of one program: a fragment entry point and its module's vertex one, or a compute one.
 pub struct Shader {
     pub name: &'static str,
-    pub glsl: &'static str,
-    /// The GLSL of its module's vertex entry point.
-    pub vertex: &'static str,
-    /// The GL name of its `uvec4` of arguments, which one of the two stages may have.
-    pub args: Option<&'static str>,
+    /// Each with its GL shader type.
+    pub stages: &'static [(u32, &'static str)],
+    /// The GL names of the stages' uniforms, in order. Each is a `uvec4`, or an array of them.
+    pub uniforms: &'static [&'static str],
 }
 
 include!(concat!(env!("OUT_DIR"), "/shaders.rs"));

@@ -13,11 +13,11 @@ const REFRESH: &str = "STENCILBLIT_REFRESH=1 cargo test --lib glsl_out";
 fn glsl_out_is_current() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("glsl_out");
     let outputs: Vec<_> = translate::translate_all().unwrap().into_iter().flatten().collect();
-    assert!(
-        outputs
-            .iter()
-            .all(|output| output.args.as_ref().is_none_or(|name| output.glsl.contains(name)))
-    );
+    for output in &outputs {
+        let variable = |path: &str| path.split('.').next().unwrap().to_owned();
+        assert!(output.uniforms.iter().all(|path| output.glsl.contains(&variable(path))));
+        assert_eq!(output.stage == naga::ShaderStage::Vertex, output.name.starts_with("vs_"));
+    }
     let fresh: BTreeMap<_, _> = outputs
         .into_iter()
         .map(|output| (folder.join(output.name + ".glsl"), output.glsl))
@@ -31,9 +31,14 @@ fn glsl_out_is_current() {
         committed().map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect();
     assert!(committed == fresh, "glsl_out is stale: run `{REFRESH}`");
     for (path, glsl) in fresh {
-        let is_export = path.file_name().unwrap().to_string_lossy().contains("export");
-        let version = if is_export { "#version 330 core" } else { "#version 300 es" };
-        assert_eq!(glsl.lines().next(), Some(version));
+        let name = path.file_name().unwrap().to_string_lossy();
+        let is_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let version = match is_any(&["direct", "store", "_310"]) {
+            true => "#version 310 es",
+            false if is_any(&["export"]) => "#version 330 core",
+            false => "#version 300 es",
+        };
+        assert_eq!(glsl.lines().next(), Some(version), "{name}");
     }
 }
 
@@ -41,7 +46,8 @@ fn translation_error(body: &str) -> Option<String> {
     let source = format!(
         "@group(0) @binding(0) var t: texture_2d<u32>; @fragment fn f() -> @location(0) vec4u {{ return {body}; }}"
     );
-    translate::translate("sample", &source).err().map(|error| error.to_string())
+    let version = naga::back::glsl::Version::new_gles(300);
+    translate::translate("sample", version, &source).err().map(|error| error.to_string())
 }
 
 #[test]

@@ -2,7 +2,7 @@
 // The tile map tells each draw of a culled write what to do in each tile. src/blit/cull.rs explains
 // the method, and has the same sizes.
 //
-// The map is one block of bytes for each draw, side by side, with one byte for each tile. One more
+// The GPU's map is one block of bytes for each draw, side by side, with one byte for each tile. One more
 // block follows, where the first tile of a group holds 1 if all the group's tiles are alike.
 
 // The side of a tile in texels, and of a group in tiles.
@@ -13,7 +13,8 @@ const GROUP = 4u;
 const FLIP = 8u;
 const ALIKE = 9u;
 
-// Where in a tile a draw inverts. "The bit" is the draw's own, or the top bit for `FLIP`.
+// The orders: where in a tile a draw inverts. They test one bit of the source byte. In the GPU's
+// map that is the draw's own bit, or the top bit for `FLIP`.
 const NOWHERE = 0u;
 const EVERYWHERE = 1u;
 const WHERE_SET = 2u;

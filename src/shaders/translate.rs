@@ -7,34 +7,51 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::{level_check, wgsl};
 
-const MODULES: [(&str, &str); 7] = [
-    ("portable_2d", wgsl::PORTABLE_2D),
-    ("portable_2d_array", wgsl::PORTABLE_2D_ARRAY),
-    ("planes", module!("staged.wgsl", "tile_map.wgsl", "planes.wgsl")),
-    ("cull", module!("triangle.wgsl", "tile_map.wgsl", "cull.wgsl")),
-    ("bytes", module!("triangle.wgsl", "bytes.wgsl")),
-    ("depth", module!("triangle.wgsl", "depth.wgsl")),
-    (EXPORT, module!("staged.wgsl", "export.wgsl")),
+const ES_300: glsl::Version = glsl::Version::new_gles(300);
+/// For the modules that reach a storage buffer.
+const ES_310: glsl::Version = glsl::Version::new_gles(310);
+/// For the module that exports the stencil reference.
+const DESKTOP: glsl::Version = glsl::Version::Desktop(330);
+
+/// The bind group of uniforms that are to have no buffer.
+const PLAIN_UNIFORMS: u32 = 1;
+
+#[rustfmt::skip]
+const MODULES: [(&str, glsl::Version, &str); 11] = [
+    ("portable_2d", ES_300, wgsl::PORTABLE_2D),
+    ("portable_2d_array", ES_300, wgsl::PORTABLE_2D_ARRAY),
+    ("planes", ES_300, module!("layer.wgsl", "staged.wgsl", "given.wgsl", "from_texture.wgsl", "tile_map.wgsl", "planes.wgsl")),
+    ("cull", ES_300, module!("triangle.wgsl", "staged.wgsl", "given.wgsl", "from_texture.wgsl", "tile_map.wgsl", "cull.wgsl")),
+    ("direct_planes", ES_310, module!("layer.wgsl", "staged.wgsl", "given.wgsl", "from_buffer.wgsl", "tile_map.wgsl", "planes.wgsl")),
+    ("direct", ES_310, module!("triangle.wgsl", "staged.wgsl", "given.wgsl", "from_buffer.wgsl", "tile_map.wgsl", "cull.wgsl", "direct_depth.wgsl")),
+    ("store_stencil", ES_310, module!("given.wgsl", "store_stencil.wgsl", "store.wgsl")),
+    ("store_depth", ES_310, module!("given.wgsl", "store_depth.wgsl", "store.wgsl")),
+    ("bytes", ES_300, module!("triangle.wgsl", "bytes.wgsl")),
+    ("depth", ES_300, module!("triangle.wgsl", "depth.wgsl")),
+    ("export", DESKTOP, module!("layer.wgsl", "staged.wgsl", "export.wgsl")),
 ];
-/// The one module that is for desktop GL. All others become GLSL ES 3.00.
-const EXPORT: &str = "export";
 
 /// One translated entry point.
 pub struct Output {
-    /// `module.entry_point`, or the bare entry point for a vertex shader, which modules can share.
+    /// `module.entry_point`. A vertex shader, which modules can share, has a name of its own.
     pub name: String,
+    pub stage: naga::ShaderStage,
     pub glsl: String,
-    /// The GL name of the `args` uniform, where the entry point has one.
-    pub args: Option<String>,
+    /// The GL names of its uniforms. An array has that of its first element.
+    pub uniforms: Vec<String>,
 }
 
-/// Translates and checks every module. Each one's first output is its vertex shader.
+/// Translates and checks every module.
 pub fn translate_all() -> Result<Vec<Vec<Output>>, Box<dyn Error>> {
-    MODULES.into_iter().map(|(name, source)| translate(name, source)).collect()
+    MODULES.into_iter().map(|(name, version, source)| translate(name, version, source)).collect()
 }
 
 /// Translates and checks every entry point of one module.
-pub fn translate(name: &str, source: &str) -> Result<Vec<Output>, Box<dyn Error>> {
+pub fn translate(
+    name: &str,
+    version: glsl::Version,
+    source: &str,
+) -> Result<Vec<Output>, Box<dyn Error>> {
     let module = naga::front::wgsl::parse_str(source)
         .map_err(|error| error.emit_to_string_with_path(source, name))?;
     let info = Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES)
@@ -42,7 +59,8 @@ pub fn translate(name: &str, source: &str) -> Result<Vec<Output>, Box<dyn Error>
         .map_err(|error| error.emit_to_string_with_path(source, name))?;
     level_check::check_module(name, source, &module, &info)?;
 
-    let outputs = module.entry_points.iter().map(|entry| write_entry(name, &module, entry));
+    let outputs =
+        module.entry_points.iter().map(|entry| write_entry(name, version, &module, entry));
     let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
     level_check::check_glsl(name, outputs.iter().map(|output| (&*output.name, &*output.glsl)))?;
     Ok(outputs)
@@ -50,15 +68,13 @@ pub fn translate(name: &str, source: &str) -> Result<Vec<Output>, Box<dyn Error>
 
 fn write_entry(
     module_name: &str,
+    version: glsl::Version,
     module: &naga::Module,
     entry: &naga::EntryPoint,
 ) -> Result<Output, Box<dyn Error>> {
     let (module, info) = only_entry(module, entry)?;
     let options = glsl::Options {
-        version: match module_name {
-            EXPORT => glsl::Version::Desktop(330),
-            _ => glsl::Version::new_gles(300),
-        },
+        version,
         // Every shader works in window coordinates, where WebGPU's row 0 is GL's row 0.
         writer_flags: glsl::WriterFlags::empty(),
         ..Default::default()
@@ -73,14 +89,16 @@ fn write_entry(
     let reflection =
         glsl::Writer::new(&mut glsl, &module, &info, &options, &pipeline, unchecked)?.write()?;
     let name = match entry.stage {
+        naga::ShaderStage::Vertex if version == ES_310 => format!("{}_310", entry.name),
         naga::ShaderStage::Vertex => entry.name.clone(),
         _ => format!("{module_name}.{}", entry.name),
     };
-    if module_name == EXPORT && entry.stage == naga::ShaderStage::Fragment {
+    if version == DESKTOP && entry.stage == naga::ShaderStage::Fragment {
         glsl = exporting_stencil(&glsl);
     }
-    let args = reflection.immediates_items.into_iter().next().map(|item| item.access_path);
-    Ok(Output { name, glsl, args })
+    let paths = reflection.immediates_items.into_iter().map(|item| item.access_path);
+    let uniforms = paths.filter(|path| !path.ends_with(']') || path.ends_with("[0]")).collect();
+    Ok(Output { name, stage: entry.stage, glsl, uniforms })
 }
 
 /// Wraps naga's fragment shader in a `main` that exports its `stencil_reference`, as naga cannot.
@@ -106,5 +124,11 @@ fn only_entry(
     naga::compact::compact(&mut module, naga::compact::KeepUnused::No);
     let info =
         Validator::new(ValidationFlags::all(), Capabilities::IMMEDIATES).validate(&module)?;
+    // WGSL allows no array in an immediate, but naga writes one as the plain uniform that GL has.
+    for (_, variable) in module.global_variables.iter_mut() {
+        if variable.binding.take_if(|binding| binding.group == PLAIN_UNIFORMS).is_some() {
+            variable.space = naga::AddressSpace::Immediate;
+        }
+    }
     Ok((module, info))
 }

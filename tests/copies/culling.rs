@@ -1,4 +1,4 @@
-//! Writes from a buffer that are large enough for the GPU to cull their bit planes.
+//! Writes that are large enough for their bit planes to be culled, by the GPU and by the CPU.
 
 use harness::shapes::{holding, plain};
 use harness::{Rig, Span, Via, noise, patchwork};
@@ -13,11 +13,22 @@ fn rig(options: Options) -> Rig {
     Rig::new(options.force(Route::BitPlanes))
 }
 
+/// Runs `test` with staged bytes, and with a storage buffer where the driver has them.
+fn each_rig(options: &Options, test: impl Fn(&mut Rig)) {
+    for route in [Route::BitPlanes, Route::DirectBitPlanes] {
+        let mut rig = Rig::new(options.clone().force(route));
+        if rig.blitter.capabilities().features().contains(route.needs(PACKED)) {
+            test(&mut rig);
+        }
+    }
+}
+
 fn write_patchworks(rig: &mut Rig, description: TextureDescription, spans: &[Span]) {
     let mut subject = rig.subject(description);
     for (seed, span) in (u64::from(description.size[0])..).zip(spans) {
         let data = patchwork(seed, span, span.size(&description));
-        rig.write_data(&mut subject, span, Via::Buffer, &data);
+        let via = if seed % 3 == 0 { Via::Bytes } else { Via::Buffer };
+        rig.write_data(&mut subject, span, via, &data);
         rig.verify(&subject);
     }
     subject.delete(rig.gl());
@@ -25,37 +36,40 @@ fn write_patchworks(rig: &mut Rig, description: TextureDescription, spans: &[Spa
 
 #[test]
 fn every_storage_offset_and_pitch() {
-    let rig = &mut rig(Options::default());
-    for (&storage, width) in Route::BitPlanes.storages().iter().zip([323, 336, 383]) {
-        let description = plain(rig, storage, 0, [width, EXTENT[1], 1]);
-        let tight = Span::whole(&description, Aspect::Stencil, 0);
-        let [near, far] = [tight.padded(16, [0, 0]), tight.padded(256, [3, 0])];
-        write_patchworks(
-            rig,
-            description,
-            &[tight, tight.at(3), near, near.at(4), far, far.at(20)],
-        );
-    }
+    each_rig(&Options::default(), |rig| {
+        for (&storage, width) in Route::BitPlanes.storages().iter().zip([323, 336, 383]) {
+            let description = plain(rig, storage, 0, [width, EXTENT[1], 1]);
+            let tight = Span::whole(&description, Aspect::Stencil, 0);
+            let [near, far] = [tight.padded(16, [0, 0]), tight.padded(256, [3, 0])];
+            write_patchworks(
+                rig,
+                description,
+                &[tight, tight.at(3), near, near.at(4), far, far.at(20)],
+            );
+        }
+    });
 }
 
 #[test]
 fn a_rectangle_in_some_layers_of_a_mip() {
-    let rig = &mut rig(Options::default());
-    let description = holding(Target::D2Array, PACKED, 1, [330, 210, 3]).unwrap();
-    let place = Place { mip: 1, origin: [5, 3, 1], aspect: Aspect::Stencil };
-    let span = Span::tight(&description, place, [EXTENT[0], EXTENT[1], 2]).padded(256, [0, 3]);
-    write_patchworks(rig, description, &[span; 2]);
+    each_rig(&Options::default(), |rig| {
+        let description = holding(Target::D2Array, PACKED, 1, [330, 210, 3]).unwrap();
+        let place = Place { mip: 1, origin: [5, 3, 1], aspect: Aspect::Stencil };
+        let span = Span::tight(&description, place, [EXTENT[0], EXTENT[1], 2]).padded(256, [0, 3]);
+        write_patchworks(rig, description, &[span; 3]);
+    });
 }
 
 #[test]
 fn long_thin_images_and_bands() {
-    // The budget cuts the last image into a culled band and one that is too small for it.
-    let rig = &mut rig(Options { scratch_budget: 4 << 20, ..Options::default() });
-    for extent in [[33, 2040, 1], [2040, 33, 1], [2040, 70, 1]] {
-        let description = plain(rig, PACKED, 0, extent);
-        let span = Span::whole(&description, Aspect::Stencil, 0).padded(256, [0, 0]);
-        write_patchworks(rig, description, &[span; 2]);
-    }
+    // Staged, the last image is cut into a culled band and one that is too small for that.
+    each_rig(&Options { scratch_budget: 1100 << 10, ..Options::default() }, |rig| {
+        for extent in [[33, 2040, 1], [2040, 33, 1], [2040, 470, 1]] {
+            let description = plain(rig, PACKED, 0, extent);
+            let span = Span::whole(&description, Aspect::Stencil, 0).padded(256, [0, 0]);
+            write_patchworks(rig, description, &[span; 3]);
+        }
+    });
 }
 
 /// The bytes of an image that `byte` gives, with noise in the padding.
@@ -70,13 +84,30 @@ fn image(span: &Span, length: usize, byte: impl Fn(usize, usize) -> u8) -> Vec<u
 
 #[test]
 fn a_flat_tile_of_every_value() {
-    let rig = &mut rig(Options::default());
-    let mut subject = rig.subject(plain(rig, PACKED, 0, [1024, 961, 1]));
-    let span = Span::whole(&subject.description, Aspect::Stencil, 0);
-    let value = |x, y| u8::try_from(y / 64 * 16 + x / 64).unwrap();
-    let data = image(&span, span.size(&subject.description), value);
-    rig.write_data(&mut subject, &span, Via::Buffer, &data);
-    rig.finish(subject);
+    each_rig(&Options::default(), |rig| {
+        let mut subject = rig.subject(plain(rig, PACKED, 0, [1024, 961, 1]));
+        let span = Span::whole(&subject.description, Aspect::Stencil, 0);
+        let value = |x, y| u8::try_from(y / 64 * 16 + x / 64).unwrap();
+        let data = image(&span, span.size(&subject.description), value);
+        rig.write_data(&mut subject, &span, Via::Buffer, &data);
+        rig.verify(&subject);
+        let inverse: Vec<u8> = data.iter().map(|byte| !byte).collect();
+        rig.write_data(&mut subject, &span, Via::Bytes, &inverse);
+        rig.finish(subject);
+    });
+}
+
+/// Every other tile is drawn, which is more rectangles than one draw's uniforms hold.
+#[test]
+fn a_checkerboard_of_more_than_a_thousand_tiles() {
+    let Rig { blitter, context, oracle, .. } = &mut rig(Options::default());
+    let description = TextureDescription::new(Target::D2, PACKED.format(), [2113, 1985, 1]);
+    let (gl, span) = (context.gl(), Span::whole(&description, Aspect::Stencil, 0));
+    let texture = harness::allocate(gl, &description, false);
+    let data = image(&span, span.size(&description), |x, y| [3, 200][(x / 64 + y / 64) % 2]);
+    let source = stencilblit::Source::Bytes(&data);
+    unsafe { blitter.write(gl, &span.write(&description), texture, source) }.unwrap();
+    assert!(oracle.stencil(gl, texture, &description, [0, 0]) == data);
 }
 
 /// Right bytes cannot show that any work was saved. So this counts the tiles in each of the nine

@@ -19,7 +19,9 @@ fn may_fail(capabilities: &Capabilities, route: Route, storage: Storage) -> bool
     let angle = capabilities.driver().contains("ANGLE");
     match (route, storage) {
         // softpipe does not round the depth that a shader writes.
-        (Route::DepthDraw, _) => capabilities.driver().starts_with("softpipe"),
+        (Route::DepthDraw | Route::DirectDepthDraw, _) => {
+            capabilities.driver().starts_with("softpipe")
+        }
         _ if is_mesa_software(capabilities) => false,
         (Route::StencilBlit, _) => true,
         (Route::StencilReadPixels | Route::DepthReadPixels, Storage::Depth32FStencil8) => angle,
@@ -56,18 +58,37 @@ fn the_blit_outside_the_specification_is_the_default_on_mesa_software_alone() {
             default.route(Operation::WriteStencil, storage) == Some(Route::StencilBlit),
             expected
         );
-        let unmeasured = capabilities(Options {
-            ignore_driver_table: true,
-            time_routes: false,
-            ..Options::default()
-        });
-        assert_eq!(unmeasured.route(Operation::WriteStencil, storage), Some(Route::BitPlanes));
     }
 }
 
 #[test]
-fn no_timing_takes_a_stencil_texture_off_the_plain_upload() {
-    let timed = capabilities(Options { ignore_driver_table: true, ..Options::default() });
+fn an_unmeasured_driver_takes_the_direct_routes_wherever_it_has_them() {
+    let options = Options { ignore_driver_table: true, time_routes: false, ..Options::default() };
+    let unmeasured = capabilities(options);
+    for route in [
+        Route::DirectBitPlanes,
+        Route::DirectDepthDraw,
+        Route::StencilCompute,
+        Route::DepthCompute,
+        Route::Blit,
+    ] {
+        for &storage in route.storages() {
+            let has = unmeasured.features().contains(route.needs(storage));
+            let taken = unmeasured.route(route.operation(), storage);
+            assert!(
+                taken.is_some()
+                    && (has == (taken == Some(route)) || may_fail(&unmeasured, route, storage)),
+                "{route:?} on {storage:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn without_storage_buffers_no_timing_takes_a_stencil_texture_off_the_plain_upload() {
+    let hidden_features = Features::FRAGMENT_STORAGE_BUFFERS;
+    let timed =
+        capabilities(Options { ignore_driver_table: true, hidden_features, ..Options::default() });
     let has_textures = timed.features().contains(Features::TEXTURE_STENCIL8);
     let route = timed.route(Operation::WriteStencil, Storage::Stencil8);
     assert_eq!(route == Some(Route::StencilUpload), has_textures);

@@ -7,7 +7,7 @@ use crate::faults::{PACKED, Watched};
 use crate::spy::{self, Garbling};
 
 /// What a GPU that nobody has measured gets, but for the timing, which would vary the choice.
-fn unmeasured() -> Options {
+pub fn unmeasured() -> Options {
     Options { ignore_driver_table: true, time_routes: false, ..Options::default() }
 }
 
@@ -38,6 +38,41 @@ fn write_route(watched: &Watched) -> Option<Route> {
     watched.blitter.capabilities().route(Operation::WriteStencil, PACKED.storage)
 }
 
+/// The first stencil write of an unmeasured driver with these features.
+pub fn planes(capabilities: &Capabilities) -> Option<Route> {
+    let is_direct = capabilities.features().contains(Features::FRAGMENT_STORAGE_BUFFERS);
+    Some(if is_direct { Route::DirectBitPlanes } else { Route::BitPlanes })
+}
+
+fn takes_planes(watched: &Watched) -> bool {
+    write_route(watched) == planes(watched.blitter.capabilities())
+}
+
+#[test]
+fn where_storage_buffers_go_wrong_the_pixel_transfers_take_over() {
+    for (garbling, spoils_writes) in [
+        (Garbling::IgnoresRangeStart, true),
+        (Garbling::DropsDispatches, false),
+        (Garbling::StoresWholeWords, false),
+    ] {
+        let mut watched = Watched::new(unmeasured(), |spy| spy.garbling = Some(garbling));
+        assert_eq!(refusals(&mut watched), []);
+        let capabilities = watched.blitter.capabilities();
+        for (operation, storage, is_spoiled) in [
+            (Operation::WriteStencil, PACKED.storage, spoils_writes),
+            (Operation::WriteDepth, Storage::Depth16, spoils_writes),
+            (Operation::ReadStencil, PACKED.storage, true),
+            (Operation::ReadDepth, Storage::Depth16, true),
+        ] {
+            let needs = capabilities.route(operation, storage).unwrap().needs(storage);
+            let is_direct =
+                needs.intersects(Features::COMPUTE | Features::FRAGMENT_STORAGE_BUFFERS);
+            assert!(!(is_spoiled && is_direct), "{operation:?} with {garbling:?}");
+        }
+        watched.destroy();
+    }
+}
+
 #[test]
 fn where_the_bit_planes_are_wrong_the_packed_blit_takes_over() {
     for garbling in
@@ -49,11 +84,11 @@ fn where_the_bit_planes_are_wrong_the_packed_blit_takes_over() {
         let route = write_route(&watched);
         let is_zink = watched.blitter.capabilities().driver().starts_with("zink");
         let expected = if is_zink && garbling == Garbling::DropsClears {
-            Route::BitPlanes
+            planes(watched.blitter.capabilities())
         } else {
-            Route::PackedBlit
+            Some(Route::PackedBlit)
         };
-        assert_eq!((route, refused), (Some(expected), vec![]), "{garbling:?}");
+        assert_eq!((route, refused), (expected, vec![]), "{garbling:?}");
         watched.destroy();
     }
 }
@@ -63,10 +98,7 @@ fn where_blits_are_wrong_the_bit_planes_take_over() {
     for garbling in [Garbling::BlitShifts, Garbling::BlitLosesDepth] {
         let options = unmeasured().force(Route::PackedBlit);
         let mut watched = Watched::new(options, |spy| spy.garbling = Some(garbling));
-        assert_eq!(
-            (refusals(&mut watched), write_route(&watched)),
-            (vec![], Some(Route::BitPlanes))
-        );
+        assert_eq!((refusals(&mut watched), takes_planes(&watched)), (vec![], true));
         watched.destroy();
     }
 }
@@ -155,27 +187,26 @@ fn a_driver_that_rejects_every_shader_refuses_what_needs_one() {
 
 /// A slow call stands in for a slow route, so that the test does not depend on the driver's speed.
 #[test]
-fn the_timing_leaves_the_conservative_route_only_for_a_faster_one() {
+fn the_timing_leaves_the_conservative_route_only_for_a_faster_one_that_does_not_wait() {
     let timed = Options { ignore_driver_table: true, ..Options::default() };
-    let route = |options: &Options, slow| {
+    let stays = |options: &Options, slow| {
         let watched = Watched::new(options.clone(), |spy| spy.garbling = Some(slow));
-        let route = write_route(&watched).unwrap();
+        let stays = write_route(&watched) == Some(Route::BitPlanes) || takes_planes(&watched);
         watched.destroy();
-        route
+        stays
     };
-    // Stencil export is a draw too.
-    let blits_alone = Options { hidden_features: Features::STENCIL_EXPORT, ..timed };
-    assert_eq!(route(&blits_alone, Garbling::SlowBlits), Route::BitPlanes);
-    assert!(
-        [Route::PackedBlit, Route::StencilBlit]
-            .contains(&route(&blits_alone, Garbling::SlowPlanes))
-    );
+    // Stencil export is a draw too. One rival is enough, and each takes seconds here.
+    let hidden_features = Features::STENCIL_EXPORT | Features::TEXTURE_STENCIL8;
+    let blits_alone = Options { hidden_features, ..timed };
+    assert!(stays(&blits_alone, Garbling::SlowBlits));
+    assert!(!stays(&blits_alone, Garbling::SlowPlanes));
+    assert!(stays(&blits_alone, Garbling::BlitsWait));
     for fixed in [
         Options::portable(),
         blits_alone.clone().force(Route::BitPlanes),
         Options { time_routes: false, ..blits_alone },
     ] {
-        assert_eq!(route(&fixed, Garbling::SlowPlanes), Route::BitPlanes);
+        assert!(stays(&fixed, Garbling::SlowPlanes));
     }
 }
 
@@ -187,7 +218,7 @@ fn a_blit_that_is_right_only_when_small_is_not_taken_for_its_speed() {
         ..Options::default()
     };
     let watched = Watched::new(options, |spy| spy.garbling = Some(Garbling::LargeBlitsDoNothing));
-    assert_eq!(write_route(&watched), Some(Route::BitPlanes));
+    assert!(takes_planes(&watched));
     watched.destroy();
 }
 

@@ -26,7 +26,7 @@ pub struct Job {
     operation: Operation,
     span: Span,
     data: Vec<u8>,
-    buffer: Option<glow::Buffer>,
+    pub buffer: Option<glow::Buffer>,
 }
 
 impl Watched {
@@ -239,7 +239,9 @@ fn the_workarounds_for_phones_give_the_same_bytes() {
     let zink =
         unsafe { Context::open().gl().get_parameter_string(glow::RENDERER) }.starts_with("zink");
     let renderer = if zink { c"zink PowerVR" } else { c"PowerVR Adreno (TM) 430" };
-    let options = Options { time_routes: false, ..Options::default() };
+    // The workarounds are for pixel transfers.
+    let hidden_features = Features::COMPUTE | Features::FRAGMENT_STORAGE_BUFFERS;
+    let options = Options { time_routes: false, hidden_features, ..Options::default() };
     let mut watched = Watched::new(options, |spy| spy.renderer = Some(renderer));
     assert_eq!(
         watched.blitter.capabilities().route(Operation::WriteStencil, PACKED.storage),

@@ -4,8 +4,10 @@
 
 mod broken_drivers;
 mod context;
+mod direct;
 mod faults;
 mod hostile_host;
+mod lazy;
 mod lifetime;
 mod numbers;
 mod rare_state;

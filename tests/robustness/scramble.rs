@@ -12,6 +12,7 @@ pub const PACK_REVERSE_ROW_ORDER_ANGLE: u32 = 0x93A4;
 /// What this context has of the state that only some have.
 pub struct Extras {
     pub es31: bool,
+    pub storage_buffers: bool,
     pub cube_arrays: bool,
     pub clip_distances: bool,
     pub depth_clamp: bool,
@@ -37,6 +38,8 @@ impl Extras {
         });
         Self {
             es31: (version.major, version.minor) >= (3, 1),
+            storage_buffers: (version.major, version.minor)
+                >= if version.is_embedded { (3, 1) } else { (4, 3) },
             cube_arrays: has("GL_OES_texture_cube_map_array"),
             clip_distances: has("GL_EXT_clip_cull_distance"),
             depth_clamp: has("GL_EXT_depth_clamp"),
@@ -266,6 +269,14 @@ unsafe fn bindings(gl: &glow::Context, props: &Props, dice: &mut Dice) {
             dice.of(&[0, 256]),
             16,
         );
+        if props.extras.storage_buffers {
+            let (target, buffer) = (SHADER_STORAGE_BUFFER, dice.maybe(props.buffer));
+            gl.bind_buffer_base(target, 0, buffer);
+            if buffer.is_some() && dice.of(&[false, true]) {
+                gl.bind_buffer_range(target, 0, buffer, dice.of(&[0, 256]), 16);
+            }
+            gl.bind_buffer(target, dice.maybe(props.captured));
+        }
         for target in [
             PIXEL_PACK_BUFFER,
             PIXEL_UNPACK_BUFFER,

@@ -7,13 +7,34 @@ use crate::faults::{PACKED, Watched, each_job};
 use crate::sequences::CULLED;
 use crate::spy;
 
-/// An orphaned buffer's storage is outside the budget, and on zink the next upload can crash.
+/// A buffer whose storage is swapped for new need not wait for the GPU, but on zink the next upload
+/// from it can crash.
 #[test]
-fn no_route_or_check_orphans_a_buffer() {
-    each_job(&Options::default(), PACKED.size, |watched, job, _| {
+fn only_streamed_host_bytes_orphan_a_buffer_and_never_on_zink() {
+    each_job(&Options::default(), PACKED.size, |watched, job, route| {
+        let is_zink = watched.blitter.capabilities().driver().starts_with("zink");
+        let streams = [Route::MappedBitPlanes, Route::DirectBitPlanes, Route::DirectDepthDraw];
+        spy::with(|spy| spy.orphans = if is_zink { spy.orphans } else { 0 });
         (0..2).for_each(|_| job.run(&watched.gl, &mut watched.blitter).unwrap());
-        assert_eq!(spy::with(|spy| spy.orphans), 0);
+        let orphans = streams.contains(&route) && job.buffer.is_none() && !is_zink;
+        assert_eq!(spy::with(|spy| spy.orphans > 0), orphans);
     });
+}
+
+#[test]
+fn a_copy_whose_scratch_fits_the_budget_is_one_piece() {
+    // The packed scratch and the widened rows take eight bytes for each texel.
+    for (scratch_budget, blits) in [(600 << 10, 1), (500 << 10, 2)] {
+        let options = Options { scratch_budget, ..Options::portable() };
+        let mut watched = Watched::new(options.force(Route::PackedBlit), |_| {});
+        let description = TextureDescription { size: [300, 200, 1], ..PACKED };
+        let mut job = watched.job(Operation::WriteStencil, description, Via::Bytes);
+        spy::with(|spy| spy.blits = 0);
+        job.run(&watched.gl, &mut watched.blitter).unwrap();
+        assert_eq!(spy::with(|spy| spy.blits), blits);
+        watched.verify(&mut job, true);
+        watched.destroy();
+    }
 }
 
 #[test]
@@ -55,8 +76,8 @@ fn the_stencil_test_blits_only_a_mip_that_is_too_large_for_the_budget() {
     let options = Options { scratch_budget, ..Options::portable() };
     let mut watched = Watched::new(options.force(Route::StencilTest), |_| {});
     spy::with(|spy| spy.peak_bytes = 0);
-    // Each of the first sizes nearly fills the share for such targets, so each evicts the last.
-    for (width, blits) in (118..=128).map(|width| (width, false)).chain([(129, true)]) {
+    // Each of the first sizes nearly fills the budget, so each evicts the last.
+    for (width, blits) in (445..=448).map(|width| (width, false)).chain([(449, true)]) {
         let description = TextureDescription { size: [width, 64, 2], ..PACKED };
         for via in Via::BOTH {
             let mut job = watched.job(Operation::ReadStencil, description, via);

@@ -6,6 +6,7 @@ use harness::{Rig, Span, Subject, Via};
 use proptest::prelude::*;
 use stencilblit::{Aspect, Operation, Options, Place, Route, Storage, Target, TextureDescription};
 
+use crate::broken_drivers::unmeasured;
 use crate::faults::PACKED;
 use crate::hostile_host::hostile;
 use crate::scramble::{Dice, Props, scramble};
@@ -169,9 +170,10 @@ fn any_sequence_matches_the_model() {
 #[test]
 fn culled_writes_among_other_copies_match_the_model_under_any_state() {
     sequences(crate::setting("STENCILBLIT_STEPS", 1000).div_ceil(500), |setup, steps| {
-        for (restore_state, steps) in [(true, &steps[..4]), (false, &steps[4..8])] {
-            let random = &mut fastrand::Rng::with_seed(setup);
-            let mut rig = Rig::new(Options { restore_state, ..Options::portable() });
+        for (index, steps) in steps.chunks(3).take(4).enumerate() {
+            let (random, restore_state) = (&mut fastrand::Rng::with_seed(setup), index % 2 == 0);
+            let options = if index < 2 { Options::portable() } else { unmeasured() };
+            let mut rig = Rig::new(Options { restore_state, ..options });
             scramble(rig.gl(), &Props::new(&rig.context), &mut Dice(None));
             let mut subjects = any_subjects(&mut rig, random);
             let mut large = rig.subject(CULLED);
@@ -182,7 +184,8 @@ fn culled_writes_among_other_copies_match_the_model_under_any_state() {
                 let place = any_place(random, &CULLED, 0, extent, Aspect::Stencil);
                 let span = any_layout(random, Span::tight(&CULLED, place, extent));
                 let data = harness::patchwork(step, &span, span.size(&CULLED));
-                rig.write_data(&mut large, &span, Via::Buffer, &data);
+                let via = random.choice([Via::Bytes, Via::Buffer, Via::Buffer]).unwrap();
+                rig.write_data(&mut large, &span, via, &data);
                 rig.verify(&large);
             }
         }

@@ -55,6 +55,7 @@ pub fn take(gl: &glow::Context, props: &Props) -> Snapshot {
         values
     };
     let optional = [
+        (extras.storage_buffers, State::empty(), SHADER_STORAGE_BUFFER_BINDING),
         (extras.reverse_rows, State::PACK, PACK_REVERSE_ROW_ORDER_ANGLE),
         (extras.polygon_mode.is_some(), State::RASTERIZER, POLYGON_MODE),
         (extras.clip_control.is_some(), State::empty(), CLIP_ORIGIN),
@@ -80,7 +81,15 @@ pub fn take(gl: &glow::Context, props: &Props) -> Snapshot {
             .map(|query| (query, 1))
             .into_iter()
             .filter(|_| extras.blend_function_at.is_some());
-        for (query, index) in uniforms.chain(blending) {
+        let storage = [
+            SHADER_STORAGE_BUFFER_BINDING,
+            SHADER_STORAGE_BUFFER_START,
+            SHADER_STORAGE_BUFFER_SIZE,
+        ]
+        .map(|query| (query, 0))
+        .into_iter()
+        .filter(|_| extras.storage_buffers);
+        for (query, index) in uniforms.chain(blending).chain(storage) {
             snapshot.insert(
                 (query, index + 1),
                 (State::empty(), [gl.get_parameter_indexed_i64(query, index); 4]),

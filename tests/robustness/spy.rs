@@ -19,6 +19,11 @@ pub struct Spy {
     /// Writes that let the driver swap in new storage for a buffer.
     pub orphans: usize,
     pub blits: usize,
+    pub finishes: usize,
+    /// In order: each memory barrier's bits, and each use of a buffer by the bit that it needs.
+    pub accesses: Vec<Access>,
+    /// The largest range of a storage buffer, in place of the driver's own.
+    pub storage_block_size: Option<u32>,
     /// The allocation that is this many from now fails.
     pub allocations_left: Option<usize>,
     /// The next draw runs out of memory.
@@ -43,6 +48,14 @@ pub struct Spy {
     real: HashMap<&'static str, usize>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Access {
+    Barrier(u32),
+    /// The buffer's name, and the barrier that would order this after a shader's write to it.
+    Buffer(u32, u32),
+    Dispatch,
+}
+
 /// Ways for a driver to accept a call and get it wrong.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Garbling {
@@ -64,7 +77,13 @@ pub enum Garbling {
     DropsClears,
     /// Every blit lands one texel to the side.
     EveryBlitShifts,
-    /// Every `glReadPixels` starts one texel to the side.
+    /// A range of a storage buffer starts where the buffer does.
+    IgnoresRangeStart,
+    /// `glDispatchCompute` does nothing.
+    DropsDispatches,
+    /// A shader's store to a part of a word overwrites all of it.
+    StoresWholeWords,
+    /// Every `glReadPixels` starts one texel to the side, and no dispatch happens.
     ReadsShift,
     /// Attaching a layer ignores its number, or its mip.
     AttachesLayer0,
@@ -78,6 +97,8 @@ pub enum Garbling {
     /// A large blit, or a stencil write by drawing, is right but takes a long time.
     SlowBlits,
     SlowPlanes,
+    /// The GPU is slower still at the planes, but a blit holds the thread for all of its time.
+    BlitsWait,
 }
 
 /// A context that is lost with no GL error, as under `EXT_robustness`.
@@ -190,10 +211,13 @@ fn garbles(how: Garbling) -> bool {
 }
 
 /// Far longer than any route takes for a timed image, even on a busy machine.
-fn dawdle_if(is_slow: bool) {
-    if is_slow {
-        std::thread::sleep(std::time::Duration::from_millis(600));
-    }
+fn dawdle(times: impl Into<u32>) {
+    std::thread::sleep(std::time::Duration::from_millis(600) * times.into());
+}
+
+fn note(access: Access) {
+    // A test that looks makes room first, so that the others see no allocation.
+    with(|spy| (spy.accesses.len() < spy.accesses.capacity()).then(|| spy.accesses.push(access)));
 }
 
 /// Notes a write of `length` bytes to the unpack buffer.
@@ -210,7 +234,10 @@ fn wait() {
 }
 
 replace! {
-    glGetIntegerv(query: u32, value: *mut u32) = |next| next(query, value);
+    glGetIntegerv(query: u32, value: *mut u32) = |next| match with(|spy| spy.storage_block_size) {
+        Some(size) if query == glow::MAX_SHADER_STORAGE_BLOCK_SIZE => unsafe { *value = size },
+        _ => next(query, value),
+    };
     glIsEnabled(capability: u32) -> u8 = |next| next(capability);
     glClearBufferfv(buffer: u32, index: i32, value: *const f32) = |next| next(buffer, index, value);
     glGenTextures(count: i32, names: *mut u32) = |next| generate("texture", names, || next(count, names));
@@ -243,6 +270,8 @@ replace! {
         allocate("renderbuffer", glow::RENDERBUFFER_BINDING, image_bytes(format, [width, height, 1]), || next(target, format, width, height));
     };
     glBufferData(target: u32, size: usize, data: *const c_void, usage: u32) = |next| {
+        let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
+        with(|spy| spy.orphans += usize::from(spy.live[&("buffer", name)] > 0));
         allocate("buffer", glow::PIXEL_UNPACK_BUFFER_BINDING, size, || next(target, size, data, usage));
     };
 
@@ -264,6 +293,11 @@ replace! {
     };
     glStencilMask(mask: u32) = |next| {
         with(|spy| spy.has_drawn_planes |= mask == 2);
+        if mask == 2 && garbles(Garbling::SlowPlanes) {
+            let mut viewport = [0_u32; 4];
+            real!(glGetIntegerv(glow::VIEWPORT => u32, viewport.as_mut_ptr() => *mut u32));
+            dawdle(viewport[2] == 256);
+        }
         if !garbles(Garbling::IgnoresWriteMask) {
             next(mask);
         }
@@ -278,9 +312,10 @@ replace! {
     };
     glShaderSource(shader: u32, count: i32, sources: *const *const c_char, lengths: *const i32) = |next| match with(|spy| spy.rejects_shaders) {
         true => next(shader, 1, &c"#version 300 es\nnot a shader".as_ptr(), std::ptr::null()),
-        false if garbles(Garbling::DiscardStillWrites) => {
+        false if garbles(Garbling::DiscardStillWrites) || garbles(Garbling::StoresWholeWords) => {
+            let [from, to] = if garbles(Garbling::StoresWholeWords) { ["== 4294967295u", "!= 0u"] } else { ["discard;", ""] };
             let source = unsafe { std::slice::from_raw_parts((*sources).cast(), (*lengths).try_into().unwrap()) };
-            let source = CString::new(String::from_utf8_lossy(source).replace("discard;", "")).unwrap();
+            let source = CString::new(String::from_utf8_lossy(source).replace(from, to)).unwrap();
             next(shader, 1, &source.as_ptr(), std::ptr::null())
         }
         false => next(shader, count, sources, lengths),
@@ -304,8 +339,31 @@ replace! {
 
     glFinish() = |next| {
         wait();
-        dawdle_if(with(|spy| std::mem::take(&mut spy.has_drawn_planes)) && garbles(Garbling::SlowPlanes));
+        with(|spy| spy.finishes += 1);
+        dawdle(2 * u32::from(with(|spy| std::mem::take(&mut spy.has_drawn_planes)) && garbles(Garbling::BlitsWait)));
         next()
+    };
+    glMemoryBarrier(bits: u32) = |next| { note(Access::Barrier(bits)); next(bits) };
+    glCopyBufferSubData(read: u32, write: u32, from: isize, to: isize, length: isize) = |next| {
+        for query in [glow::PIXEL_UNPACK_BUFFER_BINDING, glow::PIXEL_PACK_BUFFER_BINDING] {
+            note(Access::Buffer(integer(query), glow::BUFFER_UPDATE_BARRIER_BIT));
+        }
+        next(read, write, from, to, length);
+    };
+    glBindBufferRange(target: u32, index: u32, buffer: u32, start: isize, length: isize) = |next| {
+        note(Access::Buffer(buffer, glow::SHADER_STORAGE_BARRIER_BIT));
+        next(target, index, buffer, if garbles(Garbling::IgnoresRangeStart) { 0 } else { start }, length);
+        // Past either end, a driver may do anything.
+        let mut size = 0;
+        real!(glGetBufferParameteri64v(target => u32, glow::BUFFER_SIZE => u32, &mut size => *mut i64));
+        let most = with(|spy| spy.storage_block_size).map_or(isize::MAX, |most| most.try_into().unwrap());
+        assert!(length <= most && start + length <= size.try_into().unwrap(), "{length} bytes from {start} of {size}");
+    };
+    glDispatchCompute(x: u32, y: u32, z: u32) = |next| {
+        note(Access::Dispatch);
+        if !garbles(Garbling::DropsDispatches) && !garbles(Garbling::ReadsShift) {
+            next(x, y, z);
+        }
     };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
     glBufferSubData(target: u32, offset: isize, length: isize, data: *const c_void) = |next| {
@@ -330,7 +388,7 @@ replace! {
         let stencil_only = mask == glow::STENCIL_BUFFER_BIT;
         let shift = i32::from((stencil_only && garbles(Garbling::BlitShifts)) || garbles(Garbling::EveryBlitShifts));
         let is_large = stencil_only && g - e >= 256;
-        dawdle_if(is_large && garbles(Garbling::SlowBlits));
+        dawdle(is_large && (garbles(Garbling::SlowBlits) || garbles(Garbling::BlitsWait)));
         if !(is_large && garbles(Garbling::LargeBlitsDoNothing)) {
             next(a, b, c, d, e + shift, f, g + shift, h, mask, filter);
         }

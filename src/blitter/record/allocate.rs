@@ -2,59 +2,39 @@
 
 use glow::HasContext;
 
+use super::slot::Shape;
 use super::{Image, Recorder, attach};
 use crate::TextureDescription;
 use crate::blitter::error::Result;
-use crate::gl::{Object, State, Texture, int};
+use crate::gl::{self, Object, State, int};
 
 pub fn described(recorder: &mut Recorder, description: &TextureDescription) -> Result<Image> {
     let TextureDescription { storage, size, mips, samples, .. } = *description;
     let format = (storage as u32, storage.attachment());
-    any_image(recorder, description.gl_target(), format, size, [mips, samples].map(int))
+    any_image(recorder, description.gl_target(), format, size, [mips, samples])
 }
 
-/// An image with one mip and one sample.
-pub fn image(
-    recorder: &mut Recorder,
-    target: u32,
-    format: u32,
-    attachment: u32,
-    size: [u32; 3],
-) -> Result<Image> {
-    any_image(recorder, target, (format, attachment), size, [1, 1])
+pub fn image(recorder: &mut Recorder, shape: &Shape) -> Result<Image> {
+    let &Shape { target, format, attachment, size: [width, height], .. } = shape;
+    any_image(recorder, target, (format, attachment), [width, height, 1], [1, 1])
 }
 
+/// `levels` is how many mips and samples it has.
 fn any_image(
     recorder: &mut Recorder,
     target: u32,
     (format, attachment): (u32, u32),
     size: [u32; 3],
-    [mips, samples]: [i32; 2],
+    levels: [u32; 2],
 ) -> Result<Image> {
     recorder.claim(State::FRAMEBUFFERS | State::TEXTURES | State::RENDERBUFFER);
-    let (gl, [width, height, layers]) = (recorder.gl, size.map(int));
+    let (gl, [width, height, layers]) = (recorder.gl, size);
     unsafe {
         let framebuffer = gl.create_framebuffer().map_err(|_| recorder.creation_failure())?;
-        let texture = match target {
-            glow::RENDERBUFFER => gl.create_renderbuffer().map(Texture::Renderbuffer),
-            _ => gl.create_texture().map(Texture::Texture),
-        };
-        let Ok(texture) = texture else {
+        let Ok(texture) = gl::allocate(gl, target, format, size, levels) else {
             gl.delete_framebuffer(framebuffer);
             return Err(recorder.creation_failure());
         };
-        attach::bind_texture(recorder, target, texture);
-        match target {
-            glow::RENDERBUFFER if samples > 1 => {
-                gl.renderbuffer_storage_multisample(target, samples, format, width, height)
-            }
-            glow::TEXTURE_2D_MULTISAMPLE => {
-                gl.tex_storage_2d_multisample(target, samples, format, width, height, true)
-            }
-            glow::RENDERBUFFER => gl.renderbuffer_storage(target, format, width, height),
-            glow::TEXTURE_2D => gl.tex_storage_2d(target, mips, format, width, height),
-            _ => gl.tex_storage_3d(target, mips, format, width, height, layers),
-        }
         gl.bind_framebuffer(glow::DRAW_FRAMEBUFFER, Some(framebuffer));
         attach::layer_of(recorder, glow::DRAW_FRAMEBUFFER, attachment, (texture, target), 0, 0);
         let image = Image { texture, framebuffer };
@@ -70,23 +50,25 @@ fn any_image(
 }
 
 /// A new buffer with room for `size` bytes, left bound for unpacking.
-///
-/// It is a little larger, so that no write covers all of it. Drivers take such a write as leave to
-/// *orphan* the buffer: to swap in new storage, which the budget does not count. On zink (Mesa
-/// 22.3) that swap also races with the next upload from the buffer, and crashes.
-pub fn buffer(recorder: &mut Recorder, size: usize) -> Result<glow::Buffer> {
+pub fn buffer(recorder: &mut Recorder, size: usize, usage: u32) -> Result<glow::Buffer> {
     recorder.claim(State::UNPACK | State::PACK);
     let gl = recorder.gl;
+    let buffer = unsafe { gl.create_buffer() }.map_err(|_| recorder.creation_failure())?;
+    renew(recorder, buffer, size, usage).inspect_err(|_| unsafe { gl.delete_buffer(buffer) })?;
+    recorder.label(Object::Buffer(buffer), "scratch");
+    Ok(buffer)
+}
+
+/// Gives a buffer new storage, and leaves it bound for unpacking.
+///
+/// That is a word larger than `size`. So a shader can reach the last byte, and no write covers all
+/// of it, which would make the driver swap in new storage even where `Faults::races_buffer_swaps`.
+pub fn renew(recorder: &mut Recorder, buffer: glow::Buffer, size: usize, usage: u32) -> Result {
+    recorder.claim(State::UNPACK);
+    let (gl, target) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER);
     unsafe {
-        let buffer = gl.create_buffer().map_err(|_| recorder.creation_failure())?;
-        gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
-        gl.buffer_data_size(
-            glow::PIXEL_UNPACK_BUFFER,
-            int(size + size_of::<u32>()),
-            glow::STREAM_DRAW,
-        );
-        recorder.check_errors().inspect_err(|_| gl.delete_buffer(buffer))?;
-        recorder.label(Object::Buffer(buffer), "scratch");
-        Ok(buffer)
+        gl.bind_buffer(target, Some(buffer));
+        gl.buffer_data_size(target, int(size + size_of::<u32>()), usage);
     }
+    recorder.check_errors()
 }

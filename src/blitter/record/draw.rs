@@ -11,8 +11,8 @@ use crate::copy::{Region, Rows};
 use crate::gl::{IS_WEBGL, State, Texture, int};
 use crate::shaders::Shader;
 
-pub fn program(recorder: &mut Recorder, fragment: &Shader) -> Result<Program> {
-    unsafe { recorder.device.programs.get(recorder.gl, fragment) }
+pub fn program(recorder: &mut Recorder, shader: &Shader) -> Result<Program> {
+    unsafe { recorder.device.programs.get(recorder.gl, shader) }
 }
 
 /// Sets up draws of `program` over a rectangle of a target with stencil, with no test on.
@@ -74,6 +74,27 @@ pub fn triangles(
     }
 }
 
+/// Makes `program` current for [`dispatch`], with the sampler that any texture is complete under.
+pub fn begin_compute(recorder: &mut Recorder, program: &Program) {
+    recorder.claim(State::TEXTURES | State::PROGRAM);
+    unsafe {
+        recorder.gl.use_program(Some(program.raw));
+        recorder.gl.bind_sampler(0, recorder.device.fixtures.sampler);
+    }
+}
+
+pub fn dispatch(
+    recorder: &mut Recorder,
+    program: &Program,
+    [x, y, z, w]: [u32; 4],
+    groups: [u32; 2],
+) {
+    unsafe {
+        recorder.gl.uniform_4_u32(program.args.as_ref(), x, y, z, w);
+        recorder.gl.dispatch_compute(groups[0], groups[1], 1);
+    }
+}
+
 /// Makes the colour draws that have begun add to the target.
 pub fn set_additive(recorder: &mut Recorder) {
     recorder.claim(State::COLOUR);
@@ -89,8 +110,7 @@ pub fn shade(
     target: Slot,
     size: [u32; 2],
 ) -> Result {
-    let (program, target) = (program(recorder, fragment)?, reuse::image(recorder, target)?);
-    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, target);
+    let (program, target) = (program(recorder, fragment)?, reuse::blank(recorder, target)?);
     attach::bind_texture(recorder, glow::TEXTURE_2D, source);
     begin_colour(recorder, &program, [0, 0], size);
     triangle(recorder, &program, args);
@@ -109,7 +129,8 @@ pub fn read_packed(
 ) -> Result {
     let word = Pixel::WORD.bytes;
     let words = int(rows.bytes.div_ceil(word)).cast_unsigned();
-    shade(recorder, fragment, source, [x, y, width, 0], Slot::Words, [words, rows.count])?;
+    let target = Slot::Words(int(rows.bytes).cast_unsigned() / width);
+    shade(recorder, fragment, source, [x, y, width, 0], target, [words, rows.count])?;
     let whole = rows.bytes - rows.bytes % word;
     if whole > 0 {
         transfer::download(recorder, [0, 0], Pixel::WORD, sink, rows.columns(0..whole))?;

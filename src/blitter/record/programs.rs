@@ -9,19 +9,23 @@ use crate::blitter::error::{ErrorKind, Result};
 use crate::gl::{Object, Platform, link};
 use crate::shaders::{self, Shader};
 
-/// A linked [`Shader`]. Its samplers keep GL's default, unit 0.
+/// A linked [`Shader`]. Its samplers keep GL's default, unit 0, and its storage buffer binding 0.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub raw: glow::Program,
+    /// Those of the WGSL's uniforms that it uses.
     pub args: Option<glow::UniformLocation>,
+    pub rows: Option<glow::UniformLocation>,
+    pub rectangles: Option<glow::UniformLocation>,
 }
 
 #[derive(Debug)]
 pub struct Programs {
     platform: Platform,
-    /// Owns every program, by the name of its fragment shader.
+    /// Owns every program, by its name.
     linked: HashMap<&'static str, Program>,
-    /// The bit-plane programs. Layers are stacked in a 2D image, so all entries share one.
+    /// The bit-plane programs for staged bytes. Layers are stacked in a 2D image, so all entries
+    /// share one.
     planes: Cache<Program>,
 }
 
@@ -32,17 +36,17 @@ impl Programs {
 
     /// # Safety
     /// `gl` is current, and is the same in every call.
-    pub unsafe fn get(&mut self, gl: &glow::Context, fragment: &Shader) -> Result<Program> {
-        unsafe { linked(&mut self.linked, gl, &self.platform, fragment) }
+    pub unsafe fn get(&mut self, gl: &glow::Context, shader: &Shader) -> Result<Program> {
+        unsafe { linked(&mut self.linked, gl, &self.platform, shader) }
     }
 
     /// # Safety
     /// As for [`get`](Self::get).
     pub unsafe fn planes(&mut self, gl: &glow::Context, key: Key) -> Result<Program> {
-        let fragment = &shaders::PLANES_FS_PLANE;
+        let shader = &shaders::PLANES_FS_PLANE;
         let program = self
             .planes
-            .get(key, |_| unsafe { linked(&mut self.linked, gl, &self.platform, fragment) });
+            .get(key, |_| unsafe { linked(&mut self.linked, gl, &self.platform, shader) });
         program.map_err(|error| match error {
             CacheError::Disposed => ErrorKind::Destroyed,
             CacheError::Build(kind) => kind,
@@ -63,14 +67,20 @@ unsafe fn linked(
     programs: &mut HashMap<&'static str, Program>,
     gl: &glow::Context,
     platform: &Platform,
-    fragment: &Shader,
+    shader: &Shader,
 ) -> Result<Program> {
-    if let Some(program) = programs.get(fragment.name) {
+    if let Some(program) = programs.get(shader.name) {
         return Ok(program.clone());
     }
-    let link = || unsafe { link(gl, fragment.name, fragment.vertex, fragment.glsl) };
+    let link = || unsafe { link(gl, shader.name, shader.stages) };
     let raw = unsafe { platform.outside_feedback(link) }?;
-    unsafe { platform.label(Object::Program(raw), &format!("stencilblit {}", fragment.name)) };
-    let args = fragment.args.and_then(|name| unsafe { gl.get_uniform_location(raw, name) });
-    Ok(programs.entry(fragment.name).or_insert(Program { raw, args }).clone())
+    unsafe { platform.label(Object::Program(raw), &format!("stencilblit {}", shader.name)) };
+    // A stage's one `vec4u` has no member name, and is its `args`.
+    let [args, rows, rectangles] = [".args", ".rows", ".rectangles"].map(|member| {
+        let is_it =
+            |name: &&&str| name.contains(member) || (member == ".args" && !name.contains('.'));
+        let name = shader.uniforms.iter().find(is_it)?;
+        unsafe { gl.get_uniform_location(raw, name) }
+    });
+    Ok(programs.entry(shader.name).or_insert(Program { raw, args, rows, rectangles }).clone())
 }

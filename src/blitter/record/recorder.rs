@@ -5,6 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use glow::HasContext;
 
+use super::Budget;
 use super::programs::Programs;
 use super::scratch::Scratch;
 use crate::TextureDescription;
@@ -26,6 +27,8 @@ pub struct Device {
     pub inspected: VecDeque<Inspected>,
     /// GL errors that were pending when a batch began, oldest first.
     pub host_errors: Vec<u32>,
+    /// What `glReadPixels` offers for R8, once that has been asked.
+    pub reads_r8_as_bytes: Option<bool>,
     lost: bool,
 }
 
@@ -72,11 +75,15 @@ impl Device {
         Ok(Self {
             state: SavedState::new(&driver, options.restore_state),
             programs: Programs::new(platform),
-            scratch: Scratch::new(options.scratch_budget, &driver.limits)?,
+            scratch: Scratch::new(Budget::new(
+                options.scratch_budget,
+                driver.limits.attachment_size(),
+            )?),
             fixtures: Fixtures::default(),
             overrides: Vec::with_capacity(16),
             inspected: VecDeque::new(),
             host_errors: Vec::with_capacity(ERROR_FLAGS),
+            reads_r8_as_bytes: None,
             lost: false,
             driver,
         })
@@ -91,7 +98,7 @@ impl Device {
         gl: &glow::Context,
         work: impl FnOnce(&mut Recorder) -> T,
     ) -> T {
-        let mut recorder = Recorder { gl, device: self, touched: false };
+        let mut recorder = Recorder { gl, device: self, touched: false, tile: None };
         recorder.set_aside_host_errors();
         let outcome = recorder.group("stencilblit", |recorder| {
             // The work may be the host's closure, and the host may catch its panic.
@@ -131,6 +138,8 @@ pub struct Recorder<'a> {
     pub device: &'a mut Device,
     /// Whether the copy under way may have changed its destination.
     pub touched: bool,
+    /// The size of its scratch, once its route has cut it into pieces.
+    pub tile: Option<[u32; 2]>,
 }
 
 impl Recorder<'_> {

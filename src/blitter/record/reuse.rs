@@ -1,143 +1,131 @@
-//! Hands out scratch, making it on first use, and cuts copies into pieces that fit it.
+//! Cuts copies into pieces whose scratch fits the budget, and hands that out, making it on first use.
 
 use glow::HasContext;
 
-use super::scratch::{MipSums, Pool, Shape, area};
-use super::{BufferRole, Image, Recorder, Slot, allocate, attach};
-use crate::blit::cull;
+use super::{Image, Recorder, Slot, Slots, allocate, attach};
+use crate::blit::{cull, tiles};
 use crate::blitter::error::{ErrorKind, Result};
 use crate::copy::LinearCopy;
+use crate::gl::extensions;
 
-/// Enough for every mip of two textures.
-const MAX_MIP_SUMS: usize = 32;
-
-/// Runs `step` on each single-layer piece of `copy` that fits the general tile. A step fails, if at
-/// all, before it changes the destination.
-pub fn each_piece(
-    recorder: &mut Recorder,
-    copy: &LinearCopy,
-    step: impl FnMut(&mut Recorder, &LinearCopy) -> Result,
-) -> Result {
-    let size = piece_size(recorder, copy.region.area());
-    each_part(recorder, copy, size, step)
-}
-
-/// Grows the general tile toward `size`, and returns the largest piece that fits it.
-pub fn piece_size(recorder: &mut Recorder, size: [u32; 2]) -> [u32; 3] {
-    let [width, height] = grow(recorder, Pool::General, size);
+/// The largest piece of a copy of `size` whose route uses `slots`. It sizes all the copy's scratch,
+/// so a route that runs inside another gets the outer one's answer.
+pub fn piece_size(recorder: &mut Recorder, slots: Slots, size: [u32; 2]) -> [u32; 3] {
+    let budget = recorder.device.scratch.budget;
+    let [width, height] = *recorder.tile.get_or_insert_with(|| budget.tile(slots, size));
     [width, height, 1]
 }
 
-/// As [`each_piece`] for the staging tile, with as many layers in a piece as fit one below another.
+/// Runs `step` on each piece of each layer of `copy`. A step fails, if at all, before it changes
+/// the destination.
+pub fn each_piece(
+    recorder: &mut Recorder,
+    slots: Slots,
+    copy: &LinearCopy,
+    step: impl FnMut(&mut Recorder, &LinearCopy) -> Result,
+) -> Result {
+    let size = piece_size(recorder, slots, copy.region.area());
+    each_part(recorder, copy.split(size), step)
+}
+
+/// As [`each_piece`], with as many layers in a piece as fit one below another with their tile maps.
 pub fn each_stack(
     recorder: &mut Recorder,
+    slots: Slots,
     copy: &LinearCopy,
     step: impl FnMut(&mut Recorder, &LinearCopy) -> Result,
 ) -> Result {
     let [width, height, layers] = copy.region.size;
+    let height = height.min(tiles::MAX_TILES / width.div_ceil(cull::TILE) * cull::TILE);
     let layer_rows = cull::staged_rows(height);
-    let [width, rows] = grow(recorder, Pool::Staging, [width, layer_rows.saturating_mul(layers)]);
+    let [width, rows, _] = piece_size(recorder, slots, [width, layer_rows.saturating_mul(layers)]);
     let size = match rows / layer_rows {
         0 => [width, cull::height_within(rows), 1],
         layers => [width, height, layers],
     };
-    each_part(recorder, copy, size, step)
+    each_part(recorder, copy.split(size), step)
 }
 
-fn each_part(
+pub fn each_part(
     recorder: &mut Recorder,
-    copy: &LinearCopy,
-    size: [u32; 3],
+    parts: impl Iterator<Item = LinearCopy>,
     mut step: impl FnMut(&mut Recorder, &LinearCopy) -> Result,
 ) -> Result {
-    for piece in copy.split(size) {
-        step(recorder, &piece)?;
+    for part in parts {
+        step(recorder, &part)?;
         recorder.touched = true;
     }
     Ok(())
 }
 
-/// Grows the pool's tile toward `size`, and drops the images that it has outgrown.
-fn grow(recorder: &mut Recorder, pool: Pool, size: [u32; 2]) -> [u32; 2] {
-    let scratch = &mut recorder.device.scratch;
-    let tile = scratch.grown(pool, size);
-    if std::mem::replace(&mut scratch.tiles[pool as usize], tile) != tile {
-        let outgrown = scratch.images.extract_if(|slot, _| slot.shape().pool == pool);
-        outgrown.for_each(|(_, image)| unsafe { image.delete(recorder.gl) });
-    }
-    tile
-}
-
 /// The image in `slot`. Making it moves the draw framebuffer and texture bindings.
 pub fn image(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
-    if let Some(image) = recorder.device.scratch.images.get(&slot) {
-        return Ok(*image);
+    let (gl, tile) = (recorder.gl, tile_of(recorder, slot, 0));
+    if let Some(image) = unsafe { recorder.device.scratch.entry(gl, slot, tile) }.image {
+        return Ok(image);
     }
-    let Shape { pool, target, format, attachment, divisors, .. } = slot.shape();
-    let tile = recorder.device.scratch.tiles[pool as usize];
-    let [width, height] = [0, 1].map(|axis| tile[axis].div_ceil(divisors[axis]));
-    let image = allocate::image(recorder, target, format, attachment, [width, height, 1])?;
-    recorder.device.scratch.images.insert(slot, image);
+    let shape = slot.shape(tile).ok_or(ErrorKind::OutOfMemory)?;
+    let image = allocate::image(recorder, &shape)?;
+    Ok(*unsafe { recorder.device.scratch.entry(gl, slot, tile) }.image.insert(image))
+}
+
+/// The image in `slot`, bound for drawing, for a route that is about to overwrite it. Its old
+/// contents are given up, so that a tiled GPU does not load them.
+pub fn blank(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
+    let image = image(recorder, slot)?;
+    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, image);
+    if let Some(shape) = slot.shape([1, 1])
+        && recorder.device.driver.has(extensions::INVALIDATE)
+    {
+        unsafe { recorder.gl.invalidate_framebuffer(glow::DRAW_FRAMEBUFFER, &[shape.attachment]) };
+    }
     Ok(image)
 }
 
-/// The sums for a mip of `size`, which the scratch must be able to hold. Making them moves the
-/// framebuffer and texture bindings.
-pub fn mip_sums(recorder: &mut Recorder, size: [u32; 2]) -> Result<MipSums> {
-    let (gl, scratch) = (recorder.gl, &mut recorder.device.scratch);
-    let kept = &mut scratch.mip_sums;
-    if let Some(sums) = kept.iter().find(|sums| sums.size == size) {
-        return Ok(*sums);
-    }
-    let room = scratch.max_mip_sums.saturating_sub(area(size));
-    while kept.len() >= MAX_MIP_SUMS || kept.iter().map(|sums| area(sums.size)).sum::<u64>() > room
-    {
-        kept.pop_front().into_iter().for_each(|oldest| unsafe { oldest.image.delete(gl) });
-    }
-    let Shape { target, format, attachment, .. } = Slot::Sums.shape();
-    let image = allocate::image(recorder, target, format, attachment, [size[0], size[1], 1])?;
-    attach::bind_image(recorder, glow::READ_FRAMEBUFFER, image);
-    let offered = [
-        (glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::RED),
-        (glow::IMPLEMENTATION_COLOR_READ_TYPE, glow::UNSIGNED_BYTE),
-    ];
-    let reads_as_bytes = recorder.device.driver.is_desktop
-        || offered
-            .into_iter()
-            .all(|(query, value)| unsafe { gl.get_parameter_i32(query) } == value.cast_signed());
-    let sums = MipSums { image, size, reads_as_bytes };
-    recorder.device.scratch.mip_sums.push_back(sums);
-    Ok(sums)
-}
-
-/// A scratch buffer with room for `size` bytes. Growing it moves the unpack buffer binding.
-pub fn buffer(recorder: &mut Recorder, role: BufferRole, size: usize) -> Result<glow::Buffer> {
-    let kept = &mut recorder.device.scratch.buffers[role as usize];
-    if let Some((outgrown, _)) = kept.take_if(|(_, capacity)| *capacity < size) {
-        unsafe { recorder.gl.delete_buffer(outgrown) };
-    }
-    if let Some((buffer, _)) = *kept {
+/// The buffer in `slot`, for `size` bytes. Making it moves the unpack buffer binding.
+pub fn buffer(recorder: &mut Recorder, slot: Slot, size: usize) -> Result<glow::Buffer> {
+    let (gl, tile) = (recorder.gl, tile_of(recorder, slot, size));
+    if let Some(buffer) = unsafe { recorder.device.scratch.entry(gl, slot, tile) }.buffer {
         return Ok(buffer);
     }
-    let buffer = allocate::buffer(recorder, size)?;
-    recorder.device.scratch.buffers[role as usize] = Some((buffer, size));
-    Ok(buffer)
+    let usage = if let Slot::Readback(_) = slot { glow::STREAM_READ } else { glow::STREAM_DRAW };
+    let buffer = allocate::buffer(recorder, capacity(slot, tile)?, usage)?;
+    Ok(*unsafe { recorder.device.scratch.entry(gl, slot, tile) }.buffer.insert(buffer))
 }
 
-/// Lends `size` bytes of host memory, aligned for any pixel type.
+/// As [`buffer`], with storage that no earlier draw is reading.
+pub fn renewed_buffer(recorder: &mut Recorder, slot: Slot, size: usize) -> Result<glow::Buffer> {
+    let (buffer, tile) = (buffer(recorder, slot, size)?, tile_of(recorder, slot, size));
+    allocate::renew(recorder, buffer, capacity(slot, tile)?, glow::STREAM_DRAW).map(|()| buffer)
+}
+
+/// Lends `size` bytes of the host memory in `slot`, aligned for any pixel type.
 pub fn with_memory(
     recorder: &mut Recorder,
+    slot: Slot,
     size: usize,
     work: impl FnOnce(&mut Recorder, &mut [u8]) -> Result,
 ) -> Result {
-    let mut memory = std::mem::take(&mut recorder.device.scratch.memory);
-    let words = size.div_ceil(size_of::<u64>());
-    if memory.len() < words {
-        memory = Vec::new();
-        memory.try_reserve_exact(words).map_err(|_| ErrorKind::OutOfMemory)?;
-        memory.resize(words, 0);
-    }
+    let (gl, tile) = (recorder.gl, tile_of(recorder, slot, size));
+    let kept = unsafe { recorder.device.scratch.entry(gl, slot, tile) };
+    let (mut memory, words) = (std::mem::take(&mut kept.memory), capacity(slot, tile)?.div_ceil(8));
+    memory.try_reserve_exact(words - memory.len()).map_err(|_| ErrorKind::OutOfMemory)?;
+    memory.resize(words, 0);
     let outcome = work(recorder, &mut bytemuck::cast_slice_mut(&mut memory)[..size]);
-    recorder.device.scratch.memory = memory;
+    unsafe { recorder.device.scratch.entry(gl, slot, tile) }.memory = memory;
     outcome
+}
+
+/// The copy's tile, or for repacking, one that holds `bytes`.
+fn tile_of(recorder: &mut Recorder, slot: Slot, bytes: usize) -> [u32; 2] {
+    match slot {
+        Slot::RepackingBuffer | Slot::RepackingMemory => unsafe {
+            recorder.device.scratch.repacking_tile(recorder.gl, slot, bytes)
+        },
+        _ => recorder.tile.unwrap_or([1, 1]),
+    }
+}
+
+fn capacity(slot: Slot, tile: [u32; 2]) -> Result<usize> {
+    slot.bytes(tile).try_into().map_err(|_| ErrorKind::OutOfMemory)
 }

@@ -83,7 +83,7 @@ pub fn with_cleanup(
     copy: impl FnOnce(&mut Recorder) -> Result,
 ) -> Result<(), Error> {
     recorder.check_alive()?;
-    recorder.touched = false;
+    (recorder.touched, recorder.tile) = (false, None);
     let outcome = copy(recorder);
     attach::release_textures(recorder);
     // A lost context or exhausted memory explains any other failure, so it goes first.

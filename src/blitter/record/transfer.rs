@@ -2,13 +2,13 @@
 
 use glow::{HasContext, PixelPackData, PixelUnpackData};
 
-use super::attach;
-use super::{BufferRole, Recorder, reuse};
-use crate::blitter::error::{ErrorKind, Result};
+use super::buffers::copy_rows;
+use super::{Recorder, Slot, attach, reuse};
+use crate::Storage;
+use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
-use crate::copy::{LinearCopy, Rows};
+use crate::copy::Rows;
 use crate::gl::{IS_WEBGL, State, Texture, flat_target, int};
-use crate::{Layout, Storage};
 
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]
@@ -76,6 +76,11 @@ impl Destination {
     pub fn corner(texture: Texture) -> Self {
         Self { texture, target: glow::TEXTURE_2D, mip: 0, origin: [0; 3] }
     }
+
+    pub fn lowered(mut self, rows: u32) -> Self {
+        self.origin[1] += rows;
+        self
+    }
 }
 
 /// Uploads `rows` of `source`, by way of scratch if GL cannot address them. A buffer's row may end
@@ -87,108 +92,87 @@ pub fn upload(
     pixel: Pixel,
     destination: Destination,
 ) -> Result {
-    let tight = Rows::tight(rows.bytes, rows.count);
-    let float_and_stencil = pixel.kind == glow::FLOAT_32_UNSIGNED_INT_24_8_REV;
+    // WebGL2 takes these texels only from a buffer.
+    let needs_buffer = IS_WEBGL && pixel.kind == glow::FLOAT_32_UNSIGNED_INT_24_8_REV;
     match source {
-        // WebGL2 takes these texels only from a buffer.
-        Source::Bytes(bytes) if IS_WEBGL && float_and_stencil => {
-            let (bytes, target) = (&bytes[rows.span()], glow::PIXEL_UNPACK_BUFFER);
-            let scratch = reuse::buffer(recorder, BufferRole::Repacking, bytes.len())?;
-            recorder.claim(State::UNPACK);
-            unsafe {
-                recorder.gl.bind_buffer(target, Some(scratch));
-                recorder.gl.buffer_sub_data_u8_slice(target, 0, bytes);
+        Source::Bytes(bytes) if needs_buffer => {
+            for (first, rows) in repackable(recorder, rows, rows.pitch) {
+                let (bytes, target) = (&bytes[rows.span()], glow::PIXEL_UNPACK_BUFFER);
+                let scratch = reuse::buffer(recorder, Slot::RepackingBuffer, bytes.len())?;
+                recorder.claim(State::UNPACK);
+                unsafe {
+                    recorder.gl.bind_buffer(target, Some(scratch));
+                    recorder.gl.buffer_sub_data_u8_slice(target, 0, bytes);
+                }
+                let rows = Rows { offset: 0, ..rows };
+                unpack(recorder, Source::Buffer(scratch), rows, pixel, destination.lowered(first));
             }
-            let rows = Rows { offset: 0, ..rows };
-            unpack(recorder, Source::Buffer(scratch), rows, pixel, destination);
         }
         _ if pixel.can_address(source, rows) => unpack(recorder, source, rows, pixel, destination),
         Source::Bytes(bytes) => {
-            reuse::with_memory(recorder, tight.span().end, |recorder, memory| {
-                rows.copy(bytes, tight, memory);
-                unpack(recorder, Source::Bytes(memory), tight, pixel, destination);
-                Ok(())
-            })?
+            for (first, rows) in repackable(recorder, rows, rows.bytes) {
+                let (tight, to) = (Rows::tight(rows.bytes, rows.count), destination.lowered(first));
+                let repack = |recorder: &mut Recorder, memory: &mut [u8]| {
+                    rows.copy(bytes, tight, memory);
+                    unpack(recorder, Source::Bytes(memory), tight, pixel, to);
+                    Ok(())
+                };
+                reuse::with_memory(recorder, Slot::RepackingMemory, tight.span().end, repack)?;
+            }
         }
         Source::Buffer(buffer) => upload_repacked(recorder, buffer, rows, pixel, destination)?,
     }
     Ok(())
 }
 
+/// Cuts `rows` into runs that the repacking scratch can hold at `pitch`, with their first row.
+fn repackable(
+    recorder: &Recorder,
+    rows: Rows,
+    pitch: usize,
+) -> impl Iterator<Item = (u32, Rows)> + use<> {
+    // The bytes held back are for a run that starts inside a pixel.
+    let room = recorder.device.scratch.budget.repacking_bytes() - 16;
+    rows.chunks(room / int(pitch).cast_unsigned())
+}
+
 /// Moves as few of a buffer's rows through scratch as it can, in as few calls.
 fn upload_repacked(
     recorder: &mut Recorder,
     buffer: glow::Buffer,
-    mut rows: Rows,
+    rows: Rows,
     pixel: Pixel,
-    mut destination: Destination,
+    destination: Destination,
 ) -> Result {
-    let bytes = rows.bytes.next_multiple_of(pixel.bytes);
-    let all_but_last = Rows { bytes, count: rows.count - 1, ..rows };
+    let (source, bytes) = (Source::Buffer(buffer), rows.bytes.next_multiple_of(pixel.bytes));
     // These rows can run on into their padding, where the last one might run off the buffer.
-    let direct = Some(all_but_last)
-        .filter(|rows| rows.count > 0 && pixel.can_address(Source::Buffer(buffer), *rows));
-    if let Some(direct) = direct {
-        rows = Rows { offset: rows.row(direct.count).start, count: 1, ..rows };
-    }
+    let in_place = Some(Rows { bytes, count: rows.count - 1, ..rows })
+        .filter(|rows| rows.count > 0 && pixel.can_address(source, *rows));
+    let skipped = in_place.map_or(0, |rows| rows.count);
+    let others = Rows { offset: rows.row(skipped).start, count: rows.count - skipped, ..rows };
     let keeps_pitch = rows.pitch.is_multiple_of(pixel.bytes) && rows.pitch <= bytes + bytes / 2;
-    let repacked =
-        Rows { offset: 0, pitch: if keeps_pitch { rows.pitch } else { bytes }, bytes, ..rows };
-    let scratch = reuse::buffer(recorder, BufferRole::Repacking, repacked.span().end)?;
-    if keeps_pitch {
-        let all = Rows::tight(rows.span().len(), 1);
-        copy_rows(recorder, (buffer, Rows { offset: rows.offset, ..all }), (scratch, all));
-    } else {
-        copy_rows(recorder, (buffer, rows), (scratch, repacked.columns(0..rows.bytes)));
+    let pitch = if keeps_pitch { rows.pitch } else { bytes };
+    for (first, rows) in repackable(recorder, others, pitch) {
+        let repacked = Rows { offset: 0, pitch, bytes, ..rows };
+        let scratch = reuse::buffer(recorder, Slot::RepackingBuffer, repacked.span().end)?;
+        if keeps_pitch {
+            let all = Rows::tight(rows.span().len(), 1);
+            copy_rows(recorder, (buffer, Rows { offset: rows.offset, ..all }), (scratch, all));
+        } else {
+            copy_rows(recorder, (buffer, rows), (scratch, repacked.columns(0..rows.bytes)));
+        }
+        let destination = destination.lowered(skipped + first);
+        unpack(recorder, Source::Buffer(scratch), repacked, pixel, destination);
     }
-    if let Some(direct) = direct {
-        unpack(recorder, Source::Buffer(buffer), direct, pixel, destination);
-        destination.origin[1] += direct.count;
-    }
-    unpack(recorder, Source::Buffer(scratch), repacked, pixel, destination);
+    in_place.into_iter().for_each(|rows| unpack(recorder, source, rows, pixel, destination));
     Ok(())
-}
-
-/// Copies the host bytes of `copy` into the scratch buffer through a mapping, and describes the
-/// same copy from there.
-pub fn stream(
-    recorder: &mut Recorder,
-    bytes: &[u8],
-    copy: &LinearCopy,
-) -> Result<(Source<'static>, LinearCopy)> {
-    let [width, height, layers] = copy.region.size;
-    let pitch = width * copy.texel_bytes();
-    let size = Rows::tight(pitch as usize, height * layers).span().end;
-    let streamed = LinearCopy { layout: Layout::new(pitch, height), end: size as u64, ..*copy };
-    let (gl, buffer) = (recorder.gl, reuse::buffer(recorder, BufferRole::Staging, size)?);
-    recorder.claim(State::UNPACK);
-    // Invalidating the whole buffer would orphan it.
-    let (target, access) =
-        (glow::PIXEL_UNPACK_BUFFER, glow::MAP_WRITE_BIT | glow::MAP_INVALIDATE_RANGE_BIT);
-    unsafe {
-        gl.bind_buffer(target, Some(buffer));
-        let mapping = gl.map_buffer_range(target, 0, int(size), access);
-        if mapping.is_null() {
-            return Err(recorder.check_errors().err().unwrap_or(ErrorKind::OutOfMemory));
-        }
-        // SAFETY: the mapping has `size` bytes. It is write-only, so no slice is made of it.
-        for (from, to) in copy.layers().zip(streamed.layers()) {
-            let (from, to) = (from.rows(), to.rows());
-            for index in 0..height {
-                let row = &bytes[from.row(index)];
-                mapping.add(to.row(index).start).copy_from_nonoverlapping(row.as_ptr(), row.len());
-            }
-        }
-        gl.unmap_buffer(target);
-    }
-    Ok((Source::Buffer(buffer), streamed))
 }
 
 /// Reads the read framebuffer from `corner` into `rows` of `sink`, and changes no other byte.
 /// A row may end inside a pixel.
 pub fn download(
     recorder: &mut Recorder,
-    corner: [u32; 2],
+    corner @ [x, y]: [u32; 2],
     pixel: Pixel,
     sink: &mut Sink,
     rows: Rows,
@@ -197,26 +181,28 @@ pub fn download(
     let racy = recorder.device.driver.faults.races_pack_writes
         && matches!(pixel.format, glow::RGBA | glow::RGBA_INTEGER)
         && matches!(sink, Sink::Buffer(_));
-    let padded = Rows {
-        offset: if racy { pixel.bytes / 4 } else { 0 },
-        ..Rows::tight(rows.bytes.next_multiple_of(pixel.bytes), rows.count)
-    };
-    let wanted = padded.columns(0..rows.bytes);
-    match sink {
-        _ if !racy && pixel.can_address(sink.as_source(), rows) => {
-            pack(recorder, corner, pixel, sink, rows)
-        }
-        Sink::Bytes(bytes) => {
-            reuse::with_memory(recorder, padded.span().end, |recorder, memory| {
-                pack(recorder, corner, pixel, &mut Sink::Bytes(memory), padded);
-                wanted.copy(memory, rows, bytes);
-                Ok(())
-            })?
-        }
-        Sink::Buffer(buffer) => {
-            let scratch = reuse::buffer(recorder, BufferRole::Repacking, padded.span().end)?;
-            pack(recorder, corner, pixel, &mut Sink::Buffer(scratch), padded);
-            copy_rows(recorder, (scratch, wanted), (*buffer, rows));
+    if !racy && pixel.can_address(sink.as_source(), rows) {
+        pack(recorder, corner, pixel, sink, rows);
+        return Ok(());
+    }
+    let (offset, pitch) =
+        (usize::from(racy) * pixel.bytes / 4, rows.bytes.next_multiple_of(pixel.bytes));
+    for (first, rows) in repackable(recorder, rows, pitch) {
+        let (padded, corner) = (Rows { offset, ..Rows::tight(pitch, rows.count) }, [x, y + first]);
+        let (wanted, size) = (padded.columns(0..rows.bytes), padded.span().end);
+        match sink {
+            Sink::Bytes(bytes) => {
+                reuse::with_memory(recorder, Slot::RepackingMemory, size, |recorder, memory| {
+                    pack(recorder, corner, pixel, &mut Sink::Bytes(memory), padded);
+                    wanted.copy(memory, rows, bytes);
+                    Ok(())
+                })?
+            }
+            Sink::Buffer(buffer) => {
+                let scratch = reuse::buffer(recorder, Slot::RepackingBuffer, size)?;
+                pack(recorder, corner, pixel, &mut Sink::Buffer(scratch), padded);
+                copy_rows(recorder, (scratch, wanted), (*buffer, rows));
+            }
         }
     }
     Ok(())
@@ -284,29 +270,6 @@ fn bind_data(
         Source::Buffer(_) => unsafe { device.driver.platform.buffer_status(gl, target).size },
     };
     rows.runs(device.driver.faults.max_pitch, size)
-}
-
-fn copy_rows(
-    recorder: &mut Recorder,
-    (from, from_rows): (glow::Buffer, Rows),
-    (to, to_rows): (glow::Buffer, Rows),
-) {
-    // Any two targets will do for a buffer copy, and these are on the list already.
-    recorder.claim(State::UNPACK | State::PACK);
-    let (gl, read, write) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_PACK_BUFFER);
-    let (calls, bytes) = match from_rows.pitch == from_rows.bytes && to_rows.pitch == to_rows.bytes
-    {
-        true => (1, from_rows.span().len()),
-        false => (from_rows.count, from_rows.bytes),
-    };
-    unsafe {
-        gl.bind_buffer(read, Some(from));
-        gl.bind_buffer(write, Some(to));
-        for index in 0..calls {
-            let [from, to] = [from_rows, to_rows].map(|rows| int(rows.row(index).start));
-            gl.copy_buffer_sub_data(read, write, from, to, int(bytes));
-        }
-    }
 }
 
 fn row_length(run: Rows, pixel: Pixel) -> i32 {

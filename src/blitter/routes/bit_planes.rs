@@ -1,176 +1,281 @@
 //! Writes stencil with the one tool that core ES 3.0 has for it: the stencil operation.
 //!
-//! The bytes go to an R8UI texture. A clear sets every texel; then each draw may write only some
-//! bits, and discards the fragments whose source byte says no. Most data needs far fewer than eight
-//! whole draws. The CPU finds out which for host bytes (see [`tiles`]), and the GPU for a buffer,
-//! which is never read back (see [`cull`]).
+//! A clear sets every texel; then each draw may invert only some bits, and discards the fragments
+//! whose source byte says no. The draws read the bytes from a storage buffer, or from an R8UI
+//! texture that they were uploaded to. Most data needs far fewer than eight whole draws. A tile map
+//! says where each is needed: the CPU fills it for host bytes (see [`tiles`]), and the GPU for a
+//! buffer, which is never read back (see [`cull`]).
 
 use glow::HasContext;
 
 use super::stage;
-use crate::blit::tiles::{self, Patch};
-use crate::blit::{Key, Plan, ViewDimension, cull, replace_state};
+use crate::blit::{Key, Plan, ViewDimension, cull, replace_state, tiles};
 use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::{self, Pixel};
-use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
-use crate::copy::{LinearCopy, Region};
-use crate::gl::{Texture, apply_stencil};
+use crate::blitter::record::transfer::Pixel;
+use crate::blitter::record::{Program, Recorder, Slot, attach, buffers, direct, draw, reuse};
+use crate::copy::LinearCopy;
+use crate::gl::{State, Texture, apply_stencil, int};
 use crate::{StencilOperation, shaders};
 
-/// Added to a mask, it asks `planes.wgsl` for one triangle that tests that bit.
-const UNCULLED: u32 = 256;
+/// In place of a block of the GPU's tile map, this tells `planes.wgsl` to draw listed rectangles.
+const LISTED: u32 = 256;
+/// How many rectangles its uniforms hold: one for each tile of 1920x1080.
+const MAX_LISTED: usize = 512;
+const RECTANGLE_VERTICES: u32 = 6;
 
-pub fn write(
+pub fn write<const CULLS: bool>(
     recorder: &mut Recorder,
     copy: &LinearCopy,
     texture: Texture,
     source: Source,
 ) -> Result {
-    write_staged(recorder, copy, texture, source, false)
+    Write::new(copy, texture, source, CULLS).staged(recorder, false)
 }
 
 /// NVIDIA takes host bytes sooner through a mapped buffer than through `glTexSubImage`.
-pub fn write_mapped(
+pub fn write_mapped<const CULLS: bool>(
     recorder: &mut Recorder,
     copy: &LinearCopy,
     texture: Texture,
     source: Source,
 ) -> Result {
-    write_staged(recorder, copy, texture, source, true)
+    Write::new(copy, texture, source, CULLS).staged(recorder, true)
 }
 
-fn write_staged(
+pub fn write_direct<const CULLS: bool>(
     recorder: &mut Recorder,
     copy: &LinearCopy,
     texture: Texture,
     source: Source,
-    mapped: bool,
 ) -> Result {
-    let dimension = ViewDimension::for_layers(copy.region.size[2]);
-    let key = Key { format: copy.region.texture.format, dimension };
-    let program = unsafe { recorder.device.programs.planes(recorder.gl, key) }?;
-    reuse::each_stack(recorder, copy, |recorder, stack| {
-        let (uploaded, layout) = match source {
-            Source::Bytes(bytes) if mapped => transfer::stream(recorder, bytes, stack)?,
-            _ => (source, *stack),
-        };
-        let staged = stage::upload(recorder, &layout, uploaded, Slot::Staged, Pixel::BYTE)?;
-        let size = stack.region.area();
-        let culls = matches!(source, Source::Buffer(_)) && cull::pays(size);
-        if culls {
-            make_tile_maps(recorder, stack, source)?;
-            attach::bind_texture(recorder, glow::TEXTURE_2D, staged);
+    Write::new(copy, texture, source, CULLS).direct(recorder)
+}
+
+/// Who finds out which tiles each draw needs.
+#[derive(Clone, Copy)]
+enum Mapper<'a> {
+    Cpu(&'a [u8]),
+    Gpu,
+    /// Every bit is drawn everywhere.
+    Nobody,
+}
+
+struct Write<'a> {
+    copy: &'a LinearCopy,
+    texture: Texture,
+    source: Source<'a>,
+    culls: bool,
+}
+
+impl<'a> Write<'a> {
+    fn new(copy: &'a LinearCopy, texture: Texture, source: Source<'a>, culls: bool) -> Self {
+        Self { copy, texture, source, culls }
+    }
+
+    fn mapper(&self, part: &LinearCopy) -> Mapper<'a> {
+        match self.source {
+            Source::Bytes(bytes) if self.culls => Mapper::Cpu(bytes),
+            Source::Buffer(_) if self.culls && cull::pays(part.region.area()) => Mapper::Gpu,
+            _ => Mapper::Nobody,
         }
-        for (first_row, layer) in stage::layers(stack) {
-            attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &layer.region);
-            draw::begin(recorder, &program, layer.region.corner(), size);
-            let draws = Draws { program: &program, region: &layer.region, first_row };
-            match source {
-                Source::Bytes(bytes) => {
-                    let rows = layer.rows();
-                    let mut patches = std::mem::take(&mut recorder.device.scratch.patches);
-                    tiles::cover(size, |y| &bytes[rows.row(y)], &mut patches);
-                    patches.iter().for_each(|patch| draws.patch(recorder, patch));
-                    recorder.device.scratch.patches = patches;
+    }
+
+    /// `slot`, if the GPU makes a tile map for `part`.
+    fn for_gpu_map(&self, part: &LinearCopy, slot: Slot) -> Option<Slot> {
+        matches!(self.mapper(part), Mapper::Gpu).then_some(slot)
+    }
+
+    fn staged(&self, recorder: &mut Recorder, mapped: bool) -> Result {
+        let Self { copy, source, .. } = *self;
+        let dimension = ViewDimension::for_layers(copy.region.size[2]);
+        let key = Key { format: copy.region.texture.format, dimension };
+        let program = unsafe { recorder.device.programs.planes(recorder.gl, key) }?;
+        let slots = [
+            Some(Slot::Staged),
+            (mapped && matches!(source, Source::Bytes(_))).then_some(Slot::Buffer(1)),
+            self.for_gpu_map(copy, Slot::StagedWords),
+            self.for_gpu_map(copy, Slot::Summaries),
+        ];
+        reuse::each_stack(recorder, &slots, copy, |recorder, stack| {
+            let (uploaded, layout) = match source {
+                Source::Bytes(bytes) if mapped => {
+                    (Source::Buffer(buffers::stream(recorder, bytes, stack)?), stack.tightened())
                 }
-                Source::Buffer(_) if culls => draws.culled(recorder),
-                Source::Buffer(_) => {
-                    draws.patch(recorder, &Patch { origin: [0, 0], size, plan: Plan::FULL })
-                }
+                _ => (source, *stack),
+            };
+            let staged = stage::upload(recorder, &layout, uploaded, Slot::Staged, Pixel::BYTE)?;
+            if let Some(slot) = self.for_gpu_map(stack, Slot::StagedWords) {
+                // Uploading the bytes again as words is far cheaper than fetching them one by one.
+                let words = stage::upload(recorder, stack, source, slot, Pixel::FOUR_WORDS)?;
+                make_tile_maps(recorder, stack, Bytes::Staged(words))?;
             }
+            attach::bind_texture(recorder, glow::TEXTURE_2D, staged);
+            for (first_row, layer) in stage::layers(stack) {
+                self.begin(recorder, &program, &layer);
+                self.draw(recorder, &program, &layer, first_row);
+            }
+            Ok(())
+        })
+    }
+
+    fn direct(&self, recorder: &mut Recorder) -> Result {
+        let Self { copy, source, .. } = *self;
+        let program = draw::program(recorder, &shaders::DIRECT_PLANES_FS_PLANE)?;
+        let slots = [
+            matches!(source, Source::Bytes(_)).then_some(Slot::Buffer(1)),
+            self.for_gpu_map(copy, Slot::Summaries),
+            self.for_gpu_map(copy, Slot::TileMaps),
+        ];
+        reuse::each_stack(recorder, &slots, copy, |recorder, stack| {
+            direct::each_source(recorder, stack, source, |recorder, buffer, part| {
+                if let Mapper::Gpu = self.mapper(part) {
+                    let maps = make_tile_maps(recorder, part, Bytes::Direct(buffer))?;
+                    attach::bind_texture(recorder, glow::TEXTURE_2D, maps);
+                } else {
+                    // The destination may be bound, and the program has a sampler for the map.
+                    recorder.claim(State::TEXTURES);
+                    unsafe { recorder.gl.bind_texture(glow::TEXTURE_2D, None) };
+                }
+                for (map_row, layer) in map_rows(part).zip(part.layers()) {
+                    self.begin(recorder, &program, &layer);
+                    direct::bind(recorder, &program, buffer, &layer);
+                    self.draw(recorder, &program, &layer, map_row);
+                }
+                Ok(())
+            })
+        })
+    }
+
+    fn begin(&self, recorder: &mut Recorder, program: &Program, layer: &LinearCopy) {
+        attach::region(recorder, glow::DRAW_FRAMEBUFFER, self.texture, &layer.region);
+        draw::begin(recorder, program, layer.region.corner(), layer.region.area());
+    }
+
+    /// Writes a layer that has begun. `first_row` is where it starts in the bound scratch image.
+    fn draw(&self, recorder: &mut Recorder, program: &Program, layer: &LinearCopy, first_row: u32) {
+        let size = layer.region.area();
+        let draws = Draws { program, size, first_row };
+        let mut map = std::mem::take(&mut recorder.device.scratch.tile_map);
+        match self.mapper(layer) {
+            Mapper::Gpu => {
+                recorder.device.scratch.tile_map = map;
+                return draws.mapped(recorder, layer.region.corner());
+            }
+            Mapper::Cpu(bytes) => {
+                let rows = self.copy.part(layer.region).rows();
+                map.fill(size, |tile| tiles::plan(size, tile, |y| &bytes[rows.row(y)]));
+            }
+            Mapper::Nobody => map.fill(size, |_| Plan::FULL),
         }
-        Ok(())
-    })
+        draws.clear(recorder, map.clear_value());
+        map.each_draw(|mask, rectangles| draws.listed(recorder, mask, rectangles));
+        recorder.device.scratch.tile_map = map;
+    }
 }
 
-/// Draws each layer's tile map below its staged bytes, in two render passes for the whole stack.
-fn make_tile_maps(recorder: &mut Recorder, stack: &LinearCopy, source: Source) -> Result {
-    // Uploading the bytes again as words is far cheaper than fetching them one by one.
-    let words = stage::upload(recorder, stack, source, Slot::StagedWords, Pixel::FOUR_WORDS)?;
-    let summarise = draw::program(recorder, &shaders::CULL_FS_SUMMARISE)?;
-    let map = draw::program(recorder, &shaders::CULL_FS_MAP)?;
-    let summaries = reuse::image(recorder, Slot::Summaries)?;
-    let staged = reuse::image(recorder, Slot::Staged)?;
+/// Where the GPU finds the bytes that it maps.
+#[derive(Clone, Copy)]
+enum Bytes {
+    Staged(Texture),
+    Direct(glow::Buffer),
+}
 
-    let size @ [width, height] = stack.region.area();
-    let summaries_size = cull::summaries_size(size);
-    let first_rows = || {
-        let in_summaries = (0..).map(|index| index * summaries_size[1]);
-        stage::layers(stack).map(|(first_row, _)| first_row).zip(in_summaries)
+/// The first row of each layer among the summaries, and among tile maps that lie by themselves.
+fn map_rows(stack: &LinearCopy) -> impl Iterator<Item = u32> + use<> {
+    let [_, rows] = cull::summaries_size(stack.region.area());
+    (0..).map(move |index| index * rows)
+}
+
+/// Draws each layer's tile map, in two render passes for the whole stack, and returns their image.
+fn make_tile_maps(recorder: &mut Recorder, stack: &LinearCopy, bytes: Bytes) -> Result<Texture> {
+    let (summarise, map) = match bytes {
+        Bytes::Staged(_) => (&shaders::CULL_FS_SUMMARISE, &shaders::CULL_FS_MAP),
+        Bytes::Direct(_) => (&shaders::DIRECT_FS_SUMMARISE, &shaders::DIRECT_FS_MAP),
     };
-    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, summaries);
-    attach::bind_texture(recorder, glow::TEXTURE_2D, words);
-    for (bytes_row, summary_row) in first_rows() {
-        draw::begin(recorder, &summarise, [0, summary_row], summaries_size);
+    let (summarise, map) = (draw::program(recorder, summarise)?, draw::program(recorder, map)?);
+    let size @ [width, height] = stack.region.area();
+    let layers = || stage::layers(stack).zip(map_rows(stack));
+
+    let summaries = reuse::blank(recorder, Slot::Summaries)?;
+    for ((bytes_row, layer), summary_row) in layers() {
+        draw::begin(recorder, &summarise, [0, summary_row], cull::summaries_size(size));
+        match bytes {
+            Bytes::Staged(words) => attach::bind_texture(recorder, glow::TEXTURE_2D, words),
+            Bytes::Direct(buffer) => direct::bind(recorder, &summarise, buffer, &layer),
+        }
         draw::triangle(recorder, &summarise, [width, height, bytes_row, summary_row]);
     }
-    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, staged);
+
+    let is_staged = matches!(bytes, Bytes::Staged(_));
+    let maps = match is_staged {
+        true => reuse::image(recorder, Slot::Staged)?,
+        false => reuse::blank(recorder, Slot::TileMaps)?,
+    };
+    attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, maps);
     attach::bind_texture(recorder, glow::TEXTURE_2D, summaries.texture);
-    for (bytes_row, summary_row) in first_rows() {
-        let map_row = bytes_row + height;
+    for ((bytes_row, _), summary_row) in layers() {
+        let map_row = if is_staged { bytes_row + height } else { summary_row };
         draw::begin(recorder, &map, [0, map_row], cull::map_size(size));
         draw::triangle(recorder, &map, [width, height, summary_row, map_row]);
     }
-    Ok(())
+    Ok(maps.texture)
 }
 
 /// The draws into one layer, once it is attached and the program has begun.
 struct Draws<'a> {
     program: &'a Program,
-    region: &'a Region,
-    /// Where the layer's bytes are in the staging image.
+    size: [u32; 2],
     first_row: u32,
 }
 
 impl Draws<'_> {
-    fn patch(&self, recorder: &mut Recorder, Patch { origin, size, plan }: &Patch) {
-        let [x, y] = self.region.corner();
-        draw::scissor(recorder, [x + origin[0], y + origin[1]], *size);
-        self.clear(recorder, plan.clear_value());
-        for (index, plane) in plan.planes().enumerate() {
-            if index == 0 {
-                unsafe { apply_stencil(recorder.gl, &replace_state(0xFF), plan.reference()) };
-            }
-            unsafe { recorder.gl.stencil_mask(plane.write_mask.into()) };
-            draw::triangle(recorder, self.program, self.args(UNCULLED + (1 << plane.test_bit)));
+    /// Sets every texel, and makes the draws after it invert.
+    fn clear(&self, recorder: &mut Recorder, value: u8) {
+        let (gl, mut state) = (recorder.gl, replace_state(0xFF));
+        if recorder.device.driver.faults.loses_clears {
+            unsafe { apply_stencil(gl, &state, value) };
+            self.cover(recorder, 0xFF);
+        } else {
+            unsafe { gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[value.into()]) };
+        }
+        state.front.pass_op = StencilOperation::Invert;
+        state.back = state.front;
+        unsafe { apply_stencil(gl, &state, 0) };
+    }
+
+    fn cover(&self, recorder: &mut Recorder, mask: u8) {
+        self.listed(recorder, mask, &[tiles::everywhere(cull::tile_count(self.size))]);
+    }
+
+    /// Uniforms go with the draw, so unlike an upload of the map they never wait for an earlier one.
+    fn listed(&self, recorder: &mut Recorder, mask: u8, rectangles: &[u32]) {
+        let mut vectors = [0; MAX_LISTED];
+        for rectangles in rectangles.chunks(MAX_LISTED) {
+            vectors[..rectangles.len()].copy_from_slice(rectangles);
+            let vectors = &vectors[..rectangles.len().next_multiple_of(4)];
+            unsafe { recorder.gl.uniform_4_u32_slice(self.program.rectangles.as_ref(), vectors) };
+            self.rectangles(recorder, mask, LISTED, int(rectangles.len()).cast_unsigned());
         }
     }
 
-    fn culled(&self, recorder: &mut Recorder) {
+    /// Draws by the GPU's tile map.
+    fn mapped(&self, recorder: &mut Recorder, corner: [u32; 2]) {
         if recorder.device.driver.faults.finishes_for_vertex_textures {
             // An empty draw takes the wait, and the clear then shares a pass with the real draws.
             draw::scissor(recorder, [0, 0], [0, 0]);
-            draw::triangle(recorder, self.program, self.args(UNCULLED));
-            draw::scissor(recorder, self.region.corner(), self.region.area());
+            self.cover(recorder, 0xFF);
+            draw::scissor(recorder, corner, self.size);
         }
         self.clear(recorder, 0);
-        let mut invert = replace_state(0xFF);
-        invert.front.pass_op = StencilOperation::Invert;
-        invert.back = invert.front;
-        unsafe { apply_stencil(recorder.gl, &invert, 0) };
-        let count = cull::vertex_count(self.region.area());
-        for (number, write_mask) in (0..).zip(cull::WRITE_MASKS) {
-            unsafe { recorder.gl.stencil_mask(write_mask.into()) };
-            draw::triangles(recorder, self.program, self.args(number), count);
+        for (block, mask) in (0..).zip(cull::WRITE_MASKS) {
+            self.rectangles(recorder, mask, block, cull::tile_count(self.size));
         }
     }
 
-    fn clear(&self, recorder: &mut Recorder, value: u8) {
-        let gl = recorder.gl;
-        if recorder.device.driver.faults.loses_clears {
-            unsafe { apply_stencil(gl, &replace_state(0xFF), value) };
-            draw::triangle(recorder, self.program, self.args(UNCULLED));
-        } else {
-            unsafe {
-                gl.stencil_mask(0xFF);
-                gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[value.into()]);
-            }
-        }
-    }
-
-    fn args(&self, draw: u32) -> [u32; 4] {
-        let [width, height] = self.region.area();
-        [width, height, self.first_row, draw]
+    fn rectangles(&self, recorder: &mut Recorder, mask: u8, block: u32, count: u32) {
+        let args = [self.size[0], self.size[1], self.first_row, block];
+        unsafe { recorder.gl.stencil_mask(mask.into()) };
+        draw::triangles(recorder, self.program, args, RECTANGLE_VERTICES * count);
     }
 }

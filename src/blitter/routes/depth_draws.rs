@@ -1,8 +1,9 @@
-//! Moves 16-bit depth between a texture and a renderbuffer by drawing.
+//! Moves 16-bit depth by drawing: a shader writes each texel as its fragment's depth.
 //!
-//! Firefox keeps a `DEPTH_COMPONENT16` renderbuffer in 24 bits, so no blit between the two works.
-//! Into the renderbuffer, a shader writes each texel as its fragment's depth. Out of it, the depth
-//! test finds each texel's value by a binary search, one draw for each bit.
+//! From a storage buffer, that avoids a pixel transfer. The other two routes are for Firefox, which
+//! keeps a `DEPTH_COMPONENT16` renderbuffer in 24 bits, so that no blit between it and a texture
+//! works. Out of the renderbuffer, the depth test finds each texel's value by a binary search, one
+//! draw for each bit.
 
 use glow::HasContext;
 
@@ -10,7 +11,7 @@ use super::{blit, snapshot};
 use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
+use crate::blitter::record::{Program, Recorder, Slot, attach, direct, draw, reuse};
 use crate::copy::{LinearCopy, Region};
 use crate::gl::{State, Texture};
 use crate::shaders::{self, Shader};
@@ -24,11 +25,31 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    reuse::each_piece(recorder, copy, |recorder, piece| {
-        let scratch = reuse::image(recorder, TEXTURE)?.texture;
+    reuse::each_piece(recorder, &[Some(TEXTURE)], copy, |recorder, piece| {
+        let scratch = reuse::blank(recorder, TEXTURE)?.texture;
         let pixel = Pixel::whole(Storage::Depth16);
         transfer::upload(recorder, source, piece.rows(), pixel, Destination::corner(scratch))?;
         draw_depth(recorder, &shaders::DEPTH_FS_COPY, scratch, texture, &piece.region)
+    })
+}
+
+pub fn write_direct(
+    recorder: &mut Recorder,
+    copy: &LinearCopy,
+    texture: Texture,
+    source: Source,
+) -> Result {
+    let program = draw::program(recorder, &shaders::DIRECT_FS_DEPTH)?;
+    let streamed = matches!(source, Source::Bytes(_)).then_some(Slot::Buffer(copy.texel_bytes()));
+    reuse::each_piece(recorder, &[streamed], copy, |recorder, piece| {
+        direct::each_source(recorder, piece, source, |recorder, buffer, part| {
+            let region = &part.region;
+            attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
+            draw::begin(recorder, &program, region.corner(), region.area());
+            direct::bind(recorder, &program, buffer, part);
+            depth_tested(recorder, &program, region.corner(), glow::ALWAYS, 0);
+            Ok(())
+        })
     })
 }
 
@@ -36,7 +57,8 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     if std::mem::discriminant(&from) == std::mem::discriminant(&to) {
         return blit::copy(recorder, copy, from, to);
     }
-    let tile = reuse::piece_size(recorder, copy.source.area());
+    let [words, tested] = snapshot::slots(&copy.source.texture);
+    let tile = reuse::piece_size(recorder, &[Some(TEXTURE), words, tested], copy.source.area());
     for ((_, source), (_, destination)) in copy.source.split(tile).zip(copy.destination.split(tile))
     {
         let (fragment, values) = match from {
@@ -57,7 +79,8 @@ fn search(recorder: &mut Recorder, renderbuffer: Texture, region: &Region) -> Re
     let (gl, side, size) = (recorder.gl, glow::DRAW_FRAMEBUFFER, region.area());
     let guess = draw::program(recorder, &shaders::DEPTH_FS_GUESS)?;
     let join = draw::program(recorder, &shaders::DEPTH_FS_JOIN)?;
-    let (bytes, so_far) = (reuse::image(recorder, Slot::Words)?, reuse::image(recorder, TEXTURE)?);
+    let (bytes, so_far) =
+        (reuse::image(recorder, Slot::Words(4))?, reuse::image(recorder, TEXTURE)?);
     let tested =
         snapshot::take(recorder, blit::copy, renderbuffer, region, Slot::DepthRenderbuffer)?;
     attach::bind_own_framebuffer(recorder, side);
@@ -97,18 +120,23 @@ fn draw_depth(
     Ok(())
 }
 
-/// One depth-tested draw over a rectangle. It writes depth only if every fragment passes.
+/// One [`depth_tested`] draw over a rectangle, which reads `values`.
 fn pass(
     recorder: &mut Recorder,
     program: &Program,
     values: Texture,
-    ([x, y], size): ([u32; 2], [u32; 2]),
+    (corner, size): ([u32; 2], [u32; 2]),
     test: u32,
     bit: u32,
 ) {
-    recorder.claim(State::DEPTH_DRAWS);
     attach::bind_texture(recorder, glow::TEXTURE_2D, values);
-    draw::begin(recorder, program, [x, y], size);
+    draw::begin(recorder, program, corner, size);
+    depth_tested(recorder, program, corner, test, bit);
+}
+
+/// The draw that has begun. It writes depth only if every fragment passes.
+fn depth_tested(recorder: &mut Recorder, program: &Program, [x, y]: [u32; 2], test: u32, bit: u32) {
+    recorder.claim(State::DEPTH_DRAWS);
     let gl = recorder.gl;
     unsafe {
         gl.enable(glow::DEPTH_TEST);

@@ -2,7 +2,7 @@
 
 mod bit_planes;
 mod blit;
-mod choice;
+mod compute;
 mod copy_image;
 mod depth_draws;
 mod packed_blit;
@@ -15,53 +15,43 @@ mod stencil_export;
 mod stencil_test;
 mod upload;
 
-pub use choice::{CopyChoice, PLANES_BASE_COST, ReadChoice, WriteChoice};
-
+use super::job::Job;
 use super::record::run::{CopyFn, ReadFn, WriteFn};
-use super::route::Route;
+use super::route::{Operation, Route};
 
-/// A route, and the function that runs it.
-#[derive(Clone, Copy, Debug)]
-pub struct Entry<F> {
-    pub route: Route,
-    pub run: F,
-}
-
-impl<F> PartialEq for Entry<F> {
-    fn eq(&self, other: &Self) -> bool {
-        self.route == other.route
+/// The function behind a route. In all three tables, anything but a route of that kind refuses.
+///
+/// `CULLS` says whether the bit planes may skip tiles, which has a check of its own.
+pub fn write<const CULLS: bool>(route: Route) -> WriteFn {
+    match route {
+        Route::BitPlanes => bit_planes::write::<CULLS>,
+        Route::MappedBitPlanes => bit_planes::write_mapped::<CULLS>,
+        Route::DirectBitPlanes => bit_planes::write_direct::<CULLS>,
+        Route::StencilExport => stencil_export::write,
+        Route::PackedBlit => packed_blit::write,
+        Route::StencilBlit | Route::StencilUpload | Route::DepthUpload => upload::write,
+        Route::DepthDraw => depth_draws::write,
+        Route::DirectDepthDraw => depth_draws::write_direct,
+        _ => |_, copy, _, _| Err(Job::linear(Operation::write, copy).no_route().into()),
     }
 }
 
-impl<F> Eq for Entry<F> {}
+pub fn read(route: Route) -> ReadFn {
+    match route {
+        Route::StencilTest => stencil_test::read,
+        Route::StencilSample | Route::DepthSample => sample::read,
+        Route::StencilCompute | Route::DepthCompute => compute::read,
+        Route::StencilReadPixels | Route::DepthReadPixels => read_pixels::read,
+        _ => |_, copy, _, _, _| Err(Job::linear(Operation::read, copy).no_route().into()),
+    }
+}
 
-pub const BIT_PLANES: Entry<WriteFn> = Entry { route: Route::BitPlanes, run: bit_planes::write };
-pub const WRITES: &[Entry<WriteFn>] = &[
-    BIT_PLANES,
-    Entry { route: Route::MappedBitPlanes, run: bit_planes::write_mapped },
-    Entry { route: Route::StencilExport, run: stencil_export::write },
-    Entry { route: Route::PackedBlit, run: packed_blit::write },
-    Entry { route: Route::StencilBlit, run: upload::write },
-    Entry { route: Route::StencilUpload, run: upload::write },
-    Entry { route: Route::DepthUpload, run: upload::write },
-    Entry { route: Route::DepthDraw, run: depth_draws::write },
-];
-
-pub const DEPTH_SAMPLE: Entry<ReadFn> = Entry { route: Route::DepthSample, run: sample::read };
-pub const DEPTH_READ_PIXELS: Entry<ReadFn> =
-    Entry { route: Route::DepthReadPixels, run: read_pixels::read };
-pub const READS: &[Entry<ReadFn>] = &[
-    Entry { route: Route::StencilTest, run: stencil_test::read },
-    Entry { route: Route::StencilSample, run: sample::read },
-    Entry { route: Route::StencilReadPixels, run: read_pixels::read },
-    DEPTH_SAMPLE,
-    DEPTH_READ_PIXELS,
-];
-
-pub const BLIT: Entry<CopyFn> = Entry { route: Route::Blit, run: blit::copy };
-pub const COPIES: &[Entry<CopyFn>] = &[
-    BLIT,
-    Entry { route: Route::CopyImage, run: copy_image::copy },
-    Entry { route: Route::RestoringBlit, run: restoring_blit::copy },
-    Entry { route: Route::DrawCopy, run: depth_draws::copy },
-];
+pub fn copy(route: impl Into<Option<Route>>) -> CopyFn {
+    match route.into() {
+        Some(Route::Blit) => blit::copy,
+        Some(Route::CopyImage) => copy_image::copy,
+        Some(Route::RestoringBlit) => restoring_blit::copy,
+        Some(Route::DrawCopy) => depth_draws::copy,
+        _ => |_, copy, _, _| Err(Job::of(copy).no_route().into()),
+    }
+}

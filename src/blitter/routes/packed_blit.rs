@@ -6,7 +6,7 @@
 use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
 use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{BufferRole, Recorder, Slot, draw, reuse};
+use crate::blitter::record::{Recorder, Slot, draw, reuse};
 use crate::copy::{LinearCopy, Rows};
 use crate::gl::Texture;
 use crate::shaders;
@@ -19,19 +19,29 @@ pub fn write(
 ) -> Result {
     let storage = copy.region.texture.storage;
     let pixel = Pixel::whole(storage);
-    reuse::each_piece(recorder, copy, |recorder, piece| {
-        let scratch = reuse::image(recorder, Slot::DepthStencil(storage))?;
+    let (packed, size) = (Slot::DepthStencil(storage), storage.texel_bytes());
+    let slots: &[_] = match source {
+        Source::Bytes(_) => &[packed, Slot::Memory(size)].map(Some),
+        Source::Buffer(_) => {
+            &[packed, Slot::ByteQuads, Slot::Widened(size), Slot::Buffer(size)].map(Some)
+        }
+    };
+    reuse::each_piece(recorder, slots, copy, |recorder, piece| {
+        let scratch = reuse::blank(recorder, packed)?;
         let (rows, destination) = (piece.rows(), Destination::corner(scratch.texture));
         let wide = Rows::tight(rows.bytes * pixel.bytes, rows.count);
         match source {
-            Source::Bytes(bytes) => {
-                reuse::with_memory(recorder, wide.span().end, |recorder, memory| {
+            Source::Bytes(bytes) => reuse::with_memory(
+                recorder,
+                Slot::Memory(size),
+                wide.span().end,
+                |recorder, memory| {
                     for y in 0..rows.count {
                         widen(&bytes[rows.row(y)], &mut memory[wide.row(y)]);
                     }
                     transfer::upload(recorder, Source::Bytes(memory), wide, pixel, destination)
-                })?
-            }
+                },
+            )?,
             Source::Buffer(_) => {
                 let (widened, wide) = widen_by_drawing(recorder, piece, source, wide)?;
                 transfer::upload(recorder, Source::Buffer(widened), wide, pixel, destination)?;
@@ -61,8 +71,8 @@ fn widen_by_drawing(
     source: Source,
     wide: Rows,
 ) -> Result<(glow::Buffer, Rows)> {
-    let ([width, height], float) = (piece.region.area(), piece.region.texture.storage.is_float());
-    let quads = reuse::image(recorder, Slot::ByteQuads)?.texture;
+    let ([width, height], storage) = (piece.region.area(), piece.region.texture.storage);
+    let quads = reuse::blank(recorder, Slot::ByteQuads)?.texture;
     transfer::upload(
         recorder,
         source,
@@ -70,11 +80,11 @@ fn widen_by_drawing(
         Pixel::FOUR_BYTES,
         Destination::corner(quads),
     )?;
-    let size = [width.div_ceil(if float { 2 } else { 4 }), height];
-    let args = [0, 0, width, float.into()];
-    draw::shade(recorder, &shaders::BYTES_FS_WIDEN, quads, args, Slot::Widened, size)?;
+    let (bytes, args) = (storage.texel_bytes(), [0, 0, width, storage.is_float().into()]);
+    let size = [width.div_ceil(16 / bytes), height];
+    draw::shade(recorder, &shaders::BYTES_FS_WIDEN, quads, args, Slot::Widened(bytes), size)?;
     let rows = Rows::tight(wide.bytes.next_multiple_of(Pixel::FOUR_WORDS.bytes), height);
-    let buffer = reuse::buffer(recorder, BufferRole::Staging, rows.pitch * height as usize)?;
+    let buffer = reuse::buffer(recorder, Slot::Buffer(bytes), rows.span().end)?;
     transfer::download(recorder, [0, 0], Pixel::FOUR_WORDS, &mut Sink::Buffer(buffer), rows)?;
     Ok((buffer, rows.columns(0..wide.bytes)))
 }

@@ -20,7 +20,7 @@ pub fn read(
         Aspect::Stencil => Pixel::STENCIL,
         _ => Pixel::depth(copy.region.texture.storage),
     };
-    reuse::each_piece(recorder, copy, |recorder, piece| {
+    reuse::each_piece(recorder, &[], copy, |recorder, piece| {
         attach::region(recorder, glow::READ_FRAMEBUFFER, texture, &piece.region);
         transfer::download(recorder, piece.region.corner(), pixel, sink, piece.rows())
     })

@@ -14,10 +14,8 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     if !copy.is_one_of_two_aspects() || copy.source.aspect != Aspect::Depth {
         return blit::copy(recorder, copy, from, to);
     }
-    let (tile, slot) = (
-        reuse::piece_size(recorder, copy.source.area()),
-        Slot::DepthStencil(copy.source.texture.storage),
-    );
+    let slot = Slot::DepthStencil(copy.source.texture.storage);
+    let tile = reuse::piece_size(recorder, &[Some(slot)], copy.source.area());
     let saved = reuse::image(recorder, slot)?;
     let [sources, destinations] = [copy.source, copy.destination]
         .map(|region| Region { aspect: Aspect::All, ..region }.split(tile));

@@ -8,7 +8,7 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
-use crate::copy::LinearCopy;
+use crate::copy::{LinearCopy, Region};
 use crate::gl::{IS_WEBGL, Texture, extensions};
 use crate::{Aspect, Storage, Target, TextureDescription, shaders};
 
@@ -19,36 +19,54 @@ pub fn read(
     sink: &mut Sink,
     copy_route: CopyFn,
 ) -> Result {
-    let (description, aspect) = (copy.region.texture, copy.region.aspect);
-    let storage = description.storage;
-    let (fragment, mode) = match (aspect, storage) {
-        (Aspect::Stencil, _) => (&shaders::BYTES_FS_PACK_UINT8, glow::STENCIL_INDEX),
-        (_, Storage::Depth16) => (&shaders::BYTES_FS_PACK_UNORM16, glow::DEPTH_COMPONENT),
-        _ => (&shaders::BYTES_FS_PACK_FLOAT, glow::DEPTH_COMPONENT),
+    let fragment = match (copy.region.aspect, copy.region.texture.storage) {
+        (Aspect::Stencil, _) => &shaders::BYTES_FS_PACK_UINT8,
+        (_, Storage::Depth16) => &shaders::BYTES_FS_PACK_UNORM16,
+        _ => &shaders::BYTES_FS_PACK_FLOAT,
+    };
+    let slots = slots(&copy.region, Some(Slot::Words(copy.texel_bytes())));
+    reuse::each_piece(recorder, &slots, copy, |recorder, piece| {
+        let source = fetchable(recorder, texture, &piece.region, copy_route)?;
+        draw::read_packed(recorder, fragment, source, piece.region.size[0], sink, piece.rows())
+    })
+}
+
+/// The scratch of a read that fetches `region`, and puts the bytes in `output`.
+pub fn slots(region: &Region, output: Option<Slot>) -> [Option<Slot>; 4] {
+    let [first, second] = snapshot::slots(&region.texture);
+    [output, snapshot_slot(region), first, second]
+}
+
+fn snapshot_slot(Region { texture, mip, .. }: &Region) -> Option<Slot> {
+    (texture.target != Target::D2 || *mip > 0).then_some(Slot::DepthStencil(texture.storage))
+}
+
+/// A 2D texture whose mip 0 gives the region's aspect as red, and the region's corner in it.
+pub fn fetchable(
+    recorder: &mut Recorder,
+    texture: Texture,
+    region: &Region,
+    copy_route: CopyFn,
+) -> Result<(Texture, [u32; 2])> {
+    let source = match snapshot_slot(region) {
+        Some(slot) => (snapshot::take(recorder, copy_route, texture, region, slot)?, [0, 0]),
+        None => (texture, region.corner()),
+    };
+    let mode = match region.aspect {
+        Aspect::Stencil => glow::STENCIL_INDEX,
+        _ => glow::DEPTH_COMPONENT,
     };
     // The mode should matter only to packed formats, but Mesa applies it to plain depth too.
     let has_mode = recorder.device.driver.has(extensions::STENCIL_TEXTURING);
-    let in_place = description.target == Target::D2 && copy.region.mip == 0;
-
-    reuse::each_piece(recorder, copy, |recorder, piece| {
-        let region = &piece.region;
-        let source = match in_place {
-            true => (texture, region.corner()),
-            false => (
-                snapshot::take(recorder, copy_route, texture, region, Slot::DepthStencil(storage))?,
-                [0, 0],
-            ),
-        };
-        let flat = TextureDescription { target: Target::D2, ..description };
-        // WebGL2 has no swizzle.
-        let parameters = [
-            (true, glow::TEXTURE_BASE_LEVEL, 0),
-            (has_mode, glow::DEPTH_STENCIL_TEXTURE_MODE, mode),
-            (!IS_WEBGL, glow::TEXTURE_SWIZZLE_R, glow::RED),
-        ];
-        for (_, parameter, value) in parameters.into_iter().filter(|(exists, ..)| *exists) {
-            attach::override_parameters(recorder, source.0, &flat, &[(parameter, value)]);
-        }
-        draw::read_packed(recorder, fragment, source, region.size[0], sink, piece.rows())
-    })
+    // WebGL2 has no swizzle.
+    let parameters = [
+        (true, glow::TEXTURE_BASE_LEVEL, 0),
+        (has_mode, glow::DEPTH_STENCIL_TEXTURE_MODE, mode),
+        (!IS_WEBGL, glow::TEXTURE_SWIZZLE_R, glow::RED),
+    ];
+    let flat = TextureDescription { target: Target::D2, ..region.texture };
+    for (_, parameter, value) in parameters.into_iter().filter(|(exists, ..)| *exists) {
+        attach::override_parameters(recorder, source.0, &flat, &[(parameter, value)]);
+    }
+    Ok(source)
 }

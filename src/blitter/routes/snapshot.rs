@@ -5,7 +5,13 @@ use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, reuse};
 use crate::copy::Region;
 use crate::gl::Texture;
-use crate::{Aspect, Target, TextureCopy, TextureDescription};
+use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
+
+/// What a texture copy may use besides its two ends: only `DrawCopy` uses anything.
+pub fn slots(texture: &TextureDescription) -> [Option<Slot>; 2] {
+    let may_draw = texture.target == Target::Renderbuffer && texture.storage == Storage::Depth16;
+    [Slot::Words(4), Slot::DepthRenderbuffer].map(|slot| may_draw.then_some(slot))
+}
 
 /// Copies one layer to the corner of the image in `slot`, which has the same storage format.
 pub fn take(
@@ -15,7 +21,7 @@ pub fn take(
     region: &Region,
     slot: Slot,
 ) -> Result<Texture> {
-    let scratch = reuse::image(recorder, slot)?.texture;
+    let scratch = reuse::blank(recorder, slot)?.texture;
     let target =
         if let Texture::Renderbuffer(_) = scratch { Target::Renderbuffer } else { Target::D2 };
     let description = TextureDescription { target, ..region.texture };

@@ -23,9 +23,9 @@ pub fn upload(
     slot: Slot,
     pixel: Pixel,
 ) -> Result<Texture> {
-    let texture = reuse::image(recorder, slot)?.texture;
+    let texture = reuse::blank(recorder, slot)?.texture;
     for (first_row, layer) in layers(stack) {
-        let destination = Destination { origin: [0, first_row, 0], ..Destination::corner(texture) };
+        let destination = Destination::corner(texture).lowered(first_row);
         transfer::upload(recorder, source, layer.rows(), pixel, destination)?;
     }
     Ok(texture)

@@ -18,7 +18,7 @@ pub fn write(
     source: Source,
 ) -> Result {
     let program = draw::program(recorder, &shaders::EXPORT_FS_EXPORT)?;
-    reuse::each_stack(recorder, copy, |recorder, stack| {
+    reuse::each_stack(recorder, &[Some(Slot::Staged)], copy, |recorder, stack| {
         stage::upload(recorder, stack, source, Slot::Staged, Pixel::BYTE)?;
         let size @ [width, height] = stack.region.area();
         draw::begin(recorder, &program, stack.region.corner(), size);

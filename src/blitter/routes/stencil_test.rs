@@ -13,9 +13,9 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::transfer::{self, Pixel};
-use crate::blitter::record::{Program, Recorder, Slot, attach, draw, reuse};
+use crate::blitter::record::{Image, Program, Recorder, Slot, attach, draw, reuse};
 use crate::copy::LinearCopy;
-use crate::gl::{Texture, apply_stencil};
+use crate::gl::{Texture, apply_stencil, int};
 use crate::{CompareFunction, StencilFaceState, StencilState, Storage, shaders};
 
 const SIDE: u32 = glow::DRAW_FRAMEBUFFER;
@@ -29,28 +29,42 @@ pub fn read(
 ) -> Result {
     let program = draw::program(recorder, &shaders::BYTES_FS_CONSTANT)?;
     let [width, height, _] = copy.region.texture.mip_size(copy.region.mip);
-    if !recorder.device.scratch.can_sum_mip([width, height]) {
+    // Both images are as large as the mip.
+    let slots = [Slot::Sums, Slot::Words(1)].map(Some);
+    if !recorder.device.scratch.budget.holds(&slots, [width, height]) {
         return read_snapshots(recorder, &program, copy, texture, sink, copy_route);
     }
-    let sums = reuse::mip_sums(recorder, [width, height])?;
-    for layer in copy.layers() {
-        let (corner, sums_texture) = (layer.region.corner(), sums.image.texture);
+    recorder.tile = Some([width, height]);
+    let sums = reuse::image(recorder, Slot::Sums)?;
+    // Into a buffer, RGBA8 is the one format that no driver reads back by waiting.
+    let as_bytes = matches!(sink, Sink::Bytes(_)) && reads_as_bytes(recorder, sums);
+    reuse::each_part(recorder, copy.layers(), |recorder, layer| {
+        let corner = layer.region.corner();
+        reuse::blank(recorder, Slot::Sums)?;
         attach::region(recorder, SIDE, texture, &layer.region);
-        add_bits(recorder, &program, sums_texture, corner, layer.region.area());
-        // Into a buffer, RGBA8 is the one format that no driver reads back by waiting.
-        if sums.reads_as_bytes && matches!(sink, Sink::Bytes(_)) {
-            // llvmpipe is sure to wait for draws only into what is still bound for drawing. For
-            // any other image, an unfinished draw that reads it hides those that write it.
-            attach::bind_image(recorder, glow::FRAMEBUFFER, sums.image);
-            transfer::download(recorder, corner, Pixel::RED, sink, layer.rows())?;
-            recorder.touched = true;
-        } else {
-            reuse::each_piece(recorder, &layer, |recorder, piece| {
-                read_sums(recorder, (sums_texture, piece.region.corner()), piece, sink)
-            })?;
+        add_bits(recorder, &program, sums.texture, corner, layer.region.area());
+        if !as_bytes {
+            return read_sums(recorder, (sums.texture, corner), layer, sink);
         }
-    }
-    Ok(())
+        // llvmpipe is sure to wait for draws only into what is still bound for drawing. For any
+        // other image, an unfinished draw that reads it hides those that write it.
+        attach::bind_image(recorder, glow::FRAMEBUFFER, sums);
+        transfer::download(recorder, corner, Pixel::RED, sink, layer.rows())
+    })
+}
+
+/// Whether `glReadPixels` can give an R8 image as single bytes, which ES leaves to the driver.
+fn reads_as_bytes(recorder: &mut Recorder, sums: Image) -> bool {
+    attach::bind_image(recorder, glow::READ_FRAMEBUFFER, sums);
+    let (gl, device) = (recorder.gl, &mut *recorder.device);
+    let offered = [
+        (glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::RED),
+        (glow::IMPLEMENTATION_COLOR_READ_TYPE, glow::UNSIGNED_BYTE),
+    ];
+    let is_offered =
+        |(query, value): (u32, u32)| unsafe { gl.get_parameter_i32(query) } == int(value);
+    let ask = || device.driver.is_desktop || offered.into_iter().all(is_offered);
+    *device.reads_r8_as_bytes.get_or_insert_with(ask)
 }
 
 fn read_snapshots(
@@ -62,22 +76,16 @@ fn read_snapshots(
     copy_route: CopyFn,
 ) -> Result {
     let storage = copy.region.texture.storage;
-    let slot = match storage {
-        Storage::Stencil8 => Slot::StencilRenderbuffer,
-        _ => Slot::DepthStencil(storage),
+    let (slot, target) = match storage {
+        Storage::Stencil8 => (Slot::StencilRenderbuffer, glow::RENDERBUFFER),
+        _ => (Slot::DepthStencil(storage), glow::TEXTURE_2D),
     };
-    reuse::each_piece(recorder, copy, |recorder, piece| {
-        let sums = reuse::image(recorder, Slot::Sums)?.texture;
+    let slots = [slot, Slot::Sums, Slot::Words(1)].map(Some);
+    reuse::each_piece(recorder, &slots, copy, |recorder, piece| {
+        let sums = reuse::blank(recorder, Slot::Sums)?.texture;
         let stencil = snapshot::take(recorder, copy_route, texture, &piece.region, slot)?;
         attach::bind_own_framebuffer(recorder, SIDE);
-        attach::layer_of(
-            recorder,
-            SIDE,
-            storage.attachment(),
-            (stencil, slot.shape().target),
-            0,
-            0,
-        );
+        attach::layer_of(recorder, SIDE, storage.attachment(), (stencil, target), 0, 0);
         add_bits(recorder, program, sums, [0, 0], piece.region.area());
         read_sums(recorder, (sums, [0, 0]), piece, sink)
     })

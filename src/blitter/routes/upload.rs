@@ -21,10 +21,11 @@ pub fn write(
     let description = copy.region.texture;
     let own =
         if copy.region.aspect == Aspect::Stencil { Storage::Stencil8 } else { Storage::Depth16 };
-    let direct = description.storage == own && description.target != Target::Renderbuffer;
-    reuse::each_piece(recorder, copy, |recorder, piece| {
+    let in_place = description.storage == own && description.target != Target::Renderbuffer;
+    let slot = Slot::DepthStencil(own);
+    reuse::each_piece(recorder, &[(!in_place).then_some(slot)], copy, |recorder, piece| {
         let region = &piece.region;
-        if direct {
+        if in_place {
             let destination = Destination {
                 texture,
                 target: description.gl_target(),
@@ -39,7 +40,7 @@ pub fn write(
                 destination,
             );
         }
-        let scratch = reuse::image(recorder, Slot::DepthStencil(own))?;
+        let scratch = reuse::blank(recorder, slot)?;
         transfer::upload(
             recorder,
             source,

@@ -4,14 +4,16 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pattern;
+use super::race::Preference;
+use super::ranking::Ranking;
 use super::test_image::{SMALL, Shape, TestImage, TestImages, Via};
-use crate::blitter::capabilities::{Capabilities, no_route, require};
+use crate::blitter::capabilities::Capabilities;
+use crate::blitter::choice::Choice;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::job::{Job, Surface};
-use crate::blitter::record::run::{CopyFn, ReadFn, WriteFn};
+use crate::blitter::record::Budget;
 use crate::blitter::route::{Operation, Route};
-use crate::blitter::routes::{self, Entry, ReadChoice};
-use crate::gl::Features;
+use crate::blitter::routes;
 use crate::{Aspect, Storage, Target};
 
 /// Separates a check's verdict from trouble that condemns nothing.
@@ -22,148 +24,158 @@ pub fn verdict<T>(outcome: Result<T>) -> Result<Result<T>> {
     }
 }
 
-/// Checks routes on one storage format.
+/// The verdicts so far, so that no check runs twice.
+#[derive(Debug, Default)]
+pub struct Findings {
+    small: HashMap<(Route, Job), Result<Choice>>,
+    /// Culling does not depend on the storage format, so the bit planes have none here.
+    large: HashMap<(Route, Option<Storage>, Via), Result>,
+    /// A renderbuffer takes no upload, so a route must fill it. This is the one to use.
+    fillers: HashMap<Storage, Route>,
+}
+
+/// Checks routes that the context has, on one storage format.
 pub struct Checker<'a, 'r, 'gl> {
     pub images: &'a mut TestImages<'r, 'gl>,
-    features: Features,
-    has_textures: bool,
-    samples: u32,
-    /// The reads through which the checks of writes and copies see an image, once they are known.
-    viewers: HashMap<(Aspect, Surface), ReadChoice>,
-    /// A renderbuffer takes no upload, so a route must fill it. The first here is the one to use.
-    /// Each storage has one at least: the blit, or for stencil alone the bit planes.
-    fillers: Vec<Filler>,
-    seed: u32,
+    pub capabilities: &'a Capabilities,
+    pub ranking: &'a Ranking,
+    pub findings: &'a mut Findings,
 }
 
-#[derive(Clone, Copy)]
-enum Filler {
-    FromTexture(CopyFn),
-    Stencil(WriteFn),
-}
-
-impl<'a, 'r, 'gl> Checker<'a, 'r, 'gl> {
-    pub fn new(images: &'a mut TestImages<'r, 'gl>, capabilities: &Capabilities) -> Self {
-        let (storage, features) = (images.storage, capabilities.features);
-        let has_textures = capabilities.has_textures(storage);
-        let copies = routes::COPIES
-            .iter()
-            .filter(|entry| has_textures && entry.route.serves(storage, features));
-        let mut fillers: Vec<_> = copies.map(|entry| Filler::FromTexture(entry.run)).collect();
-        fillers.extend(
-            (storage == Storage::Stencil8).then_some(Filler::Stencil(routes::BIT_PLANES.run)),
-        );
-        let reads = capabilities.reads.iter().filter(|(job, _)| job.storage == storage);
-        let viewers =
-            reads.map(|(job, read)| ((job.operation.aspect(), job.ends[0]), *read)).collect();
-        let samples = capabilities.max_samples.min(4);
-        Self { images, features, has_textures, samples, viewers, fillers, seed: 0 }
+impl Checker<'_, '_, '_> {
+    /// Checks `route` on small images.
+    pub fn small(&mut self, route: Route, job: Job) -> Result<Choice> {
+        if let Some(found) = self.findings.small.get(&(route, job)) {
+            return found.clone();
+        }
+        let found = verdict(match job.operation {
+            Operation::ReadStencil | Operation::ReadDepth => self.read(route, job),
+            Operation::WriteStencil | Operation::WriteDepth => trials(job.ends[0])
+                .iter()
+                .try_for_each(|&(shape, via)| self.write::<false>(route, shape, via, false))
+                .map(|()| route.into()),
+            Operation::CopyTexture => self.copy(route, job).map(|()| route.into()),
+        })?;
+        self.findings.small.entry((route, job)).or_insert(found).clone()
     }
 
-    /// Finds how `entry` can read: with the first of `snapshots` that makes it right.
-    pub fn read(
-        &mut self,
-        entry: Entry<ReadFn>,
-        snapshots: &[Entry<CopyFn>],
-        job: Job,
-    ) -> Result<ReadChoice> {
-        let (storage, aspect) = (job.storage, job.operation.aspect());
-        let is_exact =
-            |seen: &[u8], size, seed| seen == pattern::aspect(storage, aspect, size, seed);
-        let choice = self.try_read(entry, snapshots, job, is_exact)?;
-        self.viewers.entry((aspect, job.ends[0])).or_insert(choice);
-        Ok(choice)
+    /// Checks a write from each of `vias` on an image of `size`.
+    pub fn large(&mut self, route: Route, size: [u32; 2], vias: &[Via]) -> Result {
+        vias.iter().try_for_each(|&via| {
+            let key = (route, (!route.draws_planes()).then_some(self.images.storage), via);
+            if let Some(found) = self.findings.large.get(&key) {
+                return found.clone();
+            }
+            let found = verdict(self.write_large(route, size, via))?;
+            self.findings.large.entry(key).or_insert(found).clone()
+        })
     }
 
-    fn try_read(
-        &mut self,
-        entry: Entry<ReadFn>,
-        snapshots: &[Entry<CopyFn>],
-        job: Job,
-        is_right: impl Fn(&[u8], [u32; 3], u32) -> bool,
-    ) -> Result<ReadChoice> {
-        require(self.features, entry.route.needs(job.storage))?;
-        let (features, [surface, _]) = (self.features, job.ends);
-        let fillers = if surface == Surface::Renderbuffer { self.fillers.len() } else { 1 };
-        let snapshots = snapshots.iter().filter(|each| each.route.serves(job.storage, features));
+    pub fn write_large(&mut self, route: Route, size: [u32; 2], via: Via) -> Result {
+        let shape = self.plain_shape(size, 2);
+        // The bit planes draw mixed data tile by tile, and noise in groups of tiles.
+        if route.draws_planes() {
+            self.write::<true>(route, shape, via, true)?;
+        }
+        self.write::<true>(route, shape, via, false)
+    }
+
+    /// Finds how `route` can read: with the first way of taking snapshots that makes it right.
+    fn read(&mut self, route: Route, job: Job) -> Result<Choice> {
+        let (storage, [surface, _]) = (job.storage, job.ends);
+        // Only a read can show that a filler works, so each is tried until one does.
+        let fillers = match self.findings.fillers.contains_key(&storage) {
+            false if surface == Surface::Renderbuffer => {
+                self.fillers().into_iter().map(Some).collect()
+            }
+            _ => vec![None],
+        };
         let mut first_failure = None;
-        for snapshot in snapshots.copied().map(Some).chain([None]) {
-            let choice = ReadChoice { entry, snapshot };
-            let trial = |checker: &mut Self, &(shape, via)| {
-                let image = checker.filled(shape)?;
-                let seen = checker.images.read(choice, image, job.operation.aspect(), via)?;
-                expect(is_right(&seen, image.region.size, checker.seed), entry.route, job)
-            };
-            // Only a read can show that a filler works, so each is tried until one does.
-            for _ in 0..fillers {
-                let mut outcome = trials(surface).iter().try_for_each(|each| trial(self, each));
-                // The stencil test takes snapshots only of mips too large to test in place.
-                if outcome.is_ok() && entry.route == Route::StencilTest && snapshot.is_some() {
-                    let room =
-                        std::mem::take(&mut self.images.recorder.device.scratch.max_mip_sums);
-                    outcome =
-                        trials(surface).iter().rev().take(1).try_for_each(|each| trial(self, each));
-                    self.images.recorder.device.scratch.max_mip_sums = room;
+        for snapshot in self.texture_copies().into_iter().map(Some).chain([None]) {
+            for &filler in &fillers {
+                let choice = Choice { snapshot, ..route.into() };
+                self.findings.fillers.extend(filler.map(|filler| (storage, filler)));
+                let Err(why) = self.try_read(choice, job) else { return Ok(choice) };
+                if filler.is_some() {
+                    self.findings.fillers.remove(&storage);
                 }
-                let Err(why) = verdict(outcome)? else { return Ok(choice) };
+                if why.is_environmental() {
+                    return Err(why);
+                }
                 first_failure.get_or_insert(why);
-                self.fillers.rotate_left(usize::from(fillers > 1));
             }
         }
-        Err(first_failure.unwrap_or(wrong(entry.route, job)))
+        Err(first_failure.unwrap_or(wrong(route, storage)))
     }
 
-    /// Checks a write on small images, and from each of `vias` on one of the size `large`.
-    pub fn write(
-        &mut self,
-        entry: Entry<WriteFn>,
-        job: Job,
-        large: Option<[u32; 2]>,
-        vias: &[Via],
-    ) -> Result {
-        require(self.features, entry.route.needs(job.storage))?;
-        let aspect = job.operation.aspect();
-        let small = trials(job.ends[0]).iter().map(|&(shape, via)| (shape, via, false));
-        // Mixed data is written in parts, and noise from a buffer as one.
-        let kinds = [(Via::Bytes, true), (Via::Buffer, true), (Via::Buffer, false)];
-        let large = large.map(|size| self.plain_shape(size, 2));
-        let large = kinds
-            .into_iter()
-            .filter(|(via, _)| vias.contains(via))
-            .filter_map(|(via, is_mixed)| Some((large?, via, is_mixed)));
-        for (shape, via, is_mixed) in small.chain(large) {
-            let image = self.filled(shape)?;
-            let watches_depth = job.storage.is_packed();
-            let depth = |checker: &mut Self| {
-                watches_depth.then(|| checker.view(image, Aspect::Depth)).transpose()
-            };
-            // The bit planes never write depth, so they may run where nothing can look at it.
-            let before = match verdict(depth(self))? {
-                Err(_) if entry.route == Route::BitPlanes => None,
-                before => before?,
-            };
-            let data = match is_mixed {
-                true => pattern::mixed(image.region.size, self.seed + 1),
-                false => pattern::aspect(job.storage, aspect, image.region.size, self.seed + 1),
-            };
-            self.images.write(entry.run, image, aspect, via, &data)?;
-            expect(self.view(image, aspect)? == data, entry.route, job)?;
-            expect(before.is_none() || depth(self)? == before, entry.route, job)?;
+    fn try_read(&mut self, choice: Choice, job: Job) -> Result {
+        let trials = trials(job.ends[0]);
+        trials.iter().try_for_each(|&(shape, via)| self.read_once(choice, shape, via))?;
+        // The stencil test takes snapshots only of a mip that its scratch cannot match.
+        if choice.route == Route::StencilTest && choice.snapshot.is_some() {
+            let budget = self.images.recorder.device.scratch.budget;
+            self.images.recorder.device.scratch.budget = Budget::new(budget.bytes, SMALL[0] - 1)?;
+            let (shape, via) = trials[trials.len() - 1];
+            let outcome = self.read_once(choice, shape, via);
+            self.images.recorder.device.scratch.budget = budget;
+            outcome?;
         }
         Ok(())
     }
 
+    fn read_once(&mut self, choice: Choice, shape: Shape, via: Via) -> Result {
+        let (route, storage, image) = (choice.route, self.images.storage, self.filled(shape)?);
+        let aspect = route.operation().aspect();
+        let seen = self.images.read(choice, image, aspect, via)?;
+        let is_right = match route.storages().contains(&storage) {
+            true => seen == pattern::aspect(storage, aspect, image.region.size, self.images.seed),
+            // Depth of 24 bits has no exact bytes, so a read is believed if it tells texels apart.
+            false => seen.chunks(size_of::<u32>()).collect::<HashSet<_>>().len() >= 256,
+        };
+        self.expect(is_right, route)
+    }
+
+    /// Writes noise or mixed data, and expects the depth beside a stencil to stay.
+    fn write<const CULLS: bool>(
+        &mut self,
+        route: Route,
+        shape: Shape,
+        via: Via,
+        is_mixed: bool,
+    ) -> Result {
+        let (storage, aspect) = (self.images.storage, route.operation().aspect());
+        let surface = Surface::of(&self.images.get(shape)?.region.texture);
+        self.viewer(aspect, surface)?;
+        let watches_depth = storage.is_packed()
+            && match verdict(self.viewer(Aspect::Depth, surface))? {
+                // The bit planes never write depth, so they may run where nothing can look at it.
+                Err(_) if route.draws_planes() => false,
+                viewer => viewer.map(|_| true)?,
+            };
+        let image = self.filled(shape)?;
+        let depth = |checker: &mut Self| {
+            watches_depth.then(|| checker.view(image, Aspect::Depth)).transpose()
+        };
+        let (before, seed) = (depth(self)?, self.images.seed + 1);
+        let data = match is_mixed {
+            true => pattern::mixed(image.region.size, seed),
+            false => pattern::aspect(storage, aspect, image.region.size, seed),
+        };
+        self.images.write(routes::write::<CULLS>(route), image, aspect, via, &data)?;
+        let is_right = self.view(image, aspect)? == data && depth(self)? == before;
+        self.expect(is_right, route)
+    }
+
     /// Copies a rectangle between two images, and expects all else to stay.
-    pub fn copy(&mut self, entry: Entry<CopyFn>, job: Job) -> Result {
+    fn copy(&mut self, route: Route, job: Job) -> Result {
         const AREA: [u32; 2] = [SMALL[0] - 2, SMALL[1] - 1];
-        require(self.features, entry.route.needs(job.storage))?;
+        let samples = if job.is_multisampled { self.capabilities.max_samples.min(4) } else { 1 };
         // Texture 0 is the one with a higher mip and layer.
-        let shape = |surface, number| match (surface, job.is_multisampled) {
-            (Surface::Texture, false) if number == 0 => Shape::Layered,
-            (Surface::Texture, false) => Shape::Flat(SMALL, 0),
-            (Surface::Texture, true) => Shape::Multisampled(self.samples, number),
-            (Surface::Renderbuffer, false) => Shape::Renderbuffer(SMALL, 1, number),
-            (Surface::Renderbuffer, true) => Shape::Renderbuffer(SMALL, self.samples, number),
+        let shape = |surface, twin| match surface {
+            Surface::Texture if job.is_multisampled => Shape::Multisampled { samples, twin },
+            Surface::Texture if twin == 0 => Shape::Layered,
+            Surface::Texture => Shape::Flat { size: SMALL, twin: 0 },
+            Surface::Renderbuffer => Shape::Renderbuffer { size: SMALL, samples, twin },
         };
         let pairs = match job.ends {
             [Surface::Texture, Surface::Texture] => [[0, 1], [1, 0]].as_slice(),
@@ -179,6 +191,11 @@ impl<'a, 'r, 'gl> Checker<'a, 'r, 'gl> {
             .into_iter()
             .filter_map(|each| each.resolve(format))
             .collect();
+        // A multisampled image is looked at through a single-sampled one.
+        let main = self.capabilities.main_surface(job.storage);
+        for surface in if job.is_multisampled { [main; 2] } else { job.ends } {
+            aspects.iter().try_for_each(|&aspect| self.viewer(aspect, surface).map(drop))?;
+        }
         for (from, to) in pairs {
             let (from, to) = (self.filled(from)?, self.filled(to)?);
             let copied = job.only.unwrap_or(from.region.aspect);
@@ -188,53 +205,67 @@ impl<'a, 'r, 'gl> Checker<'a, 'r, 'gl> {
                 if job.only.is_none_or(|only| only == aspect) {
                     let (before, source) = (texels.clone(), self.view(from, aspect)?);
                     paste(&source, &mut texels, job.storage.aspect_bytes(aspect) as usize, AREA);
-                    expect(texels != before, entry.route, job)?;
+                    self.expect(texels != before, route)?;
                 }
                 expected.push(texels);
             }
             self.images.copy(
-                entry.run,
+                routes::copy(route),
                 from.part(copied, [1, 0], AREA),
                 to.part(copied, [2, 1], AREA),
             )?;
             for (&aspect, expected) in aspects.iter().zip(expected) {
-                expect(self.view(to, aspect)? == expected, entry.route, job)?;
+                let is_right = self.view(to, aspect)? == expected;
+                self.expect(is_right, route)?;
             }
         }
         Ok(())
     }
 
     /// A single-sampled image of `size`: a texture, unless the storage has none.
-    pub fn plain_shape(&self, size: [u32; 2], number: u8) -> Shape {
-        if self.has_textures {
-            Shape::Flat(size, number)
-        } else {
-            Shape::Renderbuffer(size, 1, number)
-        }
+    fn plain_shape(&self, size: [u32; 2], twin: u8) -> Shape {
+        Shape::plain(self.capabilities.main_surface(self.images.storage), size, twin)
+    }
+
+    fn texture_copies(&self) -> Vec<Route> {
+        let plain = Job::new(Operation::CopyTexture, self.images.storage, Surface::Texture);
+        self.ranking.candidates(plain, &Preference::default())
+    }
+
+    /// The routes that could fill a renderbuffer: copies from a texture, or the bit planes.
+    fn fillers(&self) -> Vec<Route> {
+        let storage = self.images.storage;
+        let mut routes = self.texture_copies();
+        routes.retain(|_| self.capabilities.has_textures(storage));
+        routes.extend((storage == Storage::Stencil8).then_some(Route::BitPlanes));
+        routes
     }
 
     /// The image of `shape`, holding the pattern of a new seed. A multisampled one gets one value.
     pub fn filled(&mut self, shape: Shape) -> Result<TestImage> {
-        self.seed += 1;
-        let (image, seed) = (self.images.get(shape)?, self.seed);
-        match (image.region.texture, self.fillers[0]) {
-            (texture, _) if texture.samples > 1 => {
-                let value = seed.wrapping_mul(101).to_le_bytes()[0];
-                self.images.clear(image, f32::from(value) / 256.0, value)?;
-            }
-            (texture, _) if texture.target != Target::Renderbuffer => {
-                self.images.upload(image, seed)?
-            }
-            (_, Filler::FromTexture(route)) => {
-                let texture = self.images.get(Shape::Flat(image.region.area(), 1))?;
-                self.images.upload(texture, seed)?;
-                self.images.copy(route, texture, image)?;
-            }
-            (_, Filler::Stencil(route)) => {
-                let data =
-                    pattern::aspect(Storage::Stencil8, Aspect::Stencil, image.region.size, seed);
-                self.images.write(route, image, Aspect::Stencil, Via::Bytes, &data)?;
-            }
+        self.images.seed += 1;
+        let (image, storage, seed) =
+            (self.images.get(shape)?, self.images.storage, self.images.seed);
+        let (texture, filler) =
+            (image.region.texture, self.findings.fillers.get(&storage).copied());
+        if texture.samples > 1 {
+            let value = seed.wrapping_mul(101).to_le_bytes()[0];
+            self.images.clear(image, f32::from(value) / 256.0, value)?;
+        } else if texture.target != Target::Renderbuffer {
+            self.images.upload(image, seed)?;
+        } else if let Some(route @ Route::BitPlanes) = filler {
+            let data = pattern::aspect(storage, Aspect::Stencil, image.region.size, seed);
+            self.images.write(
+                routes::write::<false>(route),
+                image,
+                Aspect::Stencil,
+                Via::Bytes,
+                &data,
+            )?;
+        } else {
+            let texture = self.images.get(Shape::Flat { size: image.region.area(), twin: 1 })?;
+            self.images.upload(texture, seed)?;
+            self.images.copy(routes::copy(filler), texture, image)?;
         }
         Ok(image)
     }
@@ -243,36 +274,44 @@ impl<'a, 'r, 'gl> Checker<'a, 'r, 'gl> {
     fn view(&mut self, mut image: TestImage, aspect: Aspect) -> Result<Vec<u8>> {
         if image.region.texture.samples > 1 {
             let resolved = self.images.get(self.plain_shape(SMALL, 3))?;
-            self.images.copy(routes::BLIT.run, image, resolved)?;
+            self.images.copy(routes::copy(Route::Blit), image, resolved)?;
             image = resolved;
         }
-        let job = Job::on(Operation::read(aspect), &image.region.texture);
-        let viewer = *self.viewers.get(&(aspect, job.ends[0])).ok_or(no_route(job))?;
+        let viewer = self.viewer(aspect, Surface::of(&image.region.texture))?;
         self.images.read(viewer, image, aspect, Via::Bytes)
     }
 
-    /// Finds a way to look at depth on `surface`, if no exact read has given one. Depth of 24 bits
-    /// has no exact bytes, so a read is believed if it tells texels apart. `glReadPixels` goes
-    /// first, since it saves linking a program.
-    pub fn find_depth_viewer(&mut self, snapshots: &[Entry<CopyFn>], surface: Surface) -> Result {
-        let job = Job::new(Operation::ReadDepth, self.images.storage, surface);
-        let bytes = job.storage.aspect_bytes(Aspect::Depth) as usize;
-        let is_varied = |seen: &[u8], _, _| seen.chunks(bytes).collect::<HashSet<_>>().len() >= 256;
-        for entry in [routes::DEPTH_READ_PIXELS, routes::DEPTH_SAMPLE] {
-            let key = (Aspect::Depth, surface);
-            if job.storage.format().has_depth() && !self.viewers.contains_key(&key) {
-                let viewer = verdict(self.try_read(entry, snapshots, job, is_varied))?;
-                self.viewers.extend(viewer.ok().map(|viewer| (key, viewer)));
+    /// A read that has passed its check, through which other checks can look at an image. Finding
+    /// it overwrites test images, so a check asks before it fills any.
+    fn viewer(&mut self, aspect: Aspect, surface: Surface) -> Result<Choice> {
+        let job = Job::new(Operation::read(aspect), self.images.storage, surface);
+        let mut routes = self.ranking.order(job.operation, job.storage, &Preference::default());
+        // These save linking a program.
+        routes.sort_by_key(|route| {
+            !matches!(route, Route::StencilReadPixels | Route::DepthReadPixels)
+        });
+        for route in routes {
+            if let Ok(viewer) = verdict(self.small(route, job))? {
+                return Ok(viewer);
             }
         }
-        Ok(())
+        Err(job.no_route().into())
+    }
+
+    fn expect(&self, is_right: bool, route: Route) -> Result {
+        let passes = is_right || cfg!(stencilblit_unchecked);
+        if passes { Ok(()) } else { Err(wrong(route, self.images.storage)) }
     }
 }
 
 fn trials(surface: Surface) -> &'static [(Shape, Via)] {
     match surface {
-        Surface::Texture => &[(Shape::Flat(SMALL, 0), Via::Bytes), (Shape::Layered, Via::Buffer)],
-        Surface::Renderbuffer => &[(Shape::Renderbuffer(SMALL, 1, 0), Via::Bytes)],
+        Surface::Texture => {
+            &[(Shape::Flat { size: SMALL, twin: 0 }, Via::Bytes), (Shape::Layered, Via::Buffer)]
+        }
+        Surface::Renderbuffer => {
+            &[(Shape::Renderbuffer { size: SMALL, samples: 1, twin: 0 }, Via::Bytes)]
+        }
     }
 }
 
@@ -285,10 +324,6 @@ fn paste(source: &[u8], destination: &mut [u8], texel: usize, [width, height]: [
     }
 }
 
-fn wrong(route: Route, job: Job) -> ErrorKind {
-    ErrorKind::WrongBytes { route, storage: job.storage }
-}
-
-fn expect(is_right: bool, route: Route, job: Job) -> Result {
-    if is_right { Ok(()) } else { Err(wrong(route, job)) }
+fn wrong(route: Route, storage: Storage) -> ErrorKind {
+    ErrorKind::WrongBytes { route, storage }
 }

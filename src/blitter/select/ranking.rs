@@ -1,213 +1,189 @@
-//! The order in which to try routes: from the table of measured drivers, or from a short timing.
+//! The order in which to try routes: from the table of known drivers, or from a short race.
 
-use std::time::Duration;
-
-use super::check::verdict;
-use super::test_image::{Shape, TestImages, Via};
-use super::timing::{Stopwatch, is_clear_win, less_margin};
+use super::race::{Preference, Race};
+use super::test_image::TestImages;
+use crate::Storage;
 use crate::blitter::error::Result;
+use crate::blitter::job::{Job, Surface};
 use crate::blitter::options::Options;
-use crate::blitter::record::Recorder;
-use crate::blitter::route::Route;
-use crate::blitter::routes::{self, PLANES_BASE_COST, ReadChoice};
-use crate::gl::{Driver, Features};
-use crate::{Aspect, Storage};
+use crate::blitter::route::{Operation, Route};
+use crate::gl::{Driver, Family, Features};
 
-/// The routes that are safest on a GPU that nobody has measured. Any others come after them.
+/// The order on a GPU that nobody has measured. On Mesa's drivers for phones, the first route of
+/// each operation is the one that never waits. Any others come after these.
+#[rustfmt::skip]
 const CONSERVATIVE: &[Route] = {
     use Route::*;
-    &[BitPlanes, PackedBlit, DepthUpload, StencilSample, StencilTest, DepthSample, CopyImage, Blit]
+    &[
+        DirectBitPlanes, StencilUpload, BitPlanes, PackedBlit,
+        DirectDepthDraw, DepthUpload,
+        StencilCompute, StencilSample, StencilTest,
+        DepthCompute, DepthSample,
+        Blit, CopyImage,
+    ]
 };
 
-/// The routes that draw bit planes. They differ only in how host bytes are staged.
-const PLANES: [Route; 2] = [Route::BitPlanes, Route::MappedBitPlanes];
+/// Just large enough for the bit planes to cull, with partial tiles at two edges.
+const CULLED: [u32; 2] = [323, 203];
 
-#[derive(Debug, Default)]
+/// A row of the table of known drivers.
+#[derive(Clone, Copy, Debug)]
+struct Known {
+    faster: &'static [Route],
+    /// As in [`Preference`].
+    planes: Option<(Route, u32)>,
+}
+
+fn known(family: Family) -> Option<Known> {
+    use Route::*;
+    let (faster, planes): (&[_], _) = match family {
+        Family::MesaSoftware => (
+            &[
+                StencilUpload,
+                StencilBlit,
+                PackedBlit,
+                DepthUpload,
+                StencilReadPixels,
+                DepthReadPixels,
+            ],
+            None,
+        ),
+        Family::SoftwareVulkan => (
+            &[
+                StencilUpload,
+                PackedBlit,
+                BitPlanes,
+                DepthUpload,
+                StencilReadPixels,
+                StencilSample,
+                DepthReadPixels,
+                DepthSample,
+                CopyImage,
+            ],
+            Some((BitPlanes, 175)),
+        ),
+        // Every rival makes these wait for the GPU, so there is nothing to race.
+        Family::MesaPhone => (&[], None),
+        Family::Unknown => return None,
+    };
+    Some(Known { faster, planes })
+}
+
+#[derive(Debug)]
 pub struct Ranking {
-    /// Routes to try before the conservative ones, fastest first.
-    faster: Vec<Route>,
-    /// The bit-plane route for host bytes, where it can win, and what the first stencil write
-    /// costs in hundredths of one of its draws.
-    pub planes: Option<(Route, u32)>,
-    /// The size at which a timing preferred the faster routes.
-    timed_size: Option<[u32; 2]>,
-    is_mesa: bool,
+    forced: Vec<(Route, Storage)>,
+    known: Option<Known>,
+    /// Present on an unmeasured driver, unless the host has turned timing off.
+    race: Option<Race>,
+    features: Features,
     budget: u64,
+    is_mesa: bool,
+    is_desktop: bool,
+    crashes_copying_depth_samples: bool,
 }
 
 impl Ranking {
-    pub fn new(recorder: &mut Recorder, options: &Options, features: Features) -> Result<Self> {
-        let Driver { renderer, version_text, .. } = &recorder.device.driver;
-        let (is_mesa, budget) = (version_text.contains("Mesa"), options.scratch_budget);
-        if let Some(measured) = measured(renderer).filter(|_| !options.ignore_driver_table) {
-            return Ok(Self { is_mesa, budget, ..measured });
+    pub fn new(driver: &Driver, options: &Options, features: Features) -> Self {
+        let known = known(driver.family).filter(|_| !options.ignore_driver_table);
+        Self {
+            forced: options.forced_routes.clone(),
+            race: (known.is_none() && options.time_routes).then(Race::default),
+            known,
+            features,
+            budget: options.scratch_budget,
+            is_mesa: driver.is_mesa(),
+            is_desktop: driver.is_desktop,
+            crashes_copying_depth_samples: driver.faults.crashes_copying_depth_samples,
         }
-        let mut ranking = Self { is_mesa, budget, ..Self::default() };
-        if options.time_routes {
-            let timed =
-                TestImages::with(recorder, TIMED, |images| ranking.time(images, options, features));
-            // If the conservative route cannot run, the checks will find what can.
-            verdict(timed)?.unwrap_or_else(|why| log::debug!("could not time the routes: {why}"));
-        }
-        Ok(ranking)
     }
 
-    /// Every route that may be tried, in order, with repeats.
-    pub fn routes(&self) -> impl Iterator<Item = Route> {
-        // Where a plain upload can do the job, nothing beats it.
-        let all = [&[Route::StencilUpload], &self.faster[..], CONSERVATIVE, &Route::ALL]
-            .concat()
-            .into_iter();
+    /// Races the job's routes, if that is due. `surface` is the one to race on.
+    pub fn preference(
+        &mut self,
+        images: &mut TestImages,
+        job: Job,
+        surface: Surface,
+    ) -> Result<Preference> {
+        let (routes, budget) = (self.candidates(job, &Preference::default()), self.budget);
+        // A forced route stays, whatever is faster.
+        if self.forced(job).any(|route| routes.contains(&route)) {
+            return Ok(Preference::default());
+        }
+        let planes = self.known.and_then(|known| known.planes);
+        match &mut self.race {
+            Some(race) => race.run(images, surface, &routes, |size| fits(size, budget)),
+            None => Ok(Preference {
+                planes: planes.filter(|_| job.operation == Operation::WriteStencil),
+                ..Preference::default()
+            }),
+        }
+    }
+
+    /// Every route of `operation` that the context has, in order. Depth of 24 bits, which no copy
+    /// reads, gets those that read other depth.
+    pub fn order(
+        &self,
+        operation: Operation,
+        storage: Storage,
+        preference: &Preference,
+    ) -> Vec<Route> {
+        let known = self.known.map_or(&[][..], |known| known.faster);
+        let ours = [&preference.winners, known, CONSERVATIVE, &Route::ALL].into_iter().flatten();
         // Only Mesa means to allow this blit. NVIDIA accepts it and garbles the bytes.
-        all.filter(|route| *route != Route::StencilBlit || self.is_mesa)
+        let ours = ours.copied().filter(|&route| route != Route::StencilBlit || self.is_mesa);
+        let mut order = Vec::new();
+        for route in self.forced(Job::new(operation, storage, Surface::Texture)).chain(ours) {
+            let is_there =
+                route.operation() == operation && self.features.contains(route.needs(storage));
+            order.extend((is_there && !order.contains(&route)).then_some(route));
+        }
+        order
+    }
+
+    /// The routes that could do `job`, in the order to try them.
+    pub fn candidates(&self, job: Job, preference: &Preference) -> Vec<Route> {
+        let mut routes = self.order(job.operation, job.storage, preference);
+        let crashes = self.crashes_copying_depth_samples
+            && job.is_multisampled
+            && !job.storage.format().has_stencil();
+        routes.retain(|route| match route {
+            _ if !route.storages().contains(&job.storage) => false,
+            Route::CopyImage => job.only.is_none() && !crashes,
+            // ES cannot blit into a multisampled framebuffer.
+            Route::Blit => !job.is_multisampled || self.is_desktop,
+            _ => !job.is_multisampled,
+        });
+        routes
+    }
+
+    pub fn log_unavailable(&self, job: Job) {
+        for route in self.forced(job) {
+            let missing = route.needs(job.storage) - self.features;
+            if !missing.is_empty() {
+                log::debug!("passing over {route:?} for {job}: the context lacks {missing:?}");
+            }
+        }
     }
 
     /// A larger size at which a write must pass its check too: where the bit planes start to cull,
-    /// or where a timing preferred the route.
-    pub fn large_size(&self, route: Route) -> Option<[u32; 2]> {
-        if PLANES.contains(&route) {
-            Some(CULLED).filter(|size| self.fits(*size))
-        } else {
-            self.timed_size.filter(|_| self.faster.contains(&route))
+    /// or where the route won its race.
+    pub fn large_size(&self, route: Route, preference: &Preference) -> Option<[u32; 2]> {
+        if route.draws_planes() {
+            return Some(CULLED).filter(|&size| fits(size, self.budget));
         }
+        let is_write = route.operation() == Operation::write(route.operation().aspect());
+        preference.size.filter(|_| is_write && preference.winners.contains(&route))
     }
 
-    /// Whether a test image of `size` and its data fit the scratch budget.
-    fn fits(&self, [width, height]: [u32; 2]) -> bool {
-        16 * u64::from(width) * u64::from(height) <= self.budget
-    }
-
-    fn time(&mut self, images: &mut TestImages, options: &Options, features: Features) -> Result {
-        let forced = options.forced_routes.iter().filter(|(_, storage)| *storage == TIMED);
-        let is_open = |route: &Route| {
-            forced.clone().all(|(forced, _)| forced.operation() != route.operation())
+    fn forced(&self, job: Job) -> impl Iterator<Item = Route> {
+        let is_for_job = move |&&(route, storage): &&(Route, Storage)| {
+            (route.operation(), storage) == (job.operation, job.storage)
         };
-        let rivals: Vec<_> =
-            self.routes().filter(|route| route.serves(TIMED, features)).filter(is_open).collect();
-        let [times_writes, times_reads] =
-            [Route::BitPlanes, Route::StencilReadPixels].map(|route| rivals.contains(&route));
-        if !times_writes && !times_reads {
-            return Ok(());
-        }
-
-        // A fast GPU needs a larger image, or the timing would show only the cost of waiting.
-        let mut timed = None;
-        for size in SIDES.map(|side| [side; 2]).into_iter().filter(|size| self.fits(*size)) {
-            let image = images.get(Shape::Flat(size, 0))?;
-            images.clear(image, 0.5, 0)?;
-            let mut stopwatch = Stopwatch { images, image, patience: PATIENCE };
-            let time = stopwatch.write(routes::BIT_PLANES.run, Aspect::Stencil, Via::Buffer)?;
-            timed = Some((image, time));
-            if time > PATIENCE / 2 {
-                break;
-            }
-        }
-        let Some((image, planes)) = timed else { return Ok(()) };
-        let mut stopwatch = Stopwatch { images, image, patience: PATIENCE };
-        self.timed_size = Some(image.region.area());
-        if times_writes {
-            self.time_writes(&mut stopwatch, &rivals, planes)?;
-        }
-        if times_reads {
-            self.time_reads(&mut stopwatch, &rivals)?;
-        }
-        Ok(())
-    }
-
-    /// `planes` is the time of the bit planes from a buffer.
-    fn time_writes(
-        &mut self,
-        stopwatch: &mut Stopwatch,
-        rivals: &[Route],
-        planes: Duration,
-    ) -> Result {
-        // A route that is no rival, or that raises an error, has no time.
-        let mut write = |route, via| -> Result<Option<Duration>> {
-            let entry = routes::WRITES.iter().find(|entry| entry.route == route);
-            let Some(entry) = entry.filter(|_| rivals.contains(&route)) else { return Ok(None) };
-            let time = verdict(stopwatch.write(entry.run, Aspect::Stencil, via))?;
-            log::debug!("{route:?} from {via:?} takes {time:?}");
-            Ok(time.ok())
-        };
-        let mut winners = Vec::new();
-        for route in Route::ALL.into_iter().filter(|route| !PLANES.contains(route)) {
-            let time = write(route, Via::Buffer)?.filter(|&time| is_clear_win(time, planes));
-            winners.extend(time.map(|time| (time, route)));
-        }
-        winners.sort_by_key(|(time, _)| *time);
-        self.faster.extend(winners.iter().map(|(_, route)| route));
-
-        // From host bytes the staging counts too, and the data decides for each copy.
-        let plain = write(Route::BitPlanes, Via::Bytes)?.unwrap_or(planes);
-        let (route, eight_draws) = match write(Route::MappedBitPlanes, Via::Bytes)? {
-            Some(mapped) if is_clear_win(mapped, plain) => (Route::MappedBitPlanes, mapped),
-            _ => (Route::BitPlanes, plain),
-        };
-        let winner = winners.first().map(|&(_, route)| write(route, Via::Bytes)).transpose()?;
-        let cost = winner.flatten().and_then(|time| {
-            // The estimate for a copy is rough, so the bit planes must win by the usual margin.
-            let scaled = less_margin(time).as_nanos() * u128::from(800 + PLANES_BASE_COST);
-            (scaled / eight_draws.as_nanos().max(1)).try_into().ok()
-        });
-        self.planes = Some((route, cost.unwrap_or(u32::MAX)));
-        Ok(())
-    }
-
-    fn time_reads(&mut self, stopwatch: &mut Stopwatch, rivals: &[Route]) -> Result {
-        let mut read = |route| {
-            let entry = routes::READS.iter().find(|entry| entry.route == route);
-            let choice = entry.map(|&entry| ReadChoice { entry, snapshot: Some(routes::BLIT) });
-            choice.map(|choice| stopwatch.read(choice, Aspect::Stencil, Via::Buffer)).transpose()
-        };
-        let can_sample = rivals.contains(&Route::StencilSample);
-        let incumbent = read(if can_sample { Route::StencilSample } else { Route::StencilTest })?;
-        let rival = read(Route::StencilReadPixels)?;
-        log::debug!("StencilReadPixels takes {rival:?}, and the conservative read {incumbent:?}");
-        if rival.zip(incumbent).is_some_and(|(rival, incumbent)| is_clear_win(rival, incumbent)) {
-            self.faster.push(Route::StencilReadPixels);
-        }
-        Ok(())
+        self.forced.iter().filter(is_for_job).map(|&(route, _)| route)
     }
 }
 
-/// The sides of the timed image, of which the first that takes long enough is used.
-const SIDES: [u32; 3] = [256, 512, 1024];
-/// The storage that is timed. The other packed storage follows its ranking.
-const TIMED: Storage = Storage::Depth24Stencil8;
-/// Just large enough for the bit planes to cull, with partial tiles at two edges.
-const CULLED: [u32; 2] = [323, 203];
-/// With up to nine timings, this keeps them all near 100 ms on the slowest drivers.
-const PATIENCE: Duration = Duration::from_millis(4);
-
-/// The drivers whose routes have been measured. A layer over a real GPU is none of them.
-fn measured(renderer: &str) -> Option<Ranking> {
-    use Route::*;
-    let is = |prefix, part| renderer.starts_with(prefix) && renderer.contains(part);
-    let (faster, planes) = if is("llvmpipe", "") || is("softpipe", "") {
-        (vec![StencilBlit, PackedBlit, StencilReadPixels, DepthReadPixels, Blit], None)
-    } else if is("ANGLE", "SwiftShader") || is("zink", "llvmpipe") {
-        (vec![PackedBlit, StencilReadPixels, DepthReadPixels], Some((BitPlanes, 175)))
-    } else {
-        return None;
-    };
-    Some(Ranking { faster, planes, ..Ranking::default() })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::measured;
-
-    #[test]
-    fn a_layer_over_a_real_gpu_is_not_the_driver_that_was_measured() {
-        for (renderer, is_measured) in [
-            ("llvmpipe (LLVM 15.0.6, 256 bits)", true),
-            ("NVIDIA H100 80GB HBM3/PCIe/SSE2", false),
-            ("zink Vulkan 1.3(NVIDIA GeForce RTX 3070)", false),
-            ("ANGLE (NVIDIA Corporation, GeForce)", false),
-            ("ANGLE (Mesa, llvmpipe (LLVM 15.0.6 256 bits))", false),
-            ("Mali-G78", false),
-        ] {
-            assert_eq!(measured(renderer).is_some(), is_measured, "{renderer}");
-        }
-    }
+/// Whether a test image of `size` and its data fit the scratch budget.
+fn fits([width, height]: [u32; 2], budget: u64) -> bool {
+    16 * u64::from(width) * u64::from(height) <= budget
 }

@@ -3,17 +3,18 @@
 use std::fmt;
 use std::time::Duration;
 
+use super::Selector;
 use super::check::{Checker, verdict};
-use super::test_image::{TestImages, Via};
+use super::test_image::{Shape, TestImages, Via};
 use super::timing::{Stopwatch, is_clear_win};
 use crate::Storage;
-use crate::blitter::capabilities::Capabilities;
+use crate::blitter::capabilities::{Capabilities, require};
+use crate::blitter::choice::Scale;
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::job::Job;
 use crate::blitter::options::Options;
 use crate::blitter::record::Recorder;
 use crate::blitter::route::{Operation, Route};
-use crate::blitter::routes::{COPIES, READS, WRITES};
 
 /// One route on one storage format.
 #[derive(Clone, Debug)]
@@ -41,6 +42,19 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Every route with every storage format that it serves, in the order of the report.
+    pub fn steps() -> impl Iterator<Item = (Route, Storage)> {
+        let on = |operation, storage| {
+            let serves = move |route: &Route| {
+                route.operation() == operation && route.storages().contains(&storage)
+            };
+            Route::ALL.into_iter().filter(serves).map(move |route| (route, storage))
+        };
+        Operation::ALL.into_iter().flat_map(move |operation| {
+            Storage::ALL.into_iter().flat_map(move |storage| on(operation, storage))
+        })
+    }
+
     /// Default options that force the fastest right route wherever it beats the chosen one by the
     /// margin that [`Blitter::new`](crate::Blitter::new) asks for too: it is half as fast again.
     pub fn options(&self) -> Options {
@@ -116,88 +130,51 @@ impl fmt::Display for Survey {
 /// The largest side of the timed image, which bounds the survey's time and memory.
 const MAX_SIDE: u32 = 4096;
 
-pub fn survey(
-    recorder: &mut Recorder,
-    capabilities: &Capabilities,
-    size: [u32; 2],
-) -> Result<Survey> {
-    let side = MAX_SIDE.min(recorder.device.driver.limits.attachment_size());
-    if !size.iter().all(|length| (1..=side).contains(length)) {
-        return Err(Unsupported::TextureSize {
-            size: [size[0], size[1], 1],
-            limit: [side, side, 1],
+impl Selector {
+    pub fn trial(
+        &mut self,
+        recorder: &mut Recorder,
+        capabilities: &Capabilities,
+        route: Route,
+        storage: Storage,
+        size: [u32; 2],
+    ) -> Result<Trial> {
+        let side = MAX_SIDE.min(recorder.device.driver.limits.attachment_size());
+        if !size.iter().all(|length| (1..=side).contains(length)) {
+            let (size, limit) = ([size[0], size[1], 1], [side, side, 1]);
+            return Err(Unsupported::TextureSize { size, limit }.into());
         }
-        .into());
+        let job = Job::new(route.operation(), storage, capabilities.main_surface(storage));
+        self.settle(recorder, capabilities, &[job], Scale::Any)?;
+        let outcome = verdict(TestImages::with(recorder, storage, |images| {
+            check_and_time(&mut self.checker(images, capabilities), route, job, size)
+        }))?;
+        let chosen = capabilities.route(job.operation, storage) == Some(route);
+        Ok(Trial { route, storage, chosen, outcome })
     }
-    let mut trials = Vec::new();
-    for storage in Storage::ALL {
-        TestImages::with(recorder, storage, |images| {
-            let mut checker = Checker::new(images, capabilities);
-            let surface = capabilities.main_surface(storage);
-            let mut add = |route: Route, outcome| {
-                let chosen = capabilities.route(route.operation(), storage) == Some(route);
-                trials.push(Trial { route, storage, chosen, outcome: verdict(outcome)? });
-                Result::<_>::Ok(())
-            };
-            let job = |route: Route| {
-                route
-                    .storages()
-                    .contains(&storage)
-                    .then(|| Job::new(route.operation(), storage, surface))
-            };
-            for (&entry, job) in READS.iter().filter_map(|entry| Some((entry, job(entry.route)?))) {
-                let read = checker.read(entry, COPIES, job);
-                add(
-                    entry.route,
-                    read.and_then(|route| {
-                        mean(&mut checker, size, |watch, via| {
-                            watch.read(route, job.operation.aspect(), via)
-                        })
-                    }),
-                )?;
-            }
-            checker.find_depth_viewer(COPIES, surface)?;
-            for (&entry, job) in WRITES.iter().filter_map(|entry| Some((entry, job(entry.route)?)))
-            {
-                let large = Some(size).filter(|_| job.operation == Operation::WriteStencil);
-                let checked = checker.write(entry, job, large, &Via::BOTH);
-                add(
-                    entry.route,
-                    checked.and_then(|()| {
-                        mean(&mut checker, size, |watch, via| {
-                            watch.write(entry.run, job.operation.aspect(), via)
-                        })
-                    }),
-                )?;
-            }
-            for (&entry, job) in COPIES.iter().filter_map(|entry| Some((entry, job(entry.route)?)))
-            {
-                let to = checker
-                    .copy(entry, job)
-                    .and_then(|()| checker.images.get(checker.plain_shape(size, 1)));
-                add(
-                    entry.route,
-                    to.and_then(|to| {
-                        mean(&mut checker, size, |watch, _| watch.copy(entry.run, to))
-                    }),
-                )?;
-            }
-            Ok(())
-        })?;
-    }
-    let order = |route: Route| Operation::ALL.iter().position(|each| *each == route.operation());
-    trials.sort_by_key(|trial| order(trial.route));
-    Ok(Survey { capabilities: capabilities.clone(), size, trials })
 }
 
-/// The mean of a copy's times with host bytes and with a buffer.
-fn mean(
+/// The time is the mean of those with host bytes and with a buffer.
+fn check_and_time(
     checker: &mut Checker,
+    route: Route,
+    job: Job,
     size: [u32; 2],
-    mut time: impl FnMut(&mut Stopwatch, Via) -> Result<Duration>,
 ) -> Result<Duration> {
-    let image = checker.filled(checker.plain_shape(size, 0))?;
-    let mut watch =
-        Stopwatch { images: checker.images, image, patience: Duration::from_millis(250) };
-    Ok((time(&mut watch, Via::Bytes)? + time(&mut watch, Via::Buffer)?) / 2)
+    if !route.storages().contains(&job.storage) {
+        return Err(job.no_route().into());
+    }
+    require(checker.capabilities.features, route.needs(job.storage))?;
+    let choice = checker.small(route, job)?;
+    if job.operation == Operation::WriteStencil {
+        Via::BOTH.into_iter().try_for_each(|via| checker.write_large(route, size, via))?;
+    }
+    let [from, to] = [0, 1].map(|twin| Shape::plain(job.ends[0], size, twin));
+    let (image, patience) = (checker.filled(from)?, Duration::from_millis(250));
+    let mut watch = Stopwatch { images: checker.images, image, patience };
+    if job.operation == Operation::CopyTexture {
+        let to = watch.images.get(to)?;
+        return Ok(watch.copy(route, to)?.total);
+    }
+    Ok((watch.linear(choice, Via::Bytes)?.total + watch.linear(choice, Via::Buffer)?.total) / 2)
 }

@@ -3,33 +3,57 @@
 use glow::HasContext;
 
 use super::pattern;
+use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
+use crate::blitter::job::Surface;
 use crate::blitter::record::run::{self, CopyFn, WriteFn};
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Image, Recorder, allocate, attach};
-use crate::blitter::routes::ReadChoice;
+use crate::blitter::routes;
 use crate::copy::{LinearCopy, Region, Rows};
 use crate::gl::{State, Texture};
 use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescription};
 
 /// More than 256 texels, in rows that are not whole words.
 pub const SMALL: [u32; 2] = [35, 8];
+/// What lies between the rows of linear memory.
+const PADDING: u8 = 0xA5;
 
+/// `twin` tells apart images that are otherwise alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Shape {
-    /// Mip 0 of a 2D texture of this size, and a number that tells it from its like.
-    Flat([u32; 2], u8),
+    /// Mip 0 of a 2D texture.
+    Flat {
+        size: [u32; 2],
+        twin: u8,
+    },
     /// The last two of three layers of mip 1 of an array.
     Layered,
-    /// A renderbuffer of this size and sample count, and such a number.
-    Renderbuffer([u32; 2], u32, u8),
-    /// A texture with this many samples, and such a number.
-    Multisampled(u32, u8),
+    Renderbuffer {
+        size: [u32; 2],
+        samples: u32,
+        twin: u8,
+    },
+    /// A multisampled texture.
+    Multisampled {
+        samples: u32,
+        twin: u8,
+    },
+}
+
+impl Shape {
+    /// A single-sampled image with one mip and layer.
+    pub fn plain(surface: Surface, size: [u32; 2], twin: u8) -> Self {
+        match surface {
+            Surface::Texture => Self::Flat { size, twin },
+            Surface::Renderbuffer => Self::Renderbuffer { size, samples: 1, twin },
+        }
+    }
 }
 
 /// Which kind of linear memory a copy goes through.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Via {
     Bytes,
     Buffer,
@@ -52,6 +76,8 @@ pub struct TestImages<'a, 'gl> {
     pub storage: Storage,
     images: Vec<(Shape, Image, Region)>,
     buffer: Option<(glow::Buffer, usize)>,
+    /// That of the last pattern. A new one for each trial shows up a route that does nothing.
+    pub seed: u32,
 }
 
 impl<'gl> TestImages<'_, 'gl> {
@@ -62,7 +88,7 @@ impl<'gl> TestImages<'_, 'gl> {
         work: impl FnOnce(&mut TestImages<'_, 'gl>) -> Result<T>,
     ) -> Result<T> {
         let gl = recorder.gl;
-        let mut set = TestImages { recorder, storage, images: Vec::new(), buffer: None };
+        let mut set = TestImages { recorder, storage, images: Vec::new(), buffer: None, seed: 0 };
         let outcome = work(&mut set);
         set.images.into_iter().for_each(|(_, image, _)| unsafe { image.delete(gl) });
         set.buffer.inspect(|(buffer, _)| unsafe { gl.delete_buffer(*buffer) });
@@ -75,10 +101,10 @@ impl<'gl> TestImages<'_, 'gl> {
             return Ok(TestImage { texture: image.texture, region });
         }
         let (target, [width, height], samples) = match shape {
-            Shape::Flat(size, _) => (Target::D2, size, 1),
+            Shape::Flat { size, .. } => (Target::D2, size, 1),
             Shape::Layered => (Target::D2Array, SMALL, 1),
-            Shape::Renderbuffer(size, samples, _) => (Target::Renderbuffer, size, samples),
-            Shape::Multisampled(samples, _) => (Target::D2, SMALL, samples),
+            Shape::Renderbuffer { size, samples, .. } => (Target::Renderbuffer, size, samples),
+            Shape::Multisampled { samples, .. } => (Target::D2, SMALL, samples),
         };
         let mip = u32::from(shape == Shape::Layered);
         let size = [width << mip, height << mip, 1 + 2 * mip];
@@ -135,7 +161,8 @@ impl<'gl> TestImages<'_, 'gl> {
         let (buffer, _) = match self.buffer {
             Some(kept) => kept,
             None => {
-                *self.buffer.insert((allocate::buffer(self.recorder, bytes.len())?, bytes.len()))
+                let buffer = allocate::buffer(self.recorder, bytes.len(), glow::STREAM_DRAW)?;
+                *self.buffer.insert((buffer, bytes.len()))
             }
         };
         unsafe {
@@ -155,7 +182,7 @@ impl<'gl> TestImages<'_, 'gl> {
         tight: &[u8],
     ) -> Result {
         let (copy, rows) = image.linear(aspect, via)?;
-        let mut bytes = vec![0xA5; rows.span().end];
+        let mut bytes = vec![PADDING; rows.span().end];
         Rows::tight(rows.bytes, rows.count).copy(tight, rows, &mut bytes);
         let source = match via {
             Via::Bytes => Source::Bytes(&bytes),
@@ -164,27 +191,39 @@ impl<'gl> TestImages<'_, 'gl> {
         self.run(|recorder| route(recorder, &copy, image.texture, source))
     }
 
-    /// Reads one aspect, and returns it in tight rows.
+    /// Reads one aspect, and returns it in tight rows. Any padding that the read changed follows.
     pub fn read(
         &mut self,
-        route: ReadChoice,
+        choice: Choice,
         image: TestImage,
         aspect: Aspect,
         via: Via,
     ) -> Result<Vec<u8>> {
         let (copy, rows) = image.linear(aspect, via)?;
-        let mut bytes = vec![0xA5; rows.span().end];
+        let mut bytes = vec![PADDING; rows.span().end];
         let buffer = (via == Via::Buffer).then(|| self.stage(&bytes)).transpose()?;
         let mut sink = buffer.map_or(Sink::Bytes(&mut bytes), Sink::Buffer);
         self.run(|recorder| {
-            (route.entry.run)(recorder, &copy, image.texture, &mut sink, route.snapshot())
+            routes::read(choice.route)(
+                recorder,
+                &copy,
+                image.texture,
+                &mut sink,
+                routes::copy(choice.snapshot),
+            )
         })?;
         if buffer.is_some() {
             let (gl, target) = (self.recorder.gl, glow::PIXEL_UNPACK_BUFFER);
             unsafe { gl.bind_buffer(target, buffer) };
             unsafe { self.recorder.device.driver.platform.read_buffer(gl, target, &mut bytes) };
         }
-        Ok((0..rows.count).flat_map(|index| &bytes[rows.row(index)]).copied().collect())
+        let mut seen = Vec::new();
+        for row in (0..rows.count).map(|index| rows.row(index)) {
+            seen.extend(&bytes[row.clone()]);
+            bytes[row].fill(PADDING);
+        }
+        seen.extend(bytes.into_iter().filter(|&byte| byte != PADDING));
+        Ok(seen)
     }
 
     pub fn copy(&mut self, route: CopyFn, from: TestImage, to: TestImage) -> Result {

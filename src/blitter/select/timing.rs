@@ -7,12 +7,13 @@ use glow::HasContext;
 use super::pattern;
 use super::test_image::{TestImage, TestImages, Via};
 use crate::Aspect;
+use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
-use crate::blitter::handles::{Sink, Source};
-use crate::blitter::record::run::{CopyFn, WriteFn};
+use crate::blitter::handles::Sink;
 use crate::blitter::record::transfer::{self, Pixel};
 use crate::blitter::record::{Recorder, Slot, attach, reuse};
-use crate::blitter::routes::ReadChoice;
+use crate::blitter::route::{Operation, Route};
+use crate::blitter::routes;
 use crate::copy::Rows;
 use crate::gl::IS_WEBGL;
 
@@ -27,6 +28,24 @@ pub fn less_margin(time: Duration) -> Duration {
     time.saturating_mul(2) / 3
 }
 
+/// How long a copy took.
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
+    /// Until the call returned.
+    pub call: Duration,
+    /// Until the GPU had finished.
+    pub total: Duration,
+}
+
+impl Times {
+    /// A call that takes most of the time has waited for the GPU, or has done its work on the CPU,
+    /// which on a busy GPU means waiting first. That is no gain, unless the incumbent holds the
+    /// thread even longer.
+    pub fn beats(self, incumbent: Self) -> bool {
+        is_clear_win(self.total, incumbent.total) && self.call <= incumbent.call.max(self.total / 2)
+    }
+}
+
 /// Times copies of the whole of one test image.
 pub struct Stopwatch<'a, 'r, 'gl> {
     pub images: &'a mut TestImages<'r, 'gl>,
@@ -36,49 +55,55 @@ pub struct Stopwatch<'a, 'r, 'gl> {
 }
 
 impl Stopwatch<'_, '_, '_> {
-    pub fn write(&mut self, route: WriteFn, aspect: Aspect, via: Via) -> Result<Duration> {
-        let (texture, (copy, rows)) = (self.image.texture, self.image.linear(aspect, via)?);
+    /// A write of noise, or a read.
+    pub fn linear(&mut self, choice: Choice, via: Via) -> Result<Times> {
+        let (Choice { route, snapshot, .. }, texture) = (choice, self.image.texture);
+        let (copy, rows) = self.image.linear(route.operation().aspect(), via)?;
         let texels = [u32::try_from(rows.span().end).unwrap_or(0), 1, 1];
-        let bytes = pattern::aspect(self.images.storage, Aspect::Stencil, texels, 0);
-        let source = match via {
-            Via::Bytes => Source::Bytes(&bytes),
-            Via::Buffer => Source::Buffer(self.images.stage(&bytes)?),
-        };
-        self.time(|recorder| route(recorder, &copy, texture, source))
-    }
-
-    pub fn read(&mut self, route: ReadChoice, aspect: Aspect, via: Via) -> Result<Duration> {
-        let (texture, (copy, rows)) = (self.image.texture, self.image.linear(aspect, via)?);
-        let mut bytes = vec![0; rows.span().end];
-        let mut sink = match via {
+        let mut bytes = pattern::aspect(self.images.storage, Aspect::Stencil, texels, 0);
+        let mut data = match via {
             Via::Bytes => Sink::Bytes(&mut bytes),
             Via::Buffer => Sink::Buffer(self.images.stage(&bytes)?),
         };
-        self.time(|recorder| {
-            (route.entry.run)(recorder, &copy, texture, &mut sink, route.snapshot())
+        self.time(|recorder| match route.operation() {
+            Operation::ReadStencil | Operation::ReadDepth => {
+                routes::read(route)(recorder, &copy, texture, &mut data, routes::copy(snapshot))
+            }
+            // Culling gains nothing on noise, and has shaders of its own to compile.
+            _ => routes::write::<false>(route)(recorder, &copy, texture, data.as_source()),
         })
     }
 
-    pub fn copy(&mut self, route: CopyFn, to: TestImage) -> Result<Duration> {
+    pub fn copy(&mut self, route: Route, to: TestImage) -> Result<Times> {
         let copy = crate::TextureCopy { source: self.image.region, destination: to.region };
         let from = self.image.texture;
-        self.time(|recorder| route(recorder, &copy, from, to.texture))
+        self.time(|recorder| routes::copy(route)(recorder, &copy, from, to.texture))
     }
 
-    /// The shortest run, since other work can only slow one down.
-    fn time(&mut self, mut copy: impl FnMut(&mut Recorder) -> Result) -> Result<Duration> {
+    /// The shortest of the runs, since other work can only slow one down.
+    fn time(&mut self, mut copy: impl FnMut(&mut Recorder) -> Result) -> Result<Times> {
+        let now = |recorder: &Recorder| recorder.device.driver.platform.now();
         let mut run = || {
-            let start = self.images.recorder.device.driver.platform.now();
-            self.images.run(|recorder| copy(recorder).and_then(|()| wait_for_gpu(recorder)))?;
-            Result::<_>::Ok(self.images.recorder.device.driver.platform.now().saturating_sub(start))
+            let (start, mut returned) = (now(self.images.recorder), Duration::ZERO);
+            self.images.run(|recorder| copy(recorder).map(|()| returned = now(recorder)))?;
+            self.images.run(wait_for_gpu)?;
+            let [call, total] =
+                [returned, now(self.images.recorder)].map(|end| end.saturating_sub(start));
+            Result::<_>::Ok(Times { call, total })
         };
         // The first run pays for scratch and shaders.
         run()?;
-        let mut times = vec![run()?];
-        while times.len() < 5 && times.iter().sum::<Duration>() < self.patience {
-            times.push(run()?);
+        let mut best = run()?;
+        let mut spent = best.total;
+        for _ in 1..5 {
+            if spent >= self.patience {
+                break;
+            }
+            let Times { call, total } = run()?;
+            (best, spent) =
+                (Times { call: call.min(best.call), total: total.min(best.total) }, spent + total);
         }
-        Ok(times.into_iter().min().unwrap_or_default())
+        Ok(best)
     }
 }
 
@@ -86,8 +111,7 @@ fn wait_for_gpu(recorder: &mut Recorder) -> Result {
     unsafe { recorder.gl.finish() };
     // A browser's `finish` may only flush, but reading a texel waits.
     if IS_WEBGL {
-        reuse::piece_size(recorder, [1, 1]);
-        let image = reuse::image(recorder, Slot::Words)?;
+        let image = reuse::image(recorder, Slot::Words(4))?;
         attach::bind_image(recorder, glow::READ_FRAMEBUFFER, image);
         transfer::download(
             recorder,
@@ -110,5 +134,15 @@ mod tests {
             is_clear_win(Duration::from_nanos(rival), Duration::from_nanos(incumbent))
         };
         assert_eq!([[1999, 3000], [2000, 3000], [2000, 3001]].map(wins), [true, false, true]);
+    }
+
+    #[test]
+    fn a_faster_rival_loses_if_it_holds_the_thread() {
+        let times = |[call, total]: [u64; 2]| Times {
+            call: Duration::from_micros(call),
+            total: Duration::from_micros(total),
+        };
+        let beats = |rival| times(rival).beats(times([100, 9000]));
+        assert_eq!([[400, 1000], [900, 1000], [90, 90]].map(beats), [true, false, true]);
     }
 }

@@ -1,0 +1,41 @@
+//! Reads an aspect by fetching it in a compute shader, which writes the rows to a storage buffer.
+
+use super::sample;
+use crate::blitter::error::Result;
+use crate::blitter::handles::Sink;
+use crate::blitter::record::run::CopyFn;
+use crate::blitter::record::{Recorder, Slot, attach, direct, draw, reuse};
+use crate::copy::LinearCopy;
+use crate::gl::Texture;
+use crate::{Aspect, shaders};
+
+/// The words and rows that a workgroup of `store.wgsl` writes.
+const WORKGROUP: [u32; 2] = [16, 8];
+
+pub fn read(
+    recorder: &mut Recorder,
+    copy: &LinearCopy,
+    texture: Texture,
+    sink: &mut Sink,
+    copy_route: CopyFn,
+) -> Result {
+    let program = match copy.region.aspect {
+        Aspect::Stencil => draw::program(recorder, &shaders::STORE_STENCIL_CS_STORE)?,
+        _ => draw::program(recorder, &shaders::STORE_DEPTH_CS_STORE)?,
+    };
+    let output = matches!(sink, Sink::Bytes(_)).then_some(Slot::Readback(copy.texel_bytes()));
+    reuse::each_piece(recorder, &sample::slots(&copy.region, output), copy, |recorder, piece| {
+        let (source, [x, y]) = sample::fetchable(recorder, texture, &piece.region, copy_route)?;
+        direct::each_sink(recorder, piece, sink, |recorder, buffer, part| {
+            let [width, height] = part.region.area();
+            let top = y + part.region.origin[1] - piece.region.origin[1];
+            // A row that starts inside a word can end in one more.
+            let words = (width * part.texel_bytes() + 3).div_ceil(4);
+            let groups = [words.div_ceil(WORKGROUP[0]), height.div_ceil(WORKGROUP[1])];
+            draw::begin_compute(recorder, &program);
+            attach::bind_texture(recorder, glow::TEXTURE_2D, source);
+            direct::bind(recorder, &program, buffer, part);
+            draw::dispatch(recorder, &program, [x, top, width, height], groups);
+        })
+    })
+}

@@ -1,0 +1,151 @@
+//! Times a job's conservative route against its rivals, on a driver that nobody has measured.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use super::check::verdict;
+use super::estimate::{BASE_COST, NOISE_COST};
+use super::test_image::{Shape, TestImages, Via};
+use super::timing::{Stopwatch, Times, is_clear_win, less_margin};
+use crate::blitter::error::Result;
+use crate::blitter::job::Surface;
+use crate::blitter::route::{Operation, Route};
+
+/// The routes that leave the work to the driver, and so can be far faster than shaders.
+const RIVALS: &[Route] = {
+    use Route::*;
+    &[
+        StencilUpload,
+        StencilBlit,
+        PackedBlit,
+        StencilExport,
+        DepthUpload,
+        StencilReadPixels,
+        DepthReadPixels,
+    ]
+};
+/// The sides of the timed image, of which the first that takes long enough is used.
+const SIDES: [u32; 3] = [256, 512, 1024];
+/// With a dozen timings, this keeps them all near 100 ms on the slowest drivers.
+const PATIENCE: Duration = Duration::from_millis(3);
+
+/// What is faster than the conservative routes, for one job.
+#[derive(Debug, Default)]
+pub struct Preference {
+    /// The routes that won a race, fastest first.
+    pub winners: Vec<Route>,
+    /// The size of the raced image.
+    pub size: Option<[u32; 2]>,
+    /// A bit-plane route that can win for some host bytes, and what the first route costs in
+    /// hundredths of one of its draws.
+    pub planes: Option<(Route, u32)>,
+}
+
+/// Each route is timed once. Other storage formats follow that result.
+#[derive(Debug, Default)]
+pub struct Race {
+    sizes: HashMap<Operation, Option<[u32; 2]>>,
+    /// A route that raised an error has none.
+    times: HashMap<(Route, Via), Option<Times>>,
+}
+
+impl Race {
+    /// Races the first of a job's `routes` against the others, at a size that `fits`.
+    pub fn run(
+        &mut self,
+        images: &mut TestImages,
+        surface: Surface,
+        routes: &[Route],
+        fits: impl Fn([u32; 2]) -> bool,
+    ) -> Result<Preference> {
+        let rivals: Vec<_> =
+            routes.iter().copied().filter(|route| RIVALS.contains(route)).collect();
+        let contested =
+            routes.first().filter(|first| !rivals.is_empty() && !rivals.contains(first));
+        let Some(&incumbent) = contested else { return Ok(Preference::default()) };
+        let Some(size) = self.size(images, surface, incumbent, fits)? else {
+            return Ok(Preference::default());
+        };
+        let mut time = |route, via| match self.times.get(&(route, via)) {
+            Some(&times) => Ok(times),
+            None => {
+                let times = time(images, Shape::plain(surface, size, 0), route, via)?;
+                Result::<_>::Ok(*self.times.entry((route, via)).or_insert(times))
+            }
+        };
+        // If the conservative route cannot run, the checks will find what can.
+        let Some(to_beat) = time(incumbent, Via::Buffer)? else { return Ok(Preference::default()) };
+        let mut winners = Vec::new();
+        for route in rivals {
+            let times = time(route, Via::Buffer)?.filter(|times| times.beats(to_beat));
+            winners.extend(times.map(|times| (times.total, route)));
+        }
+        winners.sort_by_key(|(total, _)| *total);
+        let winners: Vec<_> = winners.into_iter().map(|(_, route)| route).collect();
+
+        let may_map = incumbent == Route::BitPlanes && routes.contains(&Route::MappedBitPlanes);
+        let planes = match incumbent.draws_planes() && (may_map || !winners.is_empty()) {
+            true => {
+                let total = |route| Ok(time(route, Via::Bytes)?.map(|times| times.total));
+                planes_for_bytes(incumbent, may_map, winners.first().copied(), total)?
+            }
+            false => None,
+        };
+        Ok(Preference { winners, size: Some(size), planes })
+    }
+
+    /// A fast GPU needs a larger image, or the timing would show only the cost of waiting.
+    fn size(
+        &mut self,
+        images: &mut TestImages,
+        surface: Surface,
+        route: Route,
+        fits: impl Fn([u32; 2]) -> bool,
+    ) -> Result<Option<[u32; 2]>> {
+        if let Some(&size) = self.sizes.get(&route.operation()) {
+            return Ok(size);
+        }
+        let mut found = None;
+        for size in SIDES.map(|side| [side; 2]).into_iter().filter(|&size| fits(size)) {
+            let times = time(images, Shape::plain(surface, size, 0), route, Via::Buffer)?;
+            self.times.insert((route, Via::Buffer), times);
+            found = Some(size);
+            if times.is_none_or(|times| times.total > PATIENCE / 2) {
+                break;
+            }
+        }
+        Ok(*self.sizes.entry(route.operation()).or_insert(found))
+    }
+}
+
+fn time(images: &mut TestImages, shape: Shape, route: Route, via: Via) -> Result<Option<Times>> {
+    let times = verdict(images.get(shape).and_then(|image| {
+        images.clear(image, 0.5, 0)?;
+        Stopwatch { images, image, patience: PATIENCE }.linear(route.into(), via)
+    }))?;
+    log::debug!("{route:?} with {via:?} takes {times:?}");
+    Ok(times.ok())
+}
+
+/// From host bytes the staging counts too, and the data decides for each copy. `time` gives a
+/// route's time for noise.
+fn planes_for_bytes(
+    planes: Route,
+    may_map: bool,
+    winner: Option<Route>,
+    mut time: impl FnMut(Route) -> Result<Option<Duration>>,
+) -> Result<Option<(Route, u32)>> {
+    let Some(plain) = time(planes)? else { return Ok(None) };
+    let mapped = if may_map { time(Route::MappedBitPlanes)? } else { None };
+    let (route, noise) = match mapped {
+        Some(mapped) if is_clear_win(mapped, plain) => (Route::MappedBitPlanes, mapped),
+        _ => (planes, plain),
+    };
+    let cost = winner.map(time).transpose()?.flatten().and_then(|time| {
+        // The estimate for a copy is rough, so the bit planes must win by the usual margin.
+        let scaled = less_margin(time).as_nanos() * u128::from(NOISE_COST);
+        (scaled / noise.as_nanos().max(1)).try_into().ok()
+    });
+    // Where only a flat image would gain, the bit planes are not worth their check.
+    Ok(Some((route, cost.unwrap_or(u32::MAX))).filter(|&(_, cost)| cost > 2 * BASE_COST))
+}
