@@ -24,6 +24,8 @@ jobs:
             run: ci/test all
           - name: hosts
             run: ci/hosts
+          - name: gpus
+            run: ci/gpus
     runs-on: ubuntu-latest
     # The scripts install Debian's packages, and Ubuntu has its browsers only as snaps.
     container: rust:1.95-bookworm

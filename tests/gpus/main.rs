@@ -1,0 +1,6 @@
+//! What Mesa's drivers for real GPUs make of our commands. `ci/gpus` runs this over a kernel that
+//! does nothing, so there are counts, errors and crashes to see, but no pixels and no times.
+
+mod accepted;
+mod copies;
+mod events;
