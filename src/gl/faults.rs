@@ -11,6 +11,7 @@
 //! | llvmpipe | `glReadPixels` may not wait for draws into an image that has left the draw framebuffer | `routes::stencil_test` | Seen on Mesa 25 |
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
+//! | ANGLE over GL | Transform feedback that has begun but not drawn, even if paused, puts its own program in place of the next draw's | `gl::state_item` | Seen in WebKitGTK |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
 //! | Firefox | A link fails while transform feedback is active | `gl::platform` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |

@@ -22,6 +22,8 @@ pub enum Item {
     StorageRange,
     ActiveTexture,
     FeedbackPaused,
+    /// The transform feedback object, if it is active. An idle one takes its place while we work.
+    ActiveFeedback,
     /// This and the next two are of viewport 0 alone, where there are several.
     Viewport,
     ScissorTest,
@@ -72,7 +74,7 @@ impl Item {
             Self::PixelTransfer(_, value) => Value::of_floats([value]),
             Self::Mode(_, value) => Value::of([value]),
             Self::ActiveTexture => Value::of([glow::TEXTURE0]),
-            Self::ScissorTest | Self::Blending(_) => Value::of([0]),
+            Self::ScissorTest | Self::Blending(_) | Self::ActiveFeedback => Value::of([0]),
             Self::FeedbackPaused | Self::DepthMask => Value::of([1]),
             Self::PolygonMode => Value::of([glow::FILL; 2]),
             Self::LineWidth => Value::of_floats([1.0]),
@@ -108,6 +110,10 @@ impl Item {
                 }
                 Self::ActiveTexture => Value::of([number(glow::ACTIVE_TEXTURE)]),
                 Self::FeedbackPaused => Value::of([(!feedback_running(gl)).into()]),
+                Self::ActiveFeedback => match number(glow::TRANSFORM_FEEDBACK_ACTIVE) {
+                    0 => Value::of([0]),
+                    _ => Value::Name(platform.feedback(gl)),
+                },
                 Self::Viewport => Value::of_floats(platform.viewport(gl)),
                 Self::ScissorTest => Value::of([gl.is_enabled(glow::SCISSOR_TEST).into()]),
                 Self::ScissorBox => Value::of(integers(gl, glow::SCISSOR_BOX)),
@@ -138,6 +144,9 @@ impl Item {
             (Self::Binding(_, point), Value::Name(name)) => {
                 return unsafe { platform.bind(gl, point, name) };
             }
+            (Self::ActiveFeedback, Value::Name(hosts)) => {
+                return unsafe { platform.replace_idle_feedback(gl, hosts) };
+            }
             (_, Value::Range(name, range)) => {
                 return unsafe { platform.bind_storage_range(gl, name, *range) };
             }
@@ -160,6 +169,7 @@ impl Item {
                     (false, false) => gl.resume_transform_feedback(),
                     _ => {}
                 },
+                Self::ActiveFeedback => platform.bind_idle_feedback(gl),
                 Self::Viewport => platform.set_viewport(gl, [a, b, c, d].map(f32::from_bits)),
                 Self::ScissorTest => platform.set_scissor_test(gl, a != 0),
                 Self::ScissorBox => {

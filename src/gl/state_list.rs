@@ -153,6 +153,7 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         ]),
 
         (copies(State::PROGRAM), has(ext::FEEDBACK_OBJECTS), &[FeedbackPaused]),
+        (rare(copies(State::PROGRAM)), has(ext::FEEDBACK_OBJECTS), &[ActiveFeedback]),
         (copies(State::PROGRAM), true, &[Binding(CURRENT_PROGRAM, BindPoint::Program), Binding(VERTEX_ARRAY_BINDING, BindPoint::VertexArray)]),
         (copies(State::VIEWPORT), true, &[Viewport]),
         (copies(State::SCISSOR_SWITCH), true, &[ScissorTest]),

@@ -180,7 +180,7 @@ fn a_repeated_small_copy_asks_the_browser_little() {
     assert_eq!(seen[..], data);
     let samples = rig.blitter.capabilities().features().contains(Features::STENCIL_TEXTURING);
     assert!(writing.len() <= 5, "{writing:?}");
-    assert!(reading.len() <= if samples { 22 } else { 42 }, "{reading:?}");
+    assert!(reading.len() <= if samples { 23 } else { 43 }, "{reading:?}");
 }
 
 /// What is remembered of a texture must not outlive it, nor cover another description.

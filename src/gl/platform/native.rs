@@ -182,6 +182,34 @@ impl Platform {
         }
     }
 
+    /// The transform feedback object that is bound.
+    pub(crate) unsafe fn feedback(&self, gl: &glow::Context) -> Name {
+        unsafe { gl.get_parameter_transform_feedback(glow::TRANSFORM_FEEDBACK_BINDING) }
+            .map(|it| it.0)
+    }
+
+    /// Binds a new transform feedback object.
+    pub(crate) unsafe fn bind_idle_feedback(&self, gl: &glow::Context) {
+        unsafe {
+            gl.bind_transform_feedback(
+                glow::TRANSFORM_FEEDBACK,
+                gl.create_transform_feedback().ok(),
+            )
+        }
+    }
+
+    /// Deletes that new object, and binds what `feedback` returned before it.
+    pub(crate) unsafe fn replace_idle_feedback(&self, gl: &glow::Context, hosts: &Name) {
+        unsafe {
+            let idle = self.feedback(gl).filter(|idle| Some(*idle) != *hosts);
+            gl.bind_transform_feedback(
+                glow::TRANSFORM_FEEDBACK,
+                hosts.map(glow::NativeTransformFeedback),
+            );
+            idle.inspect(|idle| gl.delete_transform_feedback(glow::NativeTransformFeedback(*idle)));
+        }
+    }
+
     /// The buffer at storage binding 0, as `bound` would give it, and its range's start and size.
     pub(crate) unsafe fn storage_range(&self, gl: &glow::Context) -> (Name, [i64; 2]) {
         let name = unsafe { gl.get_parameter_indexed_i32(glow::SHADER_STORAGE_BUFFER_BINDING, 0) };

@@ -224,6 +224,24 @@ impl Platform {
         }
     }
 
+    /// The transform feedback object that is bound.
+    pub(crate) unsafe fn feedback(&self, _: &glow::Context) -> Name {
+        self.parameter(glow::TRANSFORM_FEEDBACK_BINDING)
+    }
+
+    /// Binds a new transform feedback object.
+    pub(crate) unsafe fn bind_idle_feedback(&self, _: &glow::Context) {
+        let idle = self.raw.create_transform_feedback();
+        self.raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, idle.as_ref());
+    }
+
+    /// Deletes that new object, and binds what `feedback` returned before it.
+    pub(crate) unsafe fn replace_idle_feedback(&self, gl: &glow::Context, hosts: &Name) {
+        let idle = unsafe { self.feedback(gl) };
+        self.raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(hosts));
+        self.raw.delete_transform_feedback(object(&idle).filter(|_| idle != *hosts));
+    }
+
     /// The status of the buffer bound to `target`. WebGL2 maps none.
     pub(crate) unsafe fn buffer_status(&self, _: &glow::Context, target: u32) -> BufferStatus {
         let size = integer(&self.raw.get_buffer_parameter(target, glow::BUFFER_SIZE));
