@@ -21,12 +21,12 @@ pub fn unmeasured() -> Options {
 /// Prints the tables for an ES context, then for a desktop one if the driver has it.
 pub fn print(mut dawn: Option<&mut Dawn>, wanted: impl Fn(&Case) -> bool) -> anyhow::Result<()> {
     for flavour in [egl::Flavour::Es, egl::Flavour::Desktop] {
-        let context = match egl::Context::with_flavour(flavour) {
+        let context = match Context::open_with(|| egl::Context::with_flavour(flavour)) {
             Err(error) if matches!(flavour, egl::Flavour::Desktop) => {
                 println!("No desktop context: {error}");
                 continue;
             }
-            context => Context(context?),
+            context => context?,
         };
         let rig = Rig::on(context, Options::default());
         println!("stencilblit: {}\n", rig.blitter.capabilities().driver());

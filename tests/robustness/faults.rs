@@ -289,7 +289,7 @@ fn an_es_2_context_is_refused() {
     let es = if context.gl().version().is_embedded {
         context
     } else {
-        Context(egl::Context::new().unwrap())
+        Context::open_with(egl::Context::new).unwrap()
     };
     let (gl, platform) = spy::load(&es, |spy| spy.version = Some(c"OpenGL ES 2.0 Mesa"));
     let error = unsafe { Blitter::new(&gl, &platform, Options::default()) }.unwrap_err();
@@ -352,7 +352,7 @@ fn no_attachment_outlives_a_copy_so_a_name_can_be_reused() {
         }
     });
 
-    let mut rig = Rig::on(Context(egl::Context::new().unwrap()), Options::default());
+    let mut rig = Rig::on(Context::open_with(egl::Context::new).unwrap(), Options::default());
     let (mut subject, span) = (rig.subject(PACKED), Span::whole(&PACKED, Aspect::Stencil, 0));
     rig.write(&mut subject, &span, Via::Bytes);
     let (gl, texture @ Texture::Texture(name)) = (rig.context.gl(), subject.texture) else {

@@ -183,6 +183,7 @@ fn eight_threads_work_at_once() {
 fn a_context_moves_between_threads_with_its_blitter() {
     fn shareable<T: Send + Sync + Clone>() {}
     shareable::<Capabilities>();
+    let _turn = Context::turn();
     let context = egl::Context::new().unwrap();
     let (texture, span) =
         (allocate(context.gl(), &PACKED, false), Span::whole(&PACKED, Aspect::Stencil, 0));
@@ -207,7 +208,7 @@ fn a_context_moves_between_threads_with_its_blitter() {
 #[test]
 fn a_hosts_display_handle_gives_a_context_or_an_error() {
     let handle = egl::RawDisplayHandle::Xlib(raw_window_handle::XlibDisplayHandle::new(None, 0));
-    let context = match unsafe { egl::Context::on_display(handle) } {
+    let context = match Context::open_with(|| unsafe { egl::Context::on_display(handle) }) {
         Ok(context) => context,
         Err(error) => {
             return assert!(
@@ -217,7 +218,7 @@ fn a_hosts_display_handle_gives_a_context_or_an_error() {
             );
         }
     };
-    let mut rig = Rig::on(Context(context), Options::default());
+    let mut rig = Rig::on(context, Options::default());
     let mut subject = rig.subject(PACKED);
     rig.write(&mut subject, &Span::whole(&PACKED, Aspect::Stencil, 0), Via::Bytes);
     rig.finish(subject);
