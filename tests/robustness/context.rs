@@ -31,6 +31,17 @@ fn the_probe_links_nothing_leaves_nothing_and_agrees_with_the_blitter() {
 }
 
 #[test]
+fn a_drivers_name_stays_text_in_a_survey() {
+    let name = c"<b> `\n# WWW \x1b[2J";
+    let watched = Watched::new(Options::portable(), |spy| spy.renderer = Some(name));
+    let capabilities = watched.blitter.capabilities().clone();
+    let report = Survey { capabilities, size: [1, 1], trials: Vec::new() }.to_string();
+    let heading = report.lines().next().unwrap();
+    assert!(heading.contains("`<b> ' # WWW  [2J | ") && heading.matches('`').count() == 2);
+    watched.destroy();
+}
+
+#[test]
 fn gl_enums_convert_back() {
     assert_eq!(
         Storage::ALL.map(|storage| Storage::from_gl(storage as u32)),

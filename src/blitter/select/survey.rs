@@ -92,9 +92,9 @@ impl fmt::Display for Survey {
         let (capabilities, [width, height]) = (&self.capabilities, self.size);
         writeln!(
             out,
-            "stencilblit {} on `{}`\n",
+            "stencilblit {} on {}\n",
             env!("CARGO_PKG_VERSION"),
-            capabilities.driver()
+            code_span(capabilities.driver())
         )?;
         writeln!(out, "`{:?}`\n", capabilities.features())?;
         writeln!(
@@ -104,7 +104,7 @@ impl fmt::Display for Survey {
         for trial @ Trial { route, storage, .. } in &self.trials {
             let outcome = match &trial.outcome {
                 Ok(time) => format!("{:.3} ms", time.as_secs_f64() * 1e3),
-                Err(why) => why.to_string().replace('|', "\\|").replace('\n', " "),
+                Err(why) => code_span(&why.to_string()).replace('|', "\\|"),
             };
             let marks = [(trial.chosen, "chosen"), (self.is_fastest(trial), "fastest")];
             let marks: Vec<_> =
@@ -125,6 +125,11 @@ impl fmt::Display for Survey {
         }
         writeln!(out, "];\nlet options = Options {{ forced_routes, ..Options::default() }};\n```")
     }
+}
+
+/// A driver's own words, as Markdown that no reader or terminal takes for anything but text.
+fn code_span(text: &str) -> String {
+    format!("`{}`", text.replace('`', "'").replace(char::is_control, " "))
 }
 
 /// The largest side of the timed image, which bounds the survey's time and memory.
