@@ -5,6 +5,7 @@ mod dawn;
 mod measure;
 mod report;
 mod rivals;
+mod start;
 
 use std::path::PathBuf;
 
@@ -32,9 +33,9 @@ struct Arguments {
     /// What the file names are relative to.
     #[arg(long, hide = true, default_value = ".")]
     folder: PathBuf,
-    /// Print the time of one first call, in this new process: as an unmeasured driver, or not.
+    /// Print the time of one first call, in this new process.
     #[arg(long, hide = true)]
-    first_call: Option<bool>,
+    first_call: Option<start::Start>,
     /// Cargo passes this.
     #[arg(long, hide = true)]
     bench: bool,
@@ -42,9 +43,8 @@ struct Arguments {
 
 fn main() -> anyhow::Result<()> {
     let arguments = Arguments::parse();
-    if let Some(unmeasured) = arguments.first_call {
-        let options = if unmeasured { rivals::unmeasured() } else { Default::default() };
-        println!("{}", measure::first_call(&options));
+    if let Some(start) = arguments.first_call {
+        println!("{}", start.time());
         return Ok(());
     }
     let mut dawn = (!arguments.no_dawn).then(|| dawn::Dawn::start(&[])).transpose()?;

@@ -1,19 +1,18 @@
 //! Times one case on each contender in turn, and checks the bytes.
 
-use std::process::Command;
 use std::time::Instant;
 
-use harness::dawn::NO_SHADER_CACHE;
-use harness::{Context, Rig, Span, allocate, buffer, median, noise, read_buffer};
+use harness::{Rig, Span, allocate, buffer, median, noise, read_buffer};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
     Aspect, Blitter, Capabilities, Options, Place, Sink, Source, Target, TextureCopy,
     TextureDescription,
 };
 
-use crate::cases::{Case, FIRST_CALL, FULL_HD, Op, Variant};
+use crate::cases::{Case, FULL_HD, Op, Variant};
 use crate::dawn::Dawn;
 use crate::report::Row;
+use crate::start;
 
 /// Contenders take turns this many times, so that a noisy moment costs each of them alike.
 pub const ROUNDS: usize = 5;
@@ -63,7 +62,7 @@ pub fn time(gl: &glow::Context, count: usize, mut copy: impl FnMut()) -> Vec<f64
 
 pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result<Row> {
     if case.variant == Some(Variant::FirstCall) {
-        return first_calls(rig.blitter.capabilities(), dawn.is_some());
+        return start::row(rig.blitter.capabilities(), dawn.is_some());
     }
     let (description, span, mut bytes) = inputs(&case, rig.blitter.capabilities());
     let mut subject = rig.subject(description);
@@ -161,54 +160,4 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         nine_draw_ms,
         dawn_wrong,
     })
-}
-
-fn first_calls(capabilities: &Capabilities, with_dawn: bool) -> anyhow::Result<Row> {
-    let (description, span, bytes) = inputs(&FIRST_CALL, capabilities);
-    let (mut dawns, mut dawn_wrong) = (Vec::new(), false);
-    for _ in (0..ROUNDS).filter(|_| with_dawn) {
-        let mut dawn = Dawn::start(&NO_SHADER_CACHE)?;
-        dawn.prepare(&FIRST_CALL, &span, &bytes)?;
-        dawns.extend(dawn.time(1)?);
-        dawn_wrong |= !dawn.finish()?;
-    }
-    let route = format!("{:?}", capabilities.supports(&span.write(&description))?);
-    Ok(Row {
-        case: FIRST_CALL,
-        route,
-        ms: first_call_in_new_processes(false)?,
-        dawn_ms: with_dawn.then(|| median(dawns)),
-        nine_draw_ms: None,
-        dawn_wrong,
-    })
-}
-
-/// The median of [`first_call`], with no shader cache to help.
-pub fn first_call_in_new_processes(unmeasured: bool) -> anyhow::Result<f64> {
-    let once = |_| {
-        let output = Command::new(std::env::current_exe()?)
-            .arg(format!("--first-call={unmeasured}"))
-            .envs(NO_SHADER_CACHE)
-            .output()?;
-        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Ok(serde_json::from_slice(&output.stdout)?)
-    };
-    (0..ROUNDS).map(once).collect::<Result<_, _>>().map(median)
-}
-
-/// Making the blitter and its first write. The context and the texture exist already, as Dawn's do.
-pub fn first_call(options: &Options) -> f64 {
-    let context = Context::open();
-    let (gl, description) =
-        (context.gl(), TextureDescription::new(Target::D2, FIRST_CALL.format, FIRST_CALL.size));
-    let (texture, span) =
-        (allocate(gl, &description, false), Span::whole(&description, Aspect::Stencil, 0));
-    let (bytes, mut blitter) = (noise(1, span.size(&description)), None);
-    let times = time(gl, 1, || unsafe {
-        let blitter =
-            blitter.insert(Blitter::new(gl, context.platform(), options.clone()).unwrap());
-        blitter.write(gl, &span.write(&description), texture, Source::Bytes(&bytes)).unwrap();
-    });
-    assert!(harness::Oracle::new(gl).stencil(gl, texture, &description, [0, 0]) == bytes);
-    times[0]
 }

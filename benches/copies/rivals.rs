@@ -6,8 +6,9 @@ use stencilblit::{Blitter, Operation, Options, Route, Sink, Source, Storage, egl
 
 use crate::cases::{self, Case, Op, word};
 use crate::dawn::Dawn;
-use crate::measure::{self, ROUNDS, inputs, time};
+use crate::measure::{ROUNDS, inputs, time};
 use crate::report::rounded;
+use crate::start;
 
 const STORAGE: Storage = Storage::Depth24Stencil8;
 /// The contenders that choose their own route. The others have one forced.
@@ -40,13 +41,7 @@ pub fn print(mut dawn: Option<&mut Dawn>, wanted: impl Fn(&Case) -> bool) -> any
             }
         }
     }
-    let [default, unmeasured] = [false, true].map(measure::first_call_in_new_processes);
-    let [default, unmeasured] = [default?, unmeasured?].map(rounded);
-    println!(
-        "A new blitter and its first 256x256 write, shader cache off: {default} ms by default, \
-         {unmeasured} ms as an unmeasured driver."
-    );
-    Ok(())
+    start::print(dawn.is_some())
 }
 
 fn table(
