@@ -45,7 +45,8 @@ export async function balls(canvas) {
   }
   const probe = new B.ReflectionProbe('probe', 128, scene, true, false, true);
   probe.renderList.push(...scene.meshes);
-  probe.attachToMesh(add(B.CreateSphere('mirror', { diameter: 2 }), { metallic: 1, roughness: 0.1, reflectionTexture: probe.cubeTexture }, 0, 1.1, 0));
+  // Right above the floor's central vertex, SwiftShader and llvmpipe draw different side faces.
+  probe.attachToMesh(add(B.CreateSphere('mirror', { diameter: 2 }), { metallic: 1, roughness: 0.1, reflectionTexture: probe.cubeTexture }, 0.1, 1.1, 0.15));
   return ready();
 }
 
