@@ -2,13 +2,15 @@
 //!
 //! This module is absent on Apple's systems and on WebAssembly, where glutin has no EGL.
 
+use std::ffi::c_void;
+use std::ptr::null;
 use std::sync::OnceLock;
 
-use glutin::api::egl::context::PossiblyCurrentContext;
 use glutin::api::egl::device::Device;
 use glutin::api::egl::display::Display;
-use glutin::config::{Api, ConfigSurfaceTypes, ConfigTemplateBuilder};
-use glutin::context::{ContextApi, ContextAttributesBuilder, Version};
+use glutin::config::{Api, AsRawConfig, ConfigSurfaceTypes, ConfigTemplateBuilder, RawConfig};
+use glutin::display::{AsRawDisplay, RawDisplay};
+use glutin::error::ErrorKind;
 use glutin::prelude::*;
 pub use raw_window_handle::RawDisplayHandle;
 use raw_window_handle::XlibDisplayHandle;
@@ -43,12 +45,14 @@ pub enum Flavour {
 }
 
 /// A surfaceless context. It is current on the thread that made it, until another context is.
+///
+/// It has robust buffer access if the driver offers that, which [`is_robust`](Self::is_robust) tells.
 #[derive(Debug)]
 pub struct Context {
     gl: glow::Context,
     platform: Platform,
-    context: PossiblyCurrentContext,
-    display: Display,
+    raw: RawContext,
+    is_robust: bool,
 }
 
 /// A [`Context`] that is current nowhere, and can move to another thread.
@@ -80,23 +84,26 @@ impl Context {
     }
 
     fn on(display: Display, flavour: Flavour) -> Result<Self, Error> {
-        let (api, version) = match flavour {
-            Flavour::Es => (Api::GLES3, ContextApi::Gles(Some(Version::new(3, 0)))),
-            Flavour::Desktop => (Api::OPENGL, ContextApi::OpenGl(Some(Version::new(3, 3)))),
-        };
-        let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty());
-        let attributes = ContextAttributesBuilder::new().with_context_api(version).build(None);
-        // SAFETY: no window handle is passed, and the context is current when it is loaded.
+        let robust = RawContext::new(&display, flavour, true);
+        let is_robust = robust.is_ok();
+        let raw = robust.or_else(|_| RawContext::new(&display, flavour, false))?;
+        raw.make_current(raw.context)?;
+        // SAFETY: the context is current.
         unsafe {
-            let config = display.find_configs(template.with_api(api).build())?.next();
-            let config = config.ok_or(Error::NoConfig(flavour))?;
-            let context =
-                display.create_context(&config, &attributes)?.make_current_surfaceless()?;
             let gl =
                 glow::Context::from_loader_function_cstr(|name| display.get_proc_address(name));
             let platform = Platform::from_loader(&gl, |name| display.get_proc_address(name));
-            Ok(Self { gl, platform, context, display })
+            Ok(Self { gl, platform, raw, is_robust })
         }
+    }
+
+    /// Whether the context has robust buffer access.
+    ///
+    /// With it, an index or an indirect draw that reaches past a vertex buffer cannot crash the
+    /// process. It can still read a neighbouring buffer, as it does on ANGLE over SwiftShader.
+    /// Without it, such a draw can read any memory or crash.
+    pub fn is_robust(&self) -> bool {
+        self.is_robust
     }
 
     /// The GL functions.
@@ -110,18 +117,18 @@ impl Context {
     }
 
     /// `eglGetProcAddress`
-    pub fn proc_address(&self, name: &std::ffi::CStr) -> *const std::ffi::c_void {
-        self.display.get_proc_address(name)
+    pub fn proc_address(&self, name: &std::ffi::CStr) -> *const c_void {
+        self.raw.display.get_proc_address(name)
     }
 
     /// Makes this context current again after another has replaced it.
     pub fn make_current(&self) -> Result<(), Error> {
-        Ok(self.context.make_current_surfaceless()?)
+        self.raw.make_current(self.raw.context)
     }
 
     /// Releases the context from this thread.
     pub fn release(self) -> Result<Released, Error> {
-        self.context.make_not_current_in_place()?;
+        self.raw.make_current(null())?;
         Ok(Released(self))
     }
 }
@@ -134,15 +141,93 @@ impl Released {
     }
 }
 
-impl Drop for Context {
+/// glutin asks for a robust ES context with a flag that Mesa takes only for desktop GL, so the context
+/// is made with EGL's own calls.
+#[derive(Debug)]
+struct RawContext {
+    display: Display,
+    api: u32,
+    context: *const c_void,
+}
+
+impl RawContext {
+    fn new(display: &Display, flavour: Flavour, is_robust: bool) -> Result<Self, Error> {
+        const OPENGL_ES_API: u32 = 0x30A0;
+        const OPENGL_API: u32 = 0x30A2;
+        const MAJOR_VERSION: i32 = 0x3098;
+        const MINOR_VERSION: i32 = 0x30FB;
+        const FLAGS: i32 = 0x30FC;
+        const ROBUST_ACCESS_BIT: i32 = 4;
+        const ROBUST_ACCESS_EXT: i32 = 0x30BF;
+        const NONE: i32 = 0x3038;
+        // Desktop GL's profile is core by default.
+        let (config_api, api, minor, robust) = match flavour {
+            Flavour::Es => (Api::GLES3, OPENGL_ES_API, 0, [ROBUST_ACCESS_EXT, 1]),
+            Flavour::Desktop => (Api::OPENGL, OPENGL_API, 3, [FLAGS, ROBUST_ACCESS_BIT]),
+        };
+        let [name, value] = if is_robust { robust } else { [NONE; 2] };
+        let attributes = [MAJOR_VERSION, 3, MINOR_VERSION, minor, name, value, NONE];
+        let template = ConfigTemplateBuilder::new().with_surface_type(ConfigSurfaceTypes::empty());
+        // SAFETY: no window handle is passed, the config is the display's, and the list has its end.
+        let context = unsafe {
+            let config = display.find_configs(template.with_api(config_api).build())?.next();
+            let Some(RawConfig::Egl(config)) = config.map(|each| each.raw_config()) else {
+                return Err(Error::NoConfig(flavour));
+            };
+            check(display, display.egl().BindAPI(api) != 0)?;
+            display.egl().CreateContext(handle(display), config, null(), attributes.as_ptr())
+        };
+        check(display, !context.is_null()).map(|()| Self { display: display.clone(), api, context })
+    }
+
+    /// `context` is this one, or null for none.
+    fn make_current(&self, context: *const c_void) -> Result<(), Error> {
+        let (egl, display) = (self.display.egl(), handle(&self.display));
+        // SAFETY: the display and the context live as long as `self`.
+        let is_done = unsafe {
+            egl.BindAPI(self.api) != 0 && egl.MakeCurrent(display, null(), null(), context) != 0
+        };
+        check(&self.display, is_done)
+    }
+}
+
+impl Drop for RawContext {
     fn drop(&mut self) {
-        // EGL frees a context only once it is no longer current.
-        if self.context.is_current()
-            && let Err(error) = self.context.make_not_current_in_place()
-        {
-            log::warn!("could not release the EGL context: {error}");
+        let egl = self.display.egl();
+        // SAFETY: nothing uses the context after this.
+        unsafe {
+            // EGL frees a context only once it is no longer current.
+            if egl.GetCurrentContext() == self.context
+                && let Err(error) = self.make_current(null())
+            {
+                log::warn!("could not release the EGL context: {error}");
+            }
+            egl.DestroyContext(handle(&self.display), self.context);
         }
     }
+}
+
+fn handle(display: &Display) -> *const c_void {
+    // The enum has more variants if the host turns on more of glutin's features.
+    #[allow(irrefutable_let_patterns)]
+    if let RawDisplay::Egl(handle) = display.raw_display() { handle } else { null() }
+}
+
+/// The error of the last EGL call, unless it succeeded.
+fn check(display: &Display, has_succeeded: bool) -> Result<(), Error> {
+    if has_succeeded {
+        return Ok(());
+    }
+    // SAFETY: the call takes nothing.
+    let kind = match unsafe { display.egl().GetError() } {
+        0x3002 => ErrorKind::BadAccess,
+        0x3003 => ErrorKind::OutOfMemory,
+        0x3004 => ErrorKind::BadAttribute,
+        0x3009 => ErrorKind::BadMatch,
+        0x300E => ErrorKind::ContextLost,
+        _ => ErrorKind::Misc,
+    };
+    Err(Error::Egl(kind.into()))
 }
 
 fn open_display() -> Result<Display, Error> {
