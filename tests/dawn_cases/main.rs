@@ -6,6 +6,8 @@ extern crate harness;
 
 mod copies;
 mod draws;
+#[cfg(not(target_family = "wasm"))]
+mod glslang;
 mod pipelines;
 mod refusals;
 mod scene;

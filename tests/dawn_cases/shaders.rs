@@ -59,9 +59,7 @@ fn draw_all(cases: &[Case], portable: bool, step: usize) -> Vec<(String, Outcome
     let profile = Profile::of(&context, portable);
     let outcomes = cases.iter().enumerate().map(|(index, case)| {
         let outcome = match create(&mut rig, case) {
-            Ok(pipeline) if index % step == 0 => {
-                judge(&scene.draw(&mut rig, &pipeline), &rig, case)
-            }
+            Ok(pipeline) if index % step == 0 => judge(&mut scene, &mut rig, &pipeline, case),
             Ok(_) => Outcome::Right,
             Err(Outcome::Refused(why))
                 if profile == Profile::Llvmpipe && case.refusable.is_none() =>
@@ -94,19 +92,46 @@ fn create(rig: &mut Rig<'_>, case: &Case) -> Result<RenderPipeline, Outcome> {
     })
 }
 
-fn judge(words: &[u32], rig: &Rig<'_>, case: &Case) -> Outcome {
-    // Without clip control GL itself rounds depths near 0, which is all that these cases show.
-    let is_small_depth = case.name.contains("revz") || case.wgsl.contains("u32(v.p.z *");
-    // GL lets a driver estimate the mip level, and softpipe's estimate for a cube is rough.
-    let is_cube_level = case.wgsl.contains("textureSampleBias(TC");
-    let is_excused = (is_small_depth && !rig.keeps_small_depths())
-        || (is_cube_level && Profile::of(rig.context, false) == Profile::Softpipe);
-    let distance =
-        |(ours, dawns): (&u32, &u32)| ours.wrapping_sub(*dawns).min(dawns.wrapping_sub(*ours));
-    match words.iter().zip(&case.words).position(|pair| distance(pair) > case.tolerance) {
-        Some(at) if !is_excused => {
-            Outcome::Wrong(format!("word {at} is {}, not {}", words[at], case.words[at]))
-        }
-        _ => Outcome::Right,
+fn judge(
+    scene: &mut Scene<'_>,
+    rig: &mut Rig<'_>,
+    pipeline: &RenderPipeline,
+    case: &Case,
+) -> Outcome {
+    let words = scene.draw(rig, pipeline);
+    let rounding = depth_scale(&case.wgsl).filter(|_| !rig.keeps_small_depths());
+    // Without clip control z passes through -1, where it is rounded to a multiple of 2^-24.
+    let tolerance = f64::from(case.tolerance) + rounding.unwrap_or(0.0) / f64::from(1 << 24);
+    let is_near = |ours: u32, other: u32| {
+        f64::from(ours.wrapping_sub(other).min(other.wrapping_sub(ours))) <= tolerance
+    };
+    let finer = finer_cube_level(scene, rig, case);
+    let is_wrong = |at: &usize| {
+        !is_near(words[*at], case.words[*at])
+            && !finer.as_ref().is_some_and(|finer| is_near(words[*at], finer[*at]))
+    };
+    match (0..case.words.len()).find(is_wrong) {
+        Some(at) => Outcome::Wrong(format!("word {at} is {}, not {}", words[at], case.words[at])),
+        None => Outcome::Right,
     }
+}
+
+/// What a case multiplies a small depth by, if that is what it shows.
+fn depth_scale(wgsl: &str) -> Option<f64> {
+    let between = |start, end| wgsl.split_once(start)?.1.split_once(end)?.0.parse::<f64>().ok();
+    between("u32(v.p.z * ", ")").or_else(|| Some(10000.0 / between("round(p.z / ", " * 10000")?))
+}
+
+/// GL lets a driver estimate the mip level, and for a cube softpipe's estimate can be one level finer.
+/// These are the words for that level.
+fn finer_cube_level(scene: &mut Scene<'_>, rig: &mut Rig<'_>, case: &Case) -> Option<Vec<u32>> {
+    const CALL: &str = "textureSampleBias(TC,";
+    const FINER: &str =
+        "fn finer(t: texture_cube<f32>, s: sampler, at: vec3f, bias: f32) -> vec4f {
+        return textureSampleLevel(t, s, at, bias - 1);
+    }";
+    (case.wgsl.contains(CALL) && Profile::of(rig.context, false) == Profile::Softpipe).then(|| {
+        let pipeline = rig.create(&(case.wgsl.replace(CALL, "finer(TC,") + FINER), words_target());
+        scene.draw(rig, &pipeline)
+    })
 }

@@ -2,6 +2,7 @@
 //! delete the repair that it names, and the test.
 
 use naga::back::glsl;
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 const TEXTURES: &str = "
@@ -27,9 +28,11 @@ fn write(version: glsl::Version, wgsl: &str) -> String {
         let options = glsl::Options { version, ..Default::default() };
         let (shader_stage, entry_point) = (naga::ShaderStage::Fragment, "fs".into());
         let stage = glsl::PipelineOptions { shader_stage, entry_point, multiview: None };
+        // With these, naga itself would keep each index in range.
+        let (index, buffer) = (BoundsCheckPolicy::Restrict, BoundsCheckPolicy::Restrict);
+        let checks = BoundsCheckPolicies { index, buffer, ..Default::default() };
         let mut text = String::new();
-        glsl::Writer::new(&mut text, &module, &info, &options, &stage, Default::default())?
-            .write()?;
+        glsl::Writer::new(&mut text, &module, &info, &options, &stage, checks)?.write()?;
         Ok(text)
     };
     write()
@@ -59,6 +62,7 @@ fn each_repair_is_still_needed() {
         ("final_loop", 310, "fn f() -> u32 { loop { return 1; } }", "", "InvalidReturnType"),
         ("discard", 310, "", "if n == 0 { discard; } let d = dpdx(at.x);", "discard; } float d = dFdx"),
         ("bounds", 310, "", "let x = at[n];", "float x = at[_e"),
+        ("bounds, for buffers", 310, "@group(0) @binding(0) var<storage> all: array<f32>;", "let x = all[n];", "float x = _group_0_binding_0_fs[_e"),
         ("handles", 310, line, "f(t);", "sampler1D p"),
         ("handles, for stores", 310, "fn f(t: texture_storage_2d<r32uint, write>) { textureStore(t, vec2(0), vec4(0)); }", "", "ExpectedGlobalVariable"),
         ("literals", 310, "", "var x = 3.4028234e38f;", "3.4028235e38"),
