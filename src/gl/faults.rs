@@ -72,6 +72,8 @@ pub struct Faults {
     /// `dFdx` may give one value for a whole 2x2 quad, as GLSL allows. Only llvmpipe's own rasteriser
     /// is known not to.
     pub coarse_derivatives: bool,
+    /// `atan(y, x)` can be wrong. Reported for NVIDIA: <https://crbug.com/672380>.
+    pub bad_atan2: bool,
     /// A store to an element of a variable takes one invocation's index for the whole 2x2 quad. Seen
     /// on softpipe (Mesa 22.3).
     pub shares_store_index: bool,
@@ -109,6 +111,7 @@ impl Faults {
             stale_blend_constant: zink,
             points_face_back: softpipe,
             unclamped_snorm: softpipe,
+            bad_atan2: ["NVIDIA", "GeForce", "Quadro"].iter().any(|name| renderer.contains(name)),
             shares_store_index: softpipe,
             bad_clip_control: softpipe,
             bad_base_level: renderer.contains("PowerVR"),

@@ -26,6 +26,13 @@ pub fn analysed_functions<'a>(
     module.functions.iter().map(|(handle, function)| (function, &info[handle])).chain(entry_points)
 }
 
+/// The expressions of every function.
+pub fn expressions(module: &Module) -> impl Iterator<Item = &Expression> {
+    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
+    let functions = module.functions.iter().map(|(_, function)| function).chain(entry_points);
+    functions.flat_map(|function| function.expressions.iter().map(|(_, expression)| expression))
+}
+
 /// What a statement is made of. The expressions of an `Emit` are not listed.
 #[derive(Default)]
 pub struct Parts<'a> {

@@ -221,11 +221,7 @@ fn sampling_clamps_offsets_and_gathers() {
         for (colour, has, expected) in [
             ("textureSampleBaseClampToEdge(t, s, vec2f(1))", true, [200; 4]),
             ("textureSample(t, s, vec2f(0.25, 0.5), vec2(1))", true, [200; 4]),
-            (
-                "textureGather(0, t, s, vec2f(0.5))",
-                rig.has_es31() || rig.is_desktop_from((4, 0)),
-                [40, 200, 200, 40],
-            ),
+            ("textureGather(0, t, s, vec2f(0.5))", true, [40, 200, 200, 40]),
         ] {
             if let Some(pipeline) = rig.create_if(has, "OpenGL ES 3.1", &wgsl(colour), json!({})) {
                 let texture = colours(rig.gl, &[[40; 4], [200; 4]]);

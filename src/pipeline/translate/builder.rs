@@ -155,7 +155,14 @@ impl<'a> Builder<'a> {
         self.emit(Expression::Literal(Literal::Bool(value)))
     }
 
-    pub fn member(&mut self, base: Value, index: u32) -> Value {
+    pub fn member(&mut self, mut base: Value, index: u32) -> Value {
+        // ANGLE can crash as it folds an array out of a constant struct.
+        if matches!(self.expression(base), Expression::ZeroValue(_) | Expression::Constant(_))
+            && matches!(self.type_of(base), TypeInner::Struct { .. })
+        {
+            let copy = self.variable(base);
+            base = self.load(copy);
+        }
         self.emit(Expression::AccessIndex { base, index })
     }
 

@@ -9,6 +9,7 @@ mod builder;
 mod discard;
 mod entry;
 mod flat;
+mod gather;
 mod hidden;
 mod key;
 mod literals;
@@ -24,6 +25,7 @@ mod slots;
 mod texels;
 mod text;
 mod textures;
+mod workarounds;
 mod wrapper;
 mod writer;
 
@@ -124,7 +126,7 @@ fn translate_stage(
         position::flip_y(module);
     }
     if cfg!(debug_assertions) {
-        check_passes(module, &rules.textures)?;
+        check_passes(module)?;
     }
     // From here on, the passes steer naga's writer with IR that its validator refuses.
     loops::repair(module);
@@ -151,26 +153,28 @@ fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsup
     outcome.map_err(|error| Unsupported::Internal(format!("{error:?}")))
 }
 
-/// Runs naga's whole validator, but for what GLSL has and WGSL has not: comparison with gradients,
-/// and sampling integers.
-fn check_passes(module: &Module, textures: &textures::Textures) -> Result<(), Unsupported> {
+/// Runs naga's whole validator. The passes may write what GLSL has and WGSL lacks, and then it checks
+/// less: comparison with gradients, sampling integers, and a matrix of scalars.
+fn check_passes(module: &Module) -> Result<(), Unsupported> {
+    use naga::ScalarKind::{Sint, Uint};
     let mut module = module.clone();
     compact(&mut module, KeepUnused::No);
-    for (_, expression) in walk::functions(&mut module).flat_map(|each| each.expressions.iter_mut())
-    {
-        if let Expression::ImageSample {
-            depth_ref: Some(_),
-            level: level @ SampleLevel::Gradient { .. },
-            ..
-        } = expression
-        {
-            *level = SampleLevel::Auto;
-        }
-    }
+    let has_integers = module.types.iter().any(|(_, ty)| {
+        matches!(
+            ty.inner,
+            TypeInner::Image { class: ImageClass::Sampled { kind: Sint | Uint, .. }, .. }
+        )
+    });
+    let is_glsl_only = |expression: &Expression| {
+        matches!(expression, Expression::ImageSample { depth_ref, level, .. }
+            if has_integers || (depth_ref.is_some() && matches!(level, SampleLevel::Gradient { .. })))
+            || matches!(expression, Expression::Compose { ty, components }
+                if matches!(module.types[*ty].inner, TypeInner::Matrix { columns, .. } if components.len() > columns as usize))
+    };
     let mut checks = ValidationFlags::all();
     checks.set(
         ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS,
-        !textures.has_nearest_sampler(),
+        !walk::expressions(&module).any(is_glsl_only),
     );
     analyse(&module, checks).map(drop)
 }

@@ -8,7 +8,8 @@ use naga::{BinaryOperator, Expression, Literal, MathFunction, Scalar, ScalarKind
 
 use super::Capabilities;
 use super::builder::Builder;
-use super::walk::Value;
+use super::walk::{self, Value};
+use super::workarounds::may_be_macos;
 
 #[rustfmt::skip]
 pub fn binary(builder: &mut Builder<'_>, op: BinaryOperator, left: Value, right: Value) -> Option<Value> {
@@ -81,10 +82,25 @@ pub fn math(
     if fun == MathFunction::SmoothStep && edges_rise(builder, arg, others[0]) {
         return None;
     }
-    let (body, result) = substitute(fun, dialect)?;
-    let is_unsigned = builder.type_of(arg).scalar() == Some(Scalar::U32);
-    (fun != MathFunction::Abs || is_unsigned).then(|| call(builder, &body, result, arguments))
+    let (body, result) = match (fun, builder.type_of(arg).scalar()?) {
+        // naga takes an unsigned number through `int`.
+        (MathFunction::Abs, Scalar::U32) => return Some(arg),
+        // Intel's driver on macOS gets this wrong.
+        (MathFunction::Abs, Scalar::I32) if may_be_macos(capabilities) => {
+            ("return max(a, T(0) - a);".into(), "T")
+        }
+        (MathFunction::Atan2, _) if capabilities.faults.bad_atan2 => (ATAN2.into(), "T"),
+        _ => substitute(fun, dialect)?,
+    };
+    Some(call(builder, &body, result, arguments))
 }
+
+/// Folds the angle into the first eighth of a turn, and unfolds it again.
+const ATAN2: &str = "
+    let low = atan(min(abs(a), abs(b)) / max(max(abs(a), abs(b)), F(0x1p-120)));
+    let quarter = select(low, radians(90.0) - low, abs(a) > abs(b));
+    let half = select(quarter, radians(180.0) - quarter, b < F(0));
+    return select(half, -half, a < F(0));";
 
 fn edges_rise(builder: &Builder<'_>, low: Value, high: Value) -> bool {
     let edges = builder.literals(low).zip(builder.literals(high));
@@ -93,10 +109,10 @@ fn edges_rise(builder: &Builder<'_>, low: Value, high: Value) -> bool {
 
 /// Whether a module calls a function that is built into ES 3.10 and only imitated in 3.00.
 pub fn gains_from_es31(module: &naga::Module) -> bool {
-    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
-    let functions = module.functions.iter().map(|(_, function)| function).chain(entry_points);
-    functions.flat_map(|function| function.expressions.iter()).any(|(_, expression)| {
-        let Expression::Math { fun, .. } = *expression else { return false };
+    walk::expressions(module).any(|expression| {
+        let Expression::Math { fun, .. } = *expression else {
+            return matches!(expression, Expression::ImageSample { gather: Some(_), .. });
+        };
         let [old, new] =
             [false, true].map(|has_es31| substitute(fun, Dialect { has_es31, has_2x16: true }));
         old != new || fun == MathFunction::Frexp
@@ -156,8 +172,6 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
     let rounded = "let bits = bitcast<U>(a); let near = (bits + 0xfff + ((bits >> U(13)) & U(1))) & U(0xffffe000);
         let is_tiny = abs(a) < F(0x1p-14);";
     Some(match fun {
-        // naga takes an unsigned number through `int`.
-        Abs => ("return a;".into(), "T"),
         // GLSL leaves it undefined unless the edges rise.
         SmoothStep => ("let t = saturate((c - a) / (b - a)); return t * t * (3 - 2 * t);".into(), "T"),
         // naga leaves out the outer parentheses.
@@ -226,7 +240,7 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
         Dot4I8Packed => (dot("vec4i"), "i32"),
         Dot4U8Packed => (dot("vec4u"), "u32"),
 
-        Min | Max | Clamp | Saturate | Cos | Cosh | Sin | Sinh | Tan | Tanh | Acos | Asin | Atan
+        Abs | Min | Max | Clamp | Saturate | Cos | Cosh | Sin | Sinh | Tan | Tanh | Acos | Asin | Atan
         | Atan2 | Asinh | Acosh | Atanh | Radians | Degrees | Ceil | Floor | Round | Fract | Trunc
         | Modf | Frexp | Exp | Exp2 | Log | Log2 | Pow | Dot | Outer | Cross | Distance | Length
         | Normalize | FaceForward | Reflect | Refract | Sign | Fma | Mix | Step | Sqrt | InverseSqrt

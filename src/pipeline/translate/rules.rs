@@ -10,7 +10,10 @@ use super::hidden::Hidden;
 use super::rewrite::Rewrite;
 use super::textures::Textures;
 use super::walk::{self, Value};
-use super::{Capabilities, Unsupported, bounds, branchless, literals, polyfills, scatter, texels};
+use super::{
+    Capabilities, Unsupported, bounds, branchless, literals, polyfills, scatter, texels,
+    workarounds,
+};
 
 pub struct Rules<'a> {
     pub capabilities: &'a Capabilities,
@@ -41,9 +44,14 @@ impl Rewrite for Rules<'_> {
         let Self { capabilities, textures, buffers, hidden, .. } = self;
         let replacement = match expression {
             Literal(_) | Constant(_) => literals::replace(builder, &expression),
-            Access { base, index } => Some(bounds::index(builder, hidden, base, index)),
+            Access { base, index } => {
+                workarounds::indexed_swizzle(builder, base);
+                Some(bounds::index(builder, hidden, base, index))
+            }
+            Compose { .. } => workarounds::matrix(builder, &expression),
             AccessIndex { base, index } => bounds::constant_index(builder, hidden, base, index)
-                .or_else(|| buffers.member(builder, base, index)),
+                .or_else(|| buffers.member(builder, base, index))
+                .or_else(|| Some(builder.member(base, index))),
             ArrayLength(array) => bounds::array_length(builder, hidden, array),
             Load { pointer } => buffers.load(builder, pointer),
             ImageSample { .. } => texels::sample(builder, textures, capabilities, expression.clone())?,
@@ -59,7 +67,7 @@ impl Rewrite for Rules<'_> {
                 self.has_fine_derivatives = true;
                 None
             }
-            Override(_) | ZeroValue(_) | Compose { .. } | Splat { .. } | Swizzle { .. }
+            Override(_) | ZeroValue(_) | Splat { .. } | Swizzle { .. }
             | FunctionArgument(_) | GlobalVariable(_) | LocalVariable(_) | Unary { .. }
             | Derivative { .. } | Relational { .. } | Bitcast { .. } | CallResult(_)
             | AtomicResult { .. } | walk::not_in_render_stages!() => None,

@@ -13,7 +13,7 @@ use super::builder::Builder;
 use super::hidden::{Hidden, Query};
 use super::textures::{Image, Textures, Usage, Variable};
 use super::walk::{self, Value};
-use super::{Capabilities, Unsupported};
+use super::{Capabilities, Unsupported, gather};
 use crate::pipeline::wgsl::interface::view_dimension;
 
 /// naga leaves the clamp out of `textureSampleBaseClampToEdge`.
@@ -107,21 +107,36 @@ pub fn sample(
     builder: &mut Builder<'_>,
     textures: &mut Textures,
     capabilities: &Capabilities,
-    mut expression: Expression,
+    expression: Expression,
 ) -> Result<Option<Value>, Unsupported> {
+    if let Expression::ImageSample { image, sampler, gather: Some(_), depth_ref, .. } = expression
+        && let Err(missing) = capabilities.require_es31_or_desktop("textureGather on a cube", 400)
+    {
+        let usage = |image| Some(Usage::of(image, false, depth_ref.is_some()));
+        let texture = Texture::new(builder, textures, [Some(image), Some(sampler)], usage);
+        let texture = texture
+            .filter(|each| each.variable.original.dim == ImageDimension::D2)
+            .ok_or(missing)?;
+        let size = texture.size(builder, None);
+        return Ok(gather::imitate(builder, &expression, size, |builder, each| {
+            sample_in_glsl(builder, textures, each)
+        }));
+    }
+    Ok(sample_in_glsl(builder, textures, expression))
+}
+
+fn sample_in_glsl(
+    builder: &mut Builder<'_>,
+    textures: &mut Textures,
+    mut expression: Expression,
+) -> Option<Value> {
     #[rustfmt::skip]
     let Expression::ImageSample {
         image, sampler, gather, coordinate, offset, level, depth_ref, clamp_to_edge, ..
-    } = &mut expression else { return Ok(None) };
+    } = &mut expression else { return None };
     let (gathers, compares) = (gather.is_some(), depth_ref.is_some());
-    if gathers {
-        capabilities.require_es31_or_desktop("textureGather", 400)?;
-    }
     let usage = |image| Some(Usage::of(image, gathers, compares));
-    let Some(texture) = Texture::new(builder, textures, [Some(*image), Some(*sampler)], usage)
-    else {
-        return Ok(None);
-    };
+    let texture = Texture::new(builder, textures, [Some(*image), Some(*sampler)], usage)?;
     let Image { dim, arrayed, class } = texture.variable.original;
     *image = texture.image;
     *offset = offset.map(|offset| spell_out(builder, offset));
@@ -145,7 +160,7 @@ pub fn sample(
     }
     let texel = builder.emit(expression);
     let is_red = class.is_depth() && !compares && !gathers;
-    Ok(Some(if is_red { builder.member(texel, 0) } else { texel }))
+    Some(if is_red { builder.member(texel, 0) } else { texel })
 }
 
 /// naga looks up the type of a splat in a texel offset in the wrong table, and panics.

@@ -1,6 +1,7 @@
 //! The few repairs that naga's IR cannot express, which are made in the GLSL that it wrote. `names`
 //! has replaced all of the user's text by then, so only naga's own can match.
 
+use super::workarounds::may_be_macos;
 use super::writer::DESKTOP;
 use super::{Capabilities, Unsupported, require, untranslatable};
 use crate::pipeline::support::{SAMPLE_VARIABLES, SHADER_EXTENSIONS};
@@ -9,7 +10,7 @@ pub const EXTENSION: &str = "#extension ";
 
 pub fn repair(text: &str, capabilities: &Capabilities) -> Result<String, Unsupported> {
     // Intel's driver on macOS miscalculates a loop's condition unless it ends so.
-    let suffix = if capabilities.desktop_glsl.is_some() { " && true" } else { "" };
+    let suffix = if may_be_macos(capabilities) { " && true" } else { "" };
     settle_extensions(convert_sample_variables(state_loop_conditions(text, suffix)), capabilities)
 }
 

@@ -164,10 +164,6 @@ impl Textures {
         })
     }
 
-    pub fn has_nearest_sampler(&self) -> bool {
-        self.nearest.is_some()
-    }
-
     /// The binding in the WGSL that a variable's binding stands for.
     pub fn origin(&self, binding: ResourceBinding) -> Option<ResourceBinding> {
         if binding.group == GROUP { self.find(binding)?.origin } else { Some(binding) }

@@ -8,7 +8,7 @@ use super::fragment;
 const U: [u32; 4] = [0, 1, 7, u32::MAX];
 
 /// What `body` returns with [`U`] in `u`, and its GLSL.
-fn run(rig: &mut Rig<'_>, declarations: &str, body: &str) -> ([u32; 4], String) {
+pub fn run(rig: &mut Rig<'_>, declarations: &str, body: &str) -> ([u32; 4], String) {
     let with_u = format!("{declarations} @group(0) @binding(0) var<uniform> u: vec4u;");
     let pipeline = rig.create(&fragment(&with_u, body), words_target());
     let words = rig.evaluate(declarations, "vec4u", bytemuck::bytes_of(&U), body);

@@ -7,6 +7,7 @@ mod language;
 mod memory;
 mod naga_faults;
 mod queries;
+mod vendors;
 
 use harness::pipeline::canvas::Canvas;
 use harness::pipeline::{Rig, covering, words_target};
