@@ -8,7 +8,7 @@ use crate::pipeline::validate::{Checked, Shader};
 use crate::pipeline::{RenderPipelineDescriptor, VertexFormat};
 
 /// Everything that the GLSL depends on, for one context. Fixed-function state is part of it only
-/// where a shader can tell and GL would tell it wrong.
+/// where GL would give the shader a wrong input under that state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProgramKey {
     pub(super) vertex: Shader,

@@ -1,33 +1,24 @@
 //! WGSL to GLSL. naga writes the text; the passes here first change its IR wherever that text would
 //! mean something else than the WGSL. [`translate_stage`] lists them in order.
+//!
+//! | Module | What it does |
+//! |---|---|
+//! | `builder`, `rewrite` | Append to a function, and copy one |
+//! | `rules` | Replaces expressions and statements |
+//! | `entry` | Adapts the inputs and outputs of the entry point |
+//! | `output` | Steers naga's writer, and repairs its text |
+//! | `key`, `flat`, `nesting`, `slots` | Tell what a program depends on and needs |
 #![deny(clippy::wildcard_enum_match_arm)]
 
-mod bounds;
-mod branchless;
-mod buffers;
 mod builder;
-mod discard;
 mod entry;
 mod flat;
-mod gather;
-mod hidden;
 mod key;
-mod literals;
-mod loops;
-mod names;
 mod nesting;
-mod polyfills;
-mod position;
+mod output;
 mod rewrite;
 mod rules;
-mod scatter;
 mod slots;
-mod texels;
-mod text;
-mod textures;
-mod workarounds;
-mod wrapper;
-mod writer;
 
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
@@ -37,9 +28,12 @@ use super::support::{CLIP_CONTROL, Capabilities};
 use super::validate::{Shader, require};
 use super::wgsl::inlined;
 use super::{Error, Unsupported, walk};
+use entry::position;
 pub use flat::needs_first_vertex;
-pub use hidden::Query;
 pub use key::ProgramKey;
+use output::{loops, names, text};
+pub use rules::hidden::Query;
+use rules::{HelperRules, Rules, branchless, polyfills};
 pub use slots::Slots;
 
 /// The two shaders of a program, and how to reach its resources.
@@ -59,7 +53,7 @@ pub struct Translation {
 pub fn translate(key: &ProgramKey, capabilities: &Capabilities) -> Result<Translation, Error> {
     let mut modules = key.fragment.iter().chain([&key.vertex]).map(|shader| &shader.module.0.ir);
     let has_choice = capabilities.glsl > 300 && capabilities.desktop_glsl.is_none();
-    // An invariant position must take the same operations in every program, whatever its other stage needs.
+    // An invariant position must be the same code in every program, whatever the other stage needs.
     let is_invariant = key.vertex.entry().outputs.has(BuiltIn::Position { invariant: true });
     if has_choice && !is_invariant && !modules.any(polyfills::gains_from_es31) {
         let oldest = translate_for(key, &Capabilities { glsl: 300, ..capabilities.clone() });
@@ -89,12 +83,12 @@ fn translate_for(key: &ProgramKey, capabilities: &Capabilities) -> Result<Transl
     let fragment = match fragment {
         Some((shader, ir)) => stage(shader, ir)?,
         // ES links no program without a fragment shader.
-        None => format!("#version {}\nvoid main() {{}}\n", writer::version(capabilities)),
+        None => format!("#version {}\nvoid main() {{}}\n", output::version(capabilities)),
     };
     Ok(Translation { vertex, fragment, ..translation })
 }
 
-/// The passes, after those in `wgsl` that the whole module needs. Each comment says why its pass comes where it does.
+/// The passes for one stage. Each comment says why its pass comes where it does.
 fn translate_stage(
     mut module: Module,
     key: &ProgramKey,
@@ -106,17 +100,9 @@ fn translate_stage(
     check_types(module, capabilities)?;
     // Before `rewrite`, which puts the expressions that this adds in order.
     walk::functions(module).for_each(branchless::flatten_short_circuits);
-    // These declare the variables that the rules use.
-    let mut rules = rules::Rules {
-        capabilities,
-        textures: textures::Textures::declare(module),
-        buffers: buffers::Buffers::declare(module),
-        demotion: discard::Demotion::declare(module),
-        hidden: hidden::Hidden::default(),
-        has_fine_derivatives: false,
-    };
+    let mut rules = Rules::declare(module, capabilities);
     // All the rules in one copy, so that none has to expect another's output.
-    rewrite::all(module, &mut rules, &mut rules::HelperRules)?;
+    rewrite::all(module, &mut rules, &mut HelperRules)?;
     // After the rules, which find their helper functions by name.
     names::anonymise(module);
     // After the rules, which must leave the `discard`s here alone.
@@ -143,7 +129,7 @@ fn translate_stage(
 
     let assigned = translation.slots.assign(module, &info, &rules)?;
     let (text, reflection) =
-        writer::write(module, &info, capabilities, assigned.binding_map(module))?;
+        output::write(module, &info, capabilities, assigned.binding_map(module))?;
     translation.slots.name(assigned, reflection);
     text::repair(&text, capabilities)
 }

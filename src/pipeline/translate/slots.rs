@@ -4,8 +4,8 @@ use naga::back::glsl;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, ResourceBinding, TypeInner};
 
-use super::hidden::Query;
 use super::rules::Rules;
+use super::rules::hidden::Query;
 use crate::pipeline::support::{Limit, StageLimits};
 use crate::pipeline::wgsl::interface;
 use crate::pipeline::{Slot, SlotKind, Unsupported};

@@ -11,7 +11,8 @@ use crate::pipeline::walk::{self, Value};
 type Mask = u64;
 const ALL: Mask = Mask::MAX;
 
-/// A loop can carry a dependence back through one more variable in each round of the analysis.
+/// The analysis repeats until nothing changes, since a loop can pass a dependence to earlier
+/// statements. After this many rounds it assumes that everything depends on the inputs.
 const MAX_ROUNDS: usize = 16;
 
 #[derive(Default)]

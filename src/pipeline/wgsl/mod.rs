@@ -118,7 +118,8 @@ fn parse(
     extents::check(&ir)?;
     alignment::repair(&mut ir, source, tokens, parse)?;
     if handles::are_passed(&ir) {
-        // Functions that nothing calls are about to go, so validate them now if naga is able to.
+        // `specialise` drops the functions that nothing calls, so validate them first. naga would
+        // wrongly refuse a store to a texture parameter.
         if !handles::are_storage_textures_passed(&ir) {
             validate(&ir)?;
         }

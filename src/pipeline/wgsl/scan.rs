@@ -7,11 +7,11 @@ use super::{WgslError, within};
 const MAX_BYTES: usize = 1 << 20;
 /// WebAssembly has no thread to move to, and usually 1 MiB of stack.
 const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
-/// naga recurses along a chain of them, and a browser's own call stack ends before 4,000 frames.
+/// naga recurses along declarations that name each other, and a browser's own call stack ends before 4,000 frames.
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
 /// naga's time grows with the square of a function's length.
 const MAX_FUNCTION_TOKENS: usize = 1 << 17;
-/// The translation may put all that follows one of them a level deeper.
+/// The translation may nest all that follows a `break` or a `continue` one level deeper.
 const MAX_JUMPS: usize = 2 * MAX_DEPTH;
 const MAX_CONSTANT_TOKENS: usize = 1 << 22;
 const MAX_CONSTANT_CHAIN: usize = 64;
@@ -74,14 +74,15 @@ fn tokens(mut rest: &str) -> Vec<&str> {
     tokens
 }
 
-/// Links of one kind, each of which puts all that precedes it a level down in the syntax tree.
+/// A run of links of one kind, as in `a.b.c`, `a + b + c` or `else if`s. Each link makes the syntax
+/// tree one level deeper.
 #[derive(Clone, Copy, Default)]
 struct Chain {
     current: usize,
     longest: usize,
 }
 
-/// The kinds of link, from the tightest. One ends the chains of the kinds before it.
+/// The kinds of link, by falling precedence. A link ends the current runs of the kinds before it.
 const ACCESS: usize = 0;
 const OPERATOR: usize = 1;
 const ELSE: usize = 2;
@@ -89,11 +90,11 @@ const ELSE: usize = 2;
 /// What is known of the syntax tree inside one pair of brackets.
 #[derive(Default)]
 struct Level {
-    /// Of the statement or argument at hand.
+    /// The chains of the current statement or argument.
     chains: [Chain; 3],
-    /// The deepest bracketed part of it.
+    /// The depth of its deepest part in brackets.
     inner: usize,
-    /// The deepest of those before it.
+    /// The depth of the deepest statement or argument before it.
     finished: usize,
     /// Each `<` may have opened a template list, in which a comma ends nothing.
     angles: usize,

@@ -48,8 +48,8 @@ impl Image {
         Some(Self { dim, arrayed, class })
     }
 
-    /// naga gives `imageSize` a level when it asks for the layers of these. So the IR has them as 3D
-    /// textures, which GLSL addresses in the same way.
+    /// naga writes `textureNumLayers` of a storage array as an `imageSize` with a level, which does not
+    /// compile. So the IR has these as 3D textures, which GLSL addresses in the same way.
     pub fn is_storage_array(self) -> bool {
         self.arrayed && matches!(self.class, ImageClass::Storage { .. })
     }
@@ -81,7 +81,7 @@ pub struct Variable {
 }
 
 pub struct Textures {
-    /// Each at the number of its binding.
+    /// A variable's binding number is its index here.
     variables: Vec<Variable>,
     nearest: Option<Handle<GlobalVariable>>,
 }
@@ -111,7 +111,7 @@ impl Textures {
         textures
     }
 
-    /// The variable for a use of `texture`. With no sampler, or no usage, any will do.
+    /// The variable for a use of `texture`. A `sampler` or a `usage` of `None` matches any.
     pub fn variable(
         &mut self,
         module: &mut Module,

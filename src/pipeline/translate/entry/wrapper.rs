@@ -15,7 +15,8 @@ pub fn is_position(binding: &Binding) -> bool {
     matches!(binding, Binding::BuiltIn(BuiltIn::Position { .. }))
 }
 
-/// The input struct is declared last, so nothing may ask its builder for a type.
+/// The type of its argument is known only at the end, so its builder cannot tell the type of any
+/// value that depends on an input.
 pub struct Wrapper<'a> {
     pub builder: Builder<'a>,
     inputs: Vec<Port>,

@@ -7,7 +7,7 @@ use naga::{Expression, Literal, Module, Scalar, Statement};
 use super::builder::Builder;
 use super::walk::{self, Value};
 
-/// Replaces such a literal, or a constant that holds one.
+/// Replaces an extreme literal, or a constant that holds one.
 pub fn replace(builder: &mut Builder<'_>, expression: &Expression) -> Option<Value> {
     if !holds_extreme(builder.module, expression) {
         return None;
@@ -23,7 +23,7 @@ pub fn replace(builder: &mut Builder<'_>, expression: &Expression) -> Option<Val
     Some(builder.emit(expression))
 }
 
-/// Turns each initialiser of a private variable that holds one into an assignment.
+/// Turns a private variable's initialiser into an assignment, if it holds an extreme literal.
 pub fn initialise_variables(builder: &mut Builder<'_>) {
     for global in builder.module.global_variables.range_from(0) {
         let Some(init) = builder.module.global_variables[global].init else { continue };

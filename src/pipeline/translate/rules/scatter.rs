@@ -6,7 +6,8 @@ use naga::{AddressSpace, BinaryOperator, Expression, Scalar, Statement};
 use super::builder::Builder;
 use super::walk::Value;
 
-/// Appends a store, or a call, whose copies back to its pointer arguments are stores too.
+/// Appends any statement. GLSL copies a pointer argument back after a call, so a call can be such a
+/// store too.
 pub fn append(builder: &mut Builder<'_>, mut statement: Statement) {
     let mut stores = Vec::new();
     if let Statement::Call { arguments, .. } = &mut statement {
@@ -29,7 +30,7 @@ pub fn append(builder: &mut Builder<'_>, mut statement: Statement) {
     }
 }
 
-/// The pointer that `pointer` is a step from.
+/// The pointer that `pointer` indexes or takes a member of.
 fn base(builder: &Builder<'_>, pointer: Value) -> Option<Value> {
     let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) =
         *builder.expression(pointer)
@@ -53,7 +54,8 @@ fn store(builder: &mut Builder<'_>, pointer: Value, value: Value) {
     });
 }
 
-/// Calls `visit` with each pointer of constant indices that `pointer` can be, under a test that it is.
+/// Calls `visit` with a pointer to each element that `pointer` can mean, inside an `if` that tests
+/// for that element's indices.
 fn each_place(builder: &mut Builder<'_>, pointer: Value, visit: &dyn Fn(&mut Builder<'_>, Value)) {
     let Some(base) = base(builder, pointer) else { return visit(builder, pointer) };
     each_place(builder, base, &|builder, base| {

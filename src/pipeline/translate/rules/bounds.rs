@@ -24,7 +24,8 @@ pub fn index(builder: &mut Builder<'_>, hidden: &mut Hidden, base: Value, index:
     builder.emit(Expression::Access { base, index })
 }
 
-/// Only a runtime-sized array can end before a constant index. It always has one element.
+/// naga has checked a constant index against every size but that of a runtime-sized array, which has
+/// at least one element.
 pub fn constant_index(
     builder: &mut Builder<'_>,
     hidden: &mut Hidden,

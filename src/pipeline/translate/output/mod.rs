@@ -1,15 +1,20 @@
 //! Runs naga's GLSL writer.
 
+pub mod loops;
+pub mod names;
+pub mod text;
+
 use naga::Module;
 use naga::back::glsl::{self, Version};
 use naga::valid::ModuleInfo;
 
-use super::{Capabilities, Unsupported, untranslatable};
+use super::{Capabilities, Unsupported, builder, require, rules, untranslatable, walk};
 use crate::pipeline::support::CLIP_CONTROL;
 
-pub const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];
+const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];
 
-/// Zero values are written out element by element, at each use.
+/// Text that may not grow past 16 MiB. naga writes a zero value element by element at each use, so
+/// short WGSL can give huge GLSL.
 struct Bounded(String);
 
 impl std::fmt::Write for Bounded {

@@ -59,7 +59,7 @@ impl Texture {
         builder.math(Max, size, &[one])
     }
 
-    /// GL does not record how many levels a mutable texture has, so the size bounds them too.
+    /// The hidden uniform can be too high for a mutable texture, so the size bounds the count too.
     fn levels(&self, builder: &mut Builder<'_>, hidden: &mut Hidden) -> Value {
         let Image { dim, arrayed, .. } = self.variable.original;
         let size = self.size(builder, None);
@@ -68,7 +68,7 @@ impl Texture {
             let side = builder.member(size, axis);
             longest = builder.math(Max, longest, &[side]);
         }
-        // A float's exponent is the logarithm that GLSL ES 3.00 has no exact function for.
+        // GLSL ES 3.00 has no exact `log2`, so take the float's exponent.
         let float = builder.convert(longest, Scalar::F32);
         let bits = builder.bitcast(float, Scalar::U32.to_inner_scalar());
         let exponent = builder.with_uint(ShiftRight, bits, 23);

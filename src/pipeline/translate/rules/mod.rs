@@ -1,19 +1,29 @@
 //! Which rule rewrites each kind of expression and statement. What a rule appends is final: it does
 //! not go through the rules again.
 
-use naga::{DerivativeControl, Expression, Statement};
+mod bounds;
+pub mod branchless;
+mod buffers;
+pub mod discard;
+mod gather;
+pub mod hidden;
+pub mod literals;
+pub mod polyfills;
+mod scatter;
+mod texels;
+mod textures;
+pub mod workarounds;
 
-use super::buffers::Buffers;
-use super::builder::Builder;
-use super::discard::Demotion;
-use super::hidden::Hidden;
+use naga::{DerivativeControl, Expression, Module, Statement};
+
+use super::builder::{self, Builder};
 use super::rewrite::Rewrite;
-use super::textures::Textures;
 use super::walk::{self, Value};
-use super::{
-    Capabilities, Unsupported, bounds, branchless, literals, polyfills, scatter, texels,
-    workarounds,
-};
+use super::{Capabilities, Unsupported, nesting};
+use buffers::Buffers;
+use discard::Demotion;
+use hidden::Hidden;
+use textures::Textures;
 
 pub struct Rules<'a> {
     pub capabilities: &'a Capabilities,
@@ -22,6 +32,20 @@ pub struct Rules<'a> {
     pub demotion: Option<Demotion>,
     pub hidden: Hidden,
     pub has_fine_derivatives: bool,
+}
+
+impl<'a> Rules<'a> {
+    /// Declares the variables that the rules use.
+    pub fn declare(module: &mut Module, capabilities: &'a Capabilities) -> Self {
+        Self {
+            capabilities,
+            textures: Textures::declare(module),
+            buffers: Buffers::declare(module),
+            demotion: Demotion::declare(module),
+            hidden: Hidden::default(),
+            has_fine_derivatives: false,
+        }
+    }
 }
 
 /// The rules for helper functions, which are written to need no repair.

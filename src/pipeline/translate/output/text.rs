@@ -1,9 +1,8 @@
 //! The few repairs that naga's IR cannot express, which are made in the GLSL that it wrote. `names`
 //! has replaced all of the user's text by then, so only naga's own can match.
 
-use super::workarounds::may_be_macos;
-use super::writer::DESKTOP;
-use super::{Capabilities, Unsupported, require, untranslatable};
+use super::rules::workarounds::may_be_macos;
+use super::{Capabilities, DESKTOP, Unsupported, require, untranslatable};
 use crate::pipeline::support::{SAMPLE_VARIABLES, SHADER_EXTENSIONS};
 
 pub const EXTENSION: &str = "#extension ";

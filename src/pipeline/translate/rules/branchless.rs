@@ -14,7 +14,7 @@ use naga::{
 use super::builder::Builder;
 use super::walk::{self, Value};
 
-/// The most expressions that are evaluated in vain to save one branch.
+/// The most expressions in a right side that is always evaluated.
 const CHEAP: usize = 32;
 
 /// Replaces a `select`, or `&` or `|` on booleans.

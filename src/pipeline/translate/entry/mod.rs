@@ -1,18 +1,21 @@
 //! Where an entry point's inputs and outputs do not suit GL, wraps it in one whose do.
 
+pub mod position;
+mod wrapper;
+
 use naga::{
     BinaryOperator, Binding, BuiltIn, Expression, Handle, Interpolation, Literal, MathFunction,
     Module, Sampling, Scalar, Span, Statement, SwizzleComponent, Type, TypeInner, VectorSize,
 };
 
-use super::builder::add_type;
-use super::hidden::{Hidden, Query};
-use super::rules::Rules;
-use super::walk::Value;
-use super::wrapper::{Wrapper, is_position};
-use super::{Capabilities, ProgramKey, Unsupported, literals, untranslatable};
+use super::builder::{self, add_type};
+use super::rules::hidden::{Hidden, Query};
+use super::rules::{Rules, literals};
+use super::walk::{self, Value};
+use super::{Capabilities, ProgramKey, Unsupported, untranslatable};
 use crate::pipeline::support::BLEND_FUNC_EXTENDED;
 use crate::pipeline::wgsl::interface;
+use wrapper::{Wrapper, is_position};
 
 /// GLSL takes `invariant` only on the vertex stage's position.
 const POSITION: Binding = Binding::BuiltIn(BuiltIn::Position { invariant: false });
@@ -64,7 +67,7 @@ pub fn wrap(
     }
     let wrapper = adapter.wrapper;
     if wrapper.only_forwards(&wrapper.builder.module.functions[function]) {
-        // The driver would spend a sixth longer, only to inline it again.
+        // A wrapper that does nothing would still add a sixth to the driver's compile time.
         module.entry_points[0].function = std::mem::take(&mut module.functions[function]);
         return Ok(());
     }

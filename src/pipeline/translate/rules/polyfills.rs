@@ -44,7 +44,7 @@ pub fn binary(builder: &mut Builder<'_>, op: BinaryOperator, left: Value, right:
     Some(call(builder, &body, "T", vec![left, right]))
 }
 
-/// A float that is too large for an integer gives the nearest one that is also a float.
+/// A float beyond an integer type's range is clamped to the furthest float within that range.
 pub fn conversion(builder: &mut Builder<'_>, expr: Value, target: Scalar) -> Option<Value> {
     let (body, result) = match (builder.type_of(expr).scalar()?, target) {
         (Scalar::F32, Scalar::I32) => {
@@ -135,15 +135,15 @@ fn frexp(builder: &mut Builder<'_>, arg: Value) -> Option<Value> {
     Some(builder.emit(Expression::Compose { ty, components: components.into() }))
 }
 
-/// Returns how many bits of `n` are set, plus `more`.
-fn count_ones(n: &str, more: &str) -> String {
+/// A body that counts the set bits of `bits` into `n`, and returns the expression `result`.
+fn count_ones(bits: &str, result: &str) -> String {
     format!(
-        "var n = {n};
+        "var n = {bits};
         n -= (n >> U(1)) & U(0x55555555);
         n = (n & U(0x33333333)) + ((n >> U(2)) & U(0x33333333));
         n = (n + (n >> U(4))) & U(0x0f0f0f0f);
         n = (n * 0x01010101) >> U(24);
-        return T({more});"
+        return T({result});"
     )
 }
 
@@ -189,7 +189,7 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
         FirstLeadingBit => (smear("U(select(a, ~a, a < T(0)))") + &count_ones("s", "n - 1"), "T"),
         CountLeadingZeros => (smear("U(a)") + &count_ones("~s", "n"), "T"),
 
-        // GLSL's own work in `mediump`, which is too coarse for a multiple of 1/255.
+        // GLSL's own functions compute in `mediump`, which is too coarse for a multiple of 1/255.
         Pack4x8unorm => (pack8("255.0 * saturate(a)"), "u32"),
         Pack4x8snorm => (pack8("127.0 * clamp(a, F(-1), F(1))"), "u32"),
         Unpack4x8unorm => (format!("return vec4f({}) / 255;", unpack8("vec4u", "a")), "vec4f"),

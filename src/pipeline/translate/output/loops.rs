@@ -16,7 +16,7 @@ use naga::{
 };
 
 use super::builder::{Builder, add_type};
-use super::discard::Effects;
+use super::rules::discard::Effects;
 use super::walk::{self, Jump, Value};
 
 /// The most expressions in a condition that is written inside the `while`.
