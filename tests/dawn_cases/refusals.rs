@@ -49,16 +49,16 @@ impl Profile {
         Some(match self {
             Self::Llvmpipe => &[6, 0, 8, 0, 13],
             Self::Es31 => &[6, 0, 8, 0, 14],
-            Self::Es30 => &[92, 25, 289, 0, 44],
+            Self::Es30 => &[76, 25, 229, 0, 41],
             Self::Softpipe => &[8, 0, 24, 8, 23],
             Self::Zink => &[8, 0, 24, 0, 13],
             Self::Angle => &[7, 0, 20, 15, 21],
             Self::Desktop45 => &[6, 0, 8, 0, 7],
-            Self::Desktop33 => &[76, 25, 193, 0, 33],
-            Self::Chromium => &[93, 25, 301, 17, 57],
-            Self::Firefox => &[93, 25, 301, 17, 57],
-            Self::WebKit => &[93, 25, 301, 2, 55],
-            Self::Portable => &[93, 25],
+            Self::Desktop33 => &[60, 25, 133, 0, 30],
+            Self::Chromium => &[77, 25, 241, 17, 54],
+            Self::Firefox => &[77, 25, 241, 17, 54],
+            Self::WebKit => &[77, 25, 241, 2, 52],
+            Self::Portable => &[77, 25],
             Self::Unknown => return None,
         })
     }
