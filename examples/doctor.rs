@@ -1,11 +1,15 @@
-//! Checks and times every route on this machine's driver, and prints a report for a bug tracker.
+//! Checks and times every route on this machine's driver, checks a few pipelines, and prints a
+//! report for a bug tracker. It exits with an error if a check fails.
 //!
-//! `cargo run --release --features egl --example doctor`
+//! `cargo run --release --features egl,pipeline --example doctor`
+
+mod report;
 
 use clap::Parser;
-use stencilblit::{Blitter, Options, egl};
+use report::Examination;
+use stencilblit::egl;
 
-/// Checks and times every route on this machine's OpenGL ES driver.
+/// Checks and times every route on this machine's OpenGL ES driver, and checks a few pipelines.
 #[derive(Parser)]
 struct Arguments {
     /// The width of the timed image.
@@ -21,10 +25,15 @@ fn main() -> anyhow::Result<()> {
     let context = egl::Context::new()?;
     let gl = context.gl();
     // SAFETY: the context was made current just above.
-    unsafe {
-        let mut blitter = Blitter::new(gl, context.platform(), Options::default())?;
-        print!("{}", blitter.survey(gl, [width, height])?);
-        blitter.destroy(gl);
-    }
+    let report = unsafe {
+        let mut examination = Examination::new(gl, context.platform(), [width, height])?;
+        while examination.progress().is_some() {
+            examination.step(gl)?;
+        }
+        examination.finish(gl)
+    };
+    print!("{report}");
+    let failures = report.failures().len();
+    anyhow::ensure!(failures == 0, "{failures} of the checks failed");
     Ok(())
 }
