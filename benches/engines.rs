@@ -42,12 +42,9 @@ fn main() -> Result<()> {
     let folder = std::env::var_os("STENCILBLIT_RECORDINGS").context("run ci/engines --bench")?;
     let folder = PathBuf::from(folder);
     let mut dawn = Dawn::start("benches/dawn_engines.mjs", &[])?;
-    println!("Dawn: {}\n", dawn.adapter);
-    println!("| Median, ms | Loading | Dawn | Dawn / ours | Steady frame | Dawn | Dawn / ours |");
-    println!("|---|---:|---:|---:|---:|---:|---:|");
-
     let chosen: Vec<_> = std::env::args().skip(1).filter(|each| each != "--bench").collect();
-    let mut refusals = Vec::new();
+    // Dawn prints warnings as it goes, so the table waits for the end.
+    let (mut rows, mut refusals) = (Vec::new(), Vec::new());
     for (name, trace) in replay::traces_in(&folder)? {
         if !(chosen.is_empty() || chosen.iter().any(|part| name.contains(part))) {
             continue;
@@ -80,9 +77,11 @@ fn main() -> Result<()> {
                 }
             }
         }
-        println!("| {name} | {} | {} |", cells(loads), cells(frames));
+        rows.push(format!("| {name} | {} | {} |", cells(loads), cells(frames)));
         refusals.extend(refusal);
     }
-    refusals.iter().for_each(|refusal| println!("\n{refusal}"));
+    println!("\nDawn: {}\n", dawn.adapter);
+    println!("| Median, ms | Loading | Dawn | Dawn / ours | Steady frame | Dawn | Dawn / ours |");
+    println!("|---|---:|---:|---:|---:|---:|---:|\n{}\n\n{}", rows.join("\n"), refusals.join("\n"));
     Ok(())
 }
