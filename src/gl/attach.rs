@@ -2,7 +2,8 @@
 
 use glow::HasContext;
 
-use super::{Texture, int};
+use super::extensions::INVALIDATE;
+use super::{Driver, Texture, int};
 
 /// The target of a 2D call on one layer, or `None` where it takes a 3D call.
 pub fn flat_target(target: u32, layer: u32) -> Option<u32> {
@@ -40,5 +41,23 @@ pub unsafe fn attach(
                 gl.framebuffer_texture_layer(side, attachment, Some(object), int(mip), int(layer))
             }
         }
+    }
+}
+
+/// Tells GL that these attachments of the framebuffer on `side` need be neither stored nor loaded.
+///
+/// # Safety
+/// `gl` is current, and is the driver's.
+pub unsafe fn invalidate(
+    gl: &glow::Context,
+    driver: &Driver,
+    side: u32,
+    attachments: impl IntoIterator<Item = u32>,
+) {
+    // GL has names for 32 colours, the depth and the stencil.
+    let mut points = [glow::NONE; 34];
+    let count = points.iter_mut().zip(attachments).map(|(point, each)| *point = each).count();
+    if count > 0 && driver.has(INVALIDATE) {
+        unsafe { gl.invalidate_framebuffer(side, &points[..count]) };
     }
 }

@@ -1,5 +1,5 @@
 //! The one table of driver faults. [`Faults`] has those that are avoided only where they occur.
-//! These others are cheap enough to avoid on every driver:
+//! Pipelines find some more by drawing, in `emulate::measure`. These others are cheap enough to avoid on every driver:
 //!
 //! | Driver | Fault | Where it is avoided | Source |
 //! |---|---|---|---|
@@ -12,6 +12,19 @@
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
 //! | ANGLE over GL | Transform feedback that has begun but not drawn, even if paused, puts its own program in place of the next draw's | `gl::state_item` | Seen in WebKitGTK |
+//! | ANGLE | After an indexed indirect draw, a draw with the last direct one's offset starts at 0 | `encode::draws` | Seen in Chromium 150 |
+//! | ANGLE | A clear can be skipped if it repeats one that was read before any draw | `encode::attachments` | Seen in Chromium 150 |
+//! | ANGLE | Floats are misconverted in an upload to `RGB9_E5` | `emulate::texel_copy` | Seen in Chromium 150 |
+//! | ANGLE | An anisotropy above the limit is refused, and not clamped | `draw::objects` | Seen in Chromium 150 |
+//! | AMD on Linux | `MAX_VERTEX_ATTRIB_STRIDE` reads as 0 | `gl::limits` | <https://anglebug.com/42260722> |
+//! | Mali-G51, G72, G76 | Asking for the state of clip control is an error | `gl::probe` | <https://crbug.com/40264674> |
+//! | Some | An indexed feedback binding needs the generic one first | `emulate::rotation` | <https://anglebug.com/42263702> |
+//! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::literals` | Seen in Chromium 150 and Firefox |
+//! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::loops` | Seen in the HLSL of its translator |
+//! | Mesa | A `continue` in nested switches hangs | `translate::loops` | Seen on 25 |
+//! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::branchless` | Seen in Chromium 150 |
+//! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::bounds` | Dawn's toggles |
+//! | Mali, NVIDIA, Android, Intel on macOS | Several GLSL constructs are miscompiled | `translate::workarounds` | ANGLE's workarounds |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
 //! | Firefox | A link fails while transform feedback is active | `gl::platform` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |
@@ -44,22 +57,10 @@ pub struct Faults {
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
-    /// How many of WebGPU's units of `depthBias` one unit of polygon offset is, on fixed-point depth.
-    /// It is 2 on llvmpipe and softpipe, and zink doubles it again. Seen on Mesa 22.3.
-    pub unorm_bias_unit: f32,
-    /// The same on float depth. It is 2 on zink (seen on Mesa 22.3), and Dawn reports that for
-    /// desktop GL and for ANGLE over it: <https://crbug.com/42241017>.
-    pub float_bias_unit: f32,
-    /// Without clip control, a unit on float depth is 2^-24 whatever the depth, which is twice too
-    /// much at 0.25. Seen on ANGLE over SwiftShader (Chromium 150).
-    pub fixed_bias_exponent: bool,
     /// A point can be reported as facing the back. Seen on softpipe (Mesa 22.3).
     pub points_face_back: bool,
     /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
     pub unclamped_snorm: bool,
-    /// Shaders silently take the wrong branch when branches nest deeper than this. Seen on
-    /// llvmpipe and softpipe (Mesa 22.3).
-    pub max_nesting: Option<u32>,
     /// The largest attribute divisor. The Raspberry Pi's driver clamps any larger one to 65,535.
     /// Read in Mesa's source.
     pub max_divisor: u32,
@@ -69,9 +70,6 @@ pub struct Faults {
     /// `texelFetch` reads the wrong mip when the base level is above 0 and below the maximum level.
     /// Seen on SwiftShader (Chromium 150).
     pub misplaced_fetch: bool,
-    /// `dFdx` may give one value for a whole 2x2 quad, as GLSL allows. Only llvmpipe's own rasteriser
-    /// is known not to.
-    pub coarse_derivatives: bool,
     /// `atan(y, x)` can be wrong. Reported for NVIDIA: <https://crbug.com/672380>.
     pub bad_atan2: bool,
     /// A store to an element of a variable takes one invocation's index for the whole 2x2 quad. Seen
@@ -80,6 +78,9 @@ pub struct Faults {
     /// Under clip control, depth clamp still works out its range as if z began at -w. Seen on
     /// softpipe (Mesa 22.3).
     pub bad_clip_control: bool,
+    /// Clip control takes effect only when the depth range next changes. Reported by ANGLE for
+    /// Qualcomm's own driver: <https://anglebug.com/42266811>.
+    pub delays_clip_control: bool,
     /// A texture whose base level is above 0 samples wrongly. Reported by ANGLE for PowerVR.
     pub bad_base_level: bool,
     /// An anisotropic sampler ignores gradients and fractions of a level, and fails comparisons. Seen
@@ -88,20 +89,14 @@ pub struct Faults {
     /// A texture view that starts at a later layer is sampled in the wrong one. Seen on softpipe
     /// (Mesa 22.3).
     pub bad_texture_views: bool,
+    /// Negative colours reach a snorm attachment as 0. Seen on softpipe (Mesa 22.3).
+    pub bad_snorm_targets: bool,
 }
 
 impl Faults {
-    pub fn of(renderer: &str, is_desktop: bool) -> Self {
+    pub fn of(renderer: &str) -> Self {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
-        let angle_on_desktop = renderer.contains("OpenGL") && !renderer.contains("OpenGL ES");
-        let is_mesa_software = softpipe || renderer.contains("llvmpipe");
-        let twice_if = |doubles| if doubles { 2.0 } else { 1.0 };
         Self {
-            unorm_bias_unit: twice_if(is_mesa_software) * twice_if(zink),
-            float_bias_unit: twice_if(
-                zink || ((is_desktop || angle_on_desktop) && !is_mesa_software),
-            ),
-            fixed_bias_exponent: renderer.contains("SwiftShader"),
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
             finishes_for_vertex_textures: renderer.starts_with("llvmpipe"),
@@ -114,14 +109,14 @@ impl Faults {
             bad_atan2: ["NVIDIA", "GeForce", "Quadro"].iter().any(|name| renderer.contains(name)),
             shares_store_index: softpipe,
             bad_clip_control: softpipe,
+            delays_clip_control: renderer.starts_with("Adreno"),
             bad_base_level: renderer.contains("PowerVR"),
+            bad_snorm_targets: softpipe,
             bad_texture_views: softpipe,
-            bad_anisotropy: is_mesa_software,
+            bad_anisotropy: softpipe || renderer.contains("llvmpipe"),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),
-            max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
-            coarse_derivatives: !renderer.starts_with("llvmpipe") || super::IS_WEBGL,
         }
     }
 }

@@ -62,6 +62,8 @@ impl Limits {
         }
         // Desktop GL got this one a version after the others.
         let has_stride = has_es31 && super::extensions::version(gl) != (4, 3);
+        let least_stride = if IS_WEBGL { 255 } else { 2048 };
+        let stride = limit!(MAX_VERTEX_ATTRIB_STRIDE, has_stride, 0);
         Self {
             texture_size: limit!(MAX_TEXTURE_SIZE),
             cube_size: limit!(MAX_CUBE_MAP_TEXTURE_SIZE),
@@ -69,7 +71,8 @@ impl Limits {
             renderbuffer_size: limit!(MAX_RENDERBUFFER_SIZE),
             layers: limit!(MAX_ARRAY_TEXTURE_LAYERS),
             attributes: limit!(MAX_VERTEX_ATTRIBS),
-            stride: limit!(MAX_VERTEX_ATTRIB_STRIDE, has_stride, if IS_WEBGL { 255 } else { 2048 }),
+            // AMD's driver can answer 0.
+            stride: Limit { value: stride.value.max(least_stride), ..stride },
             varyings: limit!(MAX_VARYING_VECTORS),
             draw_buffers: limit!(MAX_DRAW_BUFFERS),
             samples: limit!(MAX_SAMPLES),

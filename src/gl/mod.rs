@@ -19,7 +19,7 @@ mod state_item;
 mod state_list;
 
 pub use allocate::{allocate, delete};
-pub use attach::{attach, flat_target};
+pub use attach::{attach, flat_target, invalidate};
 pub use family::Family;
 pub use faults::Faults;
 pub use fixed_function::{apply_stencil, set_enabled};

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::extensions::{self, *};
-use super::{Family, Faults, Limits, Platform};
+use super::{Family, Faults, IS_WEBGL, Limits, Platform};
 
 bitflags::bitflags! {
     /// What a context has beyond core ES 3.0.
@@ -82,11 +82,15 @@ impl Driver {
         let present = extensions::ALL
             .iter()
             .filter(|each| each.suffix(gl).is_some() && platform.provides(each));
-        let extensions: Vec<_> = present.map(|each| each.names[0]).collect();
+        let mut extensions: Vec<_> = present.map(|each| each.names[0]).collect();
         let has_es30 = [ES_SHADERS, TEXTURE_STORAGE].iter().all(|name| extensions.contains(name));
         if !has_es30 || (is_desktop && version < (3, 3)) {
             return Err(ProbeError::TooOld(version));
         }
+        if !IS_WEBGL {
+            extensions.retain(|name| *name != CLIP_CONTROL || unsafe { tells_clip_origin(gl) });
+        }
+        let faults = Faults::of(&renderer);
         let glsl = match (is_desktop, version) {
             (false, (3, 1)) | (true, (4, 5..)) => 310,
             (false, (3, 0)) | (true, _) => 300,
@@ -97,10 +101,10 @@ impl Driver {
         Ok(Self {
             is_compatibility: profile
                 .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
-            platform: platform.clone(),
+            platform: platform.avoiding(&faults),
             limits: unsafe { Limits::query(gl, glsl >= 310 || version >= (4, 3)) },
             family: Family::of(&renderer, &version_text),
-            faults: Faults::of(&renderer, is_desktop),
+            faults,
             renderer,
             version_text,
             version,
@@ -145,4 +149,17 @@ impl Driver {
     pub fn portable(&self) -> Self {
         Self { glsl: 300, extensions: Vec::new(), ..self.clone() }
     }
+}
+
+/// Some Mali drivers list clip control, and then refuse to tell its state. That error is consumed.
+///
+/// # Safety
+/// `gl` is current, and lists clip control.
+unsafe fn tells_clip_origin(gl: &glow::Context) -> bool {
+    let origin = unsafe { gl.get_parameter_i32(glow::CLIP_ORIGIN) }.cast_unsigned();
+    let tells = matches!(origin, glow::LOWER_LEFT | glow::UPPER_LEFT);
+    if !tells {
+        unsafe { gl.get_error() };
+    }
+    tells
 }

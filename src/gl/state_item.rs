@@ -33,6 +33,8 @@ pub enum Item {
     BoundingBox,
     DepthRange,
     DepthFunction,
+    /// The factor and the units, and the clamp if the context has one.
+    PolygonOffset(bool),
     DepthMask,
     StencilMask(u32, u32),
     /// A face, and the queries of its function, reference, mask and three operations.
@@ -87,6 +89,7 @@ impl Item {
             | Self::Viewport
             | Self::ScissorBox
             | Self::DepthFunction
+            | Self::PolygonOffset(_)
             | Self::StencilMask(..)
             | Self::StencilFace(..) => return None,
         })
@@ -126,6 +129,12 @@ impl Item {
                 Self::BoundingBox => floats::<8>(gl, constants::PRIMITIVE_BOUNDING_BOX),
                 Self::DepthRange => floats::<2>(gl, glow::DEPTH_RANGE),
                 Self::DepthFunction => Value::of([number(glow::DEPTH_FUNC)]),
+                Self::PolygonOffset(has_clamp) => {
+                    let queries = [glow::POLYGON_OFFSET_FACTOR, glow::POLYGON_OFFSET_UNITS];
+                    let queries =
+                        queries.into_iter().chain(has_clamp.then_some(glow::POLYGON_OFFSET_CLAMP));
+                    Value::of(queries.map(|query| gl.get_parameter_f32(query).to_bits()))
+                }
                 Self::DepthMask => Value::of([number(glow::DEPTH_WRITEMASK)]),
                 Self::StencilFace(_, queries) => Value::of(queries.map(number)),
                 Self::Blending(index) => Value::of([platform.is_blend_enabled(gl, index).into()]),
@@ -180,6 +189,9 @@ impl Item {
                 Self::BoundingBox => platform.set_bounding_box(floats),
                 Self::DepthRange => gl.depth_range(floats[0].into(), floats[1].into()),
                 Self::DepthFunction => gl.depth_func(a),
+                Self::PolygonOffset(_) => {
+                    platform.set_polygon_offset(gl, [a, b, c].map(f32::from_bits))
+                }
                 Self::DepthMask => gl.depth_mask(a != 0),
                 Self::StencilMask(face, _) => gl.stencil_mask_separate(face, a),
                 Self::StencilFace(face, _) => {

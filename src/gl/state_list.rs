@@ -52,6 +52,8 @@ impl State {
     pub(crate) const COLOUR_SWITCHES: Self = Self::from_bits_retain(1 << 28);
     /// The 3D texture of unit 0, which only copies of colour bind.
     pub(crate) const VOLUME: Self = Self::from_bits_retain(1 << 20);
+    /// What else decides a fragment's depth, which only the measurements of pipelines depend on.
+    pub(crate) const DEPTH_MAPPING: Self = Self::from_bits_retain(1 << 21);
     const PARTS: [(Self, Self); 3] = [
         (Self::SCISSOR, Self::SCISSOR_SWITCH),
         (Self::DEPTH_STENCIL_TESTS, Self::TEST_SWITCHES),
@@ -184,6 +186,8 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
 
         (rare(both(State::DEPTH_STENCIL_TESTS | State::DEPTH_STENCIL_MASKS)), has(ext::TWO_SIDED_STENCIL), &[off(STENCIL_TEST_TWO_SIDE_EXT), Mode(ACTIVE_STENCIL_FACE_EXT, FRONT)]),
         (rare(copies(State::DEPTH_DRAWS)), true, &[DepthRange, DepthFunction]),
+        (copies(State::DEPTH_MAPPING), true, &[off(POLYGON_OFFSET_FILL), PolygonOffset(has(ext::POLYGON_OFFSET_CLAMP))]),
+        (copies(State::DEPTH_MAPPING), has(ext::CLIP_CONTROL), &[Mode(CLIP_DEPTH_MODE, NEGATIVE_ONE_TO_ONE)]),
         (copies(State::TEST_SWITCHES), true, &[off(DEPTH_TEST), off(STENCIL_TEST)]),
         (copies(State::DEPTH_STENCIL_TESTS), true, &[
             StencilFace(FRONT, [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_FAIL, STENCIL_PASS_DEPTH_PASS]),

@@ -101,13 +101,6 @@ impl Capabilities {
         if self.desktop_glsl >= Some(version) { Ok(()) } else { self.require_es31(what) }
     }
 
-    pub fn require_fine_derivatives(&self) -> Result<(), Unsupported> {
-        let (what, needs) = ("dpdxFine, dpdyFine or fwidthFine".to_owned(), "OpenGL 4.5");
-        let has = self.desktop_glsl >= Some(450) || !self.faults.coarse_derivatives;
-        require!(has, Unsupported::Missing { what, needs });
-        Ok(())
-    }
-
     /// Checks all but the shaders' bodies and resources, which translation does.
     pub fn check(
         &self,

@@ -319,7 +319,7 @@ fn a_target_format_that_the_context_cannot_render_names_its_extension() {
         ] {
             let members =
                 json!({ "fragment": { "targets": [{ "format": format, "blend": blend }] } });
-            let has = rig.has_state(extension);
+            let has = rig.has_state(extension) && !(format == "rgba8snorm" && rig.is_softpipe());
             assert_eq!(
                 rig.create_if(has, extension, &covering(PAINT_WHITE), members).is_some(),
                 has

@@ -18,12 +18,15 @@ mod group_rules;
 mod host;
 mod indirect;
 mod interface;
+mod leftovers;
 mod operations;
 mod pass_rules;
 mod passes;
 mod portable_method;
 mod resources;
 mod shaders;
+#[cfg(not(target_family = "wasm"))]
+mod spied;
 mod validation;
 mod views;
 mod wgsl_limits;

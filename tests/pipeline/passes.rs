@@ -241,3 +241,90 @@ fn buffers_have_their_usage_and_their_bounds_checked() {
         assert_eq!(read(rig, colors, 0, 0), [WHITE]);
     });
 }
+
+/// Drivers put clears off, merge them and skip those that seem to change nothing.
+#[test]
+fn random_passes_lose_no_clear() {
+    let count = json!({ "compare": "greater", "passOp": "increment-clamp" });
+    let state = json!({ "format": "depth24plus-stencil8", "depthWriteEnabled": false, "stencilFront": count, "stencilBack": count });
+    let add = json!({ "color": { "dstFactor": "one" }, "alpha": {} });
+    each_device(|rig| {
+        let has_four = rig.multisampled_canvas().is_some();
+        for samples in [1, 4].into_iter().filter(|samples| *samples == 1 || has_four) {
+            let targets = json!([{ "format": "rgba8unorm", "blend": add }]);
+            let members = json!({ "fragment": { "targets": targets }, "depthStencil": state, "multisample": { "count": samples } });
+            let pipeline = rig.create(&painting(&[], "vec4f(1. / 255)"), members);
+            let [colors, tests] = [RGBA.into(), DepthStencilFormat::Depth24PlusStencil8.into()]
+                .map(|format: TextureFormat| {
+                    texture(
+                        rig,
+                        TextureDescriptor {
+                            samples,
+                            ..TextureDescriptor::new(format, [1; 3], ORDINARY)
+                        },
+                    )
+                });
+            let shown = if samples == 1 { colors } else { target(rig, RGBA, 1) };
+            let (mut random, mut red, mut stencil) = (fastrand::Rng::with_seed(3), 0_u8, 0);
+            for step in 0..200 {
+                let [clears_colour, clears_stencil] =
+                    [(); 2].map(|()| step == 0 || random.u8(..3) == 0);
+                let (resolves, draws, is_scissored) =
+                    (random.u8(..4) > 0, random.bool(), random.u8(..4) == 0);
+                let attachment = ColorAttachment {
+                    resolve_target: (samples > 1 && resolves).then(|| image(shown, 0, 0)),
+                    ..ColorAttachment::new(
+                        image(colors, 0, 0),
+                        if clears_colour { Operations::clear([0.2; 4]) } else { Operations::LOAD },
+                    )
+                };
+                let (depth, operations) = match clears_stencil {
+                    true => (Operations::clear(1.0), Operations::clear(0)),
+                    false => (Operations::LOAD, Operations::LOAD),
+                };
+                let tests = DepthStencilAttachment {
+                    view: image(tests, 0, 0),
+                    depth: Some(depth),
+                    stencil: Some(operations),
+                };
+                run(rig, pass([attachment], Some(tests)), |encoder| {
+                    encoder.set_stencil_reference(2);
+                    encoder.set_scissor_rect([0, 0, (!is_scissored).into(), 1])?;
+                    if draws { triangle(encoder, &pipeline, &[]) } else { Ok(()) }
+                })
+                .unwrap();
+                (red, stencil) = (
+                    if clears_colour { 51 } else { red },
+                    if clears_stencil { 0 } else { stencil },
+                );
+                if draws && !is_scissored && stencil < 2 {
+                    (red, stencil) = (red + 1, stencil + 1);
+                }
+                if resolves && random.bool() {
+                    assert_eq!(read(rig, shown, 0, 0)[0][0], red, "{samples} samples, step {step}");
+                }
+                if samples > 1 && random.u8(..4) == 0 {
+                    run(rig, pass([cleared(shown, [0.4; 4])], None), |_| Ok(())).unwrap();
+                    assert_eq!(read(rig, shown, 0, 0), [[102; 4]], "the target, step {step}");
+                }
+            }
+        }
+    });
+}
+
+#[test]
+fn a_snorm_attachment_takes_negative_colours() {
+    let load = painting(&[" t: texture_2d<f32>"], "-textureLoad(t, vec2(0), 0)");
+    let add = json!({ "color": { "dstFactor": "one" }, "alpha": { "dstFactor": "one" } });
+    let members = json!({ "fragment": { "targets": [{ "format": "rgba8snorm", "blend": add }] } });
+    each_device(|rig| {
+        let (extension, wgsl) = ("GL_EXT_render_snorm", painting(&[], "vec4f(-0.4)"));
+        let has = rig.has_state(extension) && !rig.is_softpipe();
+        let Some(pipeline) = rig.create_if(has, extension, &wgsl, members.clone()) else { return };
+        let (load, signed) =
+            (rig.create(&load, json!({})), target(rig, ColorFormat::Rgba8Snorm, 1));
+        run(rig, pass([cleared(signed, [-0.2; 4])], None), |each| triangle(each, &pipeline, &[]))
+            .unwrap();
+        assert_near(colour(rig, &load, &[image(signed, 0, 0).into()]).unwrap(), [153; 4]);
+    });
+}

@@ -7,7 +7,7 @@ use glow::HasContext;
 
 use super::{BindPoint, BufferStatus, Object, Texture};
 use crate::gl::extensions::{self, *};
-use crate::gl::{IS_WEBGL, constants, int, set_enabled};
+use crate::gl::{Faults, IS_WEBGL, constants, int, set_enabled};
 
 /// A host's object, or none, as read from a binding.
 pub type Name = Option<NonZeroU32>;
@@ -18,6 +18,7 @@ macro_rules! entry_points {
         #[derive(Clone, Debug)]
         pub struct Platform {
             $($($field: Option<unsafe extern "system" fn($($argument),*) $(-> $result)?>,)+)+
+            delays_clip_control: bool,
         }
 
         impl Platform {
@@ -27,7 +28,7 @@ macro_rules! entry_points {
             /// `loader` returns null or the named entry point of the context behind `gl`.
             pub unsafe fn from_loader(gl: &glow::Context, mut loader: impl FnMut(&CStr) -> *const c_void) -> Self {
                 // SAFETY: the table gives each function its own type.
-                unsafe { Self { $($($field: load(gl, &mut loader, $extension, stringify!($name)),)+)+ } }
+                unsafe { Self { $($($field: load(gl, &mut loader, $extension, stringify!($name)),)+)+ delays_clip_control: false } }
             }
 
             /// Whether every entry point of an extension that the context lists was found.
@@ -110,6 +111,11 @@ unsafe fn load<F: Copy>(
 /// # Safety
 /// For every method: the context that this platform was loaded for is current, and is `gl`.
 impl Platform {
+    /// The same platform, which also makes up for those of `faults` that lie in its calls.
+    pub(crate) fn avoiding(&self, faults: &Faults) -> Self {
+        Self { delays_clip_control: faults.delays_clip_control, ..self.clone() }
+    }
+
     /// Whether the driver reports a reset. Under `EXT_robustness` one raises no GL error.
     ///
     /// That report ends, and the host may have seen it first. From then on the context has only
@@ -342,20 +348,33 @@ impl Platform {
 
     /// Sets the enum that `query` reads.
     pub(crate) unsafe fn set_mode(&self, gl: &glow::Context, query: u32, mode: u32) {
-        let set = match (query, self.clip_control) {
-            (glow::CLIP_ORIGIN, Some(set)) => {
-                return unsafe { set(mode, self.number(gl, glow::CLIP_DEPTH_MODE)) };
+        let number = |query| unsafe { self.number(gl, query) };
+        let set = match query {
+            glow::CLIP_ORIGIN => {
+                return unsafe { self.set_clip(gl, mode, number(glow::CLIP_DEPTH_MODE)) };
             }
-            (glow::CLIP_DEPTH_MODE, Some(set)) => {
-                return unsafe { set(self.number(gl, glow::CLIP_ORIGIN), mode) };
+            glow::CLIP_DEPTH_MODE => {
+                return unsafe { self.set_clip(gl, number(glow::CLIP_ORIGIN), mode) };
             }
-            (glow::PROVOKING_VERTEX, _) => self.provoking_vertex,
-            (constants::SHADING_RATE_EXT, _) => self.shading_rate,
-            (constants::SHADING_RATE_QCOM, _) => self.shading_rate_qcom,
-            (constants::ACTIVE_STENCIL_FACE_EXT, _) => self.active_stencil_face,
+            glow::PROVOKING_VERTEX => self.provoking_vertex,
+            constants::SHADING_RATE_EXT => self.shading_rate,
+            constants::SHADING_RATE_QCOM => self.shading_rate_qcom,
+            constants::ACTIVE_STENCIL_FACE_EXT => self.active_stencil_face,
             _ => None,
         };
         set.inspect(|set| unsafe { set(mode) });
+    }
+
+    unsafe fn set_clip(&self, gl: &glow::Context, origin: u32, depth: u32) {
+        self.clip_control.inspect(|set| unsafe { set(origin, depth) });
+        if self.delays_clip_control {
+            let mut range = [0.0; 2];
+            unsafe {
+                gl.get_parameter_f32_slice(glow::DEPTH_RANGE, &mut range);
+                gl.depth_range_f32(if range[0] == 0.0 { 1.0 } else { 0.0 }, range[1]);
+                gl.depth_range_f32(range[0], range[1]);
+            }
+        }
     }
 
     /// Only the compatibility profile lets the two faces differ.

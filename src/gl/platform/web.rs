@@ -139,6 +139,11 @@ impl Platform {
         Self { guards_polygon_mode: false, ..self }
     }
 
+    /// Browsers make up for the faults that lie in these calls.
+    pub(crate) fn avoiding(&self, _: &crate::gl::Faults) -> Self {
+        self.clone()
+    }
+
     /// Enables an extension that the context lists, and says whether it can be used.
     pub(crate) fn provides(&self, wanted: &Extension) -> bool {
         let enable = |name: &&str| extension::<JsValue>(&self.raw, listed_as(name)).is_some();

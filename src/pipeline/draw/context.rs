@@ -2,7 +2,8 @@
 
 use crate::gl::{Driver, ProbeError};
 use crate::pipeline::support::{
-    BLEND_FUNC_EXTENDED, CLIP_CONTROL, Capabilities, SHADER_EXTENSIONS, TEXTURE_VIEW, Unsupported,
+    BLEND_FUNC_EXTENDED, CLIP_CONTROL, Capabilities, RENDER_SNORM, SHADER_EXTENSIONS, TEXTURE_VIEW,
+    Unsupported,
 };
 use crate::pipeline::{Features, Limits};
 
@@ -52,12 +53,14 @@ impl From<ProbeError> for Unsupported {
 
 /// Desktop GL gets its own GLSL, in which it has without extensions much that ES has with them.
 pub fn capabilities(gl: &glow::Context, driver: &Driver, portable: bool) -> Capabilities {
-    let Driver {
-        platform, mut glsl, mut faults, limits, mut extensions, version, is_desktop, ..
-    } = if portable { driver.portable() } else { driver.clone() };
-    faults.coarse_derivatives |= portable;
-    extensions.retain(|name| *name != CLIP_CONTROL || !faults.bad_clip_control);
-    extensions.retain(|name| *name != TEXTURE_VIEW || !faults.bad_texture_views);
+    let Driver { platform, mut glsl, faults, limits, mut extensions, version, is_desktop, .. } =
+        if portable { driver.portable() } else { driver.clone() };
+    let broken = [
+        (CLIP_CONTROL, faults.bad_clip_control),
+        (RENDER_SNORM, faults.bad_snorm_targets),
+        (TEXTURE_VIEW, faults.bad_texture_views),
+    ];
+    extensions.retain(|name| !broken.contains(&(name, true)));
     let desktop_glsl = (is_desktop && !portable).then(|| match version {
         (..4, _) => 330,
         (4, minor @ ..5) => 400 + 10 * u16::try_from(minor).unwrap_or(0),

@@ -6,16 +6,19 @@ use glow::HasContext;
 
 use super::context::{self, Abilities, Context, DeviceDescriptor};
 use super::emulate::binder::Binder;
+use super::emulate::measure::Measured;
 use super::emulate::rotation::Rotation;
 use super::emulate::scratch::Scratch;
 use super::emulate::stand_ins::StandIns;
 use super::emulate::texel_copy;
+use super::lower::pipeline::Description;
 use super::lower::programs::Programs;
 use super::lower::sources::Need;
 use super::{DrawError, RenderPipeline, TranslatedPipeline, Translator};
 use crate::gl::extensions::{CLIP_CONTROL, PARALLEL_COMPILE, PROVOKING_VERTEX};
 use crate::gl::{Driver, PipelineState, Platform};
 use crate::pipeline::support::Capabilities;
+use crate::pipeline::translate::Translation;
 use crate::pipeline::{ColorCopy, Error, RenderPipelineDescriptor, TextureView, Unsupported};
 
 /// Creates the render pipelines of one context, and starts its passes.
@@ -35,6 +38,7 @@ pub struct Device {
     pub(super) scratch: Scratch,
     pub(super) stand_ins: StandIns,
     pub(super) rotation: Rotation,
+    measured: Measured,
     programs: Programs,
 }
 
@@ -43,6 +47,10 @@ pub struct Device {
 #[derive(Debug)]
 #[must_use = "pass it to `Device::finish_render_pipeline`"]
 pub struct PendingPipeline(TranslatedPipeline);
+
+fn pipeline_state(driver: &Driver, capabilities: &Capabilities) -> PipelineState {
+    PipelineState::new(driver, capabilities.has(CLIP_CONTROL), capabilities.has(PROVOKING_VERTEX))
+}
 
 impl Device {
     /// Reads the context's version, extensions and limits. It makes no GL object.
@@ -57,11 +65,7 @@ impl Device {
         let driver = unsafe { Driver::probe(gl, platform) }?;
         let capabilities = context::capabilities(gl, &driver, descriptor.portable);
         Ok(Self {
-            state: PipelineState::new(
-                &driver,
-                capabilities.has(CLIP_CONTROL),
-                capabilities.has(PROVOKING_VERTEX),
-            ),
+            state: pipeline_state(&driver, &capabilities),
             translator: Translator(Arc::new(Abilities { descriptor, capabilities })),
             scratch: Scratch::new(&driver),
             driver,
@@ -71,11 +75,13 @@ impl Device {
             binder: Binder::default(),
             stand_ins: StandIns::default(),
             rotation: Rotation::default(),
+            measured: Measured::default(),
             programs: Programs::default(),
         })
     }
 
-    /// `createRenderPipeline`. It changes no GL state.
+    /// `createRenderPipeline`. It changes no GL state. The first pipeline that depends on a fault
+    /// which drivers are known to have waits for a small draw that measures it.
     ///
     /// # Safety
     /// `gl` is current, and is the context of [`new`](Self::new).
@@ -84,11 +90,13 @@ impl Device {
         gl: &glow::Context,
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<RenderPipeline, Error> {
-        let (description, key) = self.translator.describe(descriptor)?;
+        let (mut description, key) = self.translator.describe(descriptor)?;
+        unsafe { self.fit_depth(gl, &mut description) };
         if let Some(program) = self.programs.linked(&key) {
             return Ok(RenderPipeline::new(description, program));
         }
         let translation = self.translator.write_glsl(&key)?;
+        unsafe { self.admit_shaders(gl, &translation) }?;
         let pending = PendingPipeline(TranslatedPipeline { description, key, translation });
         unsafe { self.finish_render_pipeline(gl, pending) }
     }
@@ -98,8 +106,8 @@ impl Device {
         self.translator.clone()
     }
 
-    /// The second step of `createRenderPipelineAsync`: it gives the driver the GLSL, and does not
-    /// wait. It changes no GL state.
+    /// The second step of `createRenderPipelineAsync`: it gives the driver the GLSL, and waits
+    /// only for a measurement that is still to be made. It changes no GL state.
     ///
     /// # Safety
     /// `gl` is current, and is the context of [`new`](Self::new). `pipeline` is from this device's
@@ -109,7 +117,12 @@ impl Device {
         gl: &glow::Context,
         pipeline: TranslatedPipeline,
     ) -> Result<PendingPipeline, Error> {
-        let TranslatedPipeline { description, key, translation } = pipeline;
+        let TranslatedPipeline { mut description, key, mut translation } = pipeline;
+        unsafe { self.fit_depth(gl, &mut description) };
+        if !Arc::ptr_eq(&description.device, &self.translator.0) {
+            translation = self.translator.write_glsl(&key)?;
+        }
+        unsafe { self.admit_shaders(gl, &translation) }?;
         let (context, label) = ((gl, &self.driver.platform), &description.label);
         let translation = unsafe { self.programs.start(context, label, &key, translation) }?;
         Ok(PendingPipeline(TranslatedPipeline { description, key, translation }))
@@ -181,6 +194,38 @@ impl Device {
             self.trim(gl);
             self.programs.delete(gl);
         }
+    }
+
+    /// Measures what a pipeline's depths depend on. If clip control fails, the device goes on with
+    /// a translator that does without.
+    ///
+    /// # Safety
+    /// `gl` is current, and is the context of [`new`](Self::new).
+    unsafe fn fit_depth(&mut self, gl: &glow::Context, description: &mut Description) {
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        if unsafe { self.measured.finds_clip_control_broken(context, &mut self.scratch) } {
+            log::info!("clip control has no effect on this driver");
+            let (descriptor, mut capabilities) = (*self.descriptor(), self.capabilities().clone());
+            capabilities.extensions.retain(|name| *name != CLIP_CONTROL);
+            self.state = pipeline_state(&self.driver, &capabilities);
+            self.translator = Translator(Arc::new(Abilities { descriptor, capabilities }));
+        }
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        let unit =
+            |storage| unsafe { self.measured.bias_unit(context, &mut self.scratch, storage) };
+        description.state.scale_bias(unit);
+    }
+
+    /// # Safety
+    /// `gl` is current, and is the context of [`new`](Self::new).
+    unsafe fn admit_shaders(
+        &mut self,
+        gl: &glow::Context,
+        translation: &Translation,
+    ) -> Result<(), Unsupported> {
+        let context = Context::new(gl, &self.driver, &self.translator.0);
+        let is_portable = self.descriptor().portable;
+        unsafe { self.measured.admit(context, &mut self.scratch, translation, is_portable) }
     }
 
     pub(super) fn descriptor(&self) -> &DeviceDescriptor {

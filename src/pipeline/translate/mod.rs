@@ -43,9 +43,7 @@ pub struct Translation {
     pub fragment: String,
     pub slots: Slots,
     /// How deeply the branches of either stage nest, once a driver has inlined the calls.
-    #[allow(dead_code)]
     pub nesting: u32,
-    #[allow(dead_code)]
     pub has_fine_derivatives: bool,
 }
 
@@ -119,7 +117,7 @@ fn translate_stage(
     // Drops what the passes have replaced. No handle that they kept is valid after this.
     compact(module, KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
-    translation.nesting = translation.nesting.max(nesting::check(module, capabilities)?);
+    translation.nesting = translation.nesting.max(nesting::check(module)?);
     translation.has_fine_derivatives |= rules.has_fine_derivatives;
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;

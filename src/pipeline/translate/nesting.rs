@@ -2,7 +2,7 @@
 
 use naga::{Block, Module, Statement, TypeInner};
 
-use super::{Capabilities, Unsupported, walk};
+use super::{Unsupported, walk};
 use crate::gl::{IS_WEBGL, Limit};
 
 /// A uniform block counts as one level.
@@ -11,7 +11,7 @@ pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs"
 const WEBGL_CALLS: Limit = Limit { name: "WebGL's limit on nested calls", value: 250 };
 
 /// Returns how deeply branches nest.
-pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<u32, Unsupported> {
+pub fn check(module: &mut Module) -> Result<u32, Unsupported> {
     if IS_WEBGL {
         WEBGL_STRUCTS.admit(struct_depths(module).into_iter().max().unwrap_or(0))?;
         WEBGL_CALLS.admit(call_depth(module))?;
@@ -20,11 +20,7 @@ pub fn check(module: &mut Module, capabilities: &Capabilities) -> Result<u32, Un
     for function in walk::functions(module) {
         depths.push(block_depth(&mut function.body, &depths).0);
     }
-    let depth = depths.pop().unwrap_or(0);
-    if let Some(value) = capabilities.faults.max_nesting {
-        Limit { name: "the driver's limit on nested branches", value }.admit(depth)?;
-    }
-    Ok(depth)
+    Ok(depths.pop().unwrap_or(0))
 }
 
 fn call_depth(module: &mut Module) -> u32 {

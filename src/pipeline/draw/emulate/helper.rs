@@ -10,12 +10,11 @@ use crate::gl::Link;
 use crate::pipeline::Unsupported;
 use crate::pipeline::draw::context::Context;
 
-/// The WGSL of a helper, in pieces. It has the entry points `vs` and `fs`.
+/// What [`Helper::link`] takes, for a helper that is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HelperSource {
     pub name: &'static str,
     pub wgsl: [&'static str; 2],
-    /// Whether transform feedback captures `@location(0)` of the vertex stage.
     pub is_captured: bool,
 }
 
@@ -27,12 +26,20 @@ pub struct Helper {
 }
 
 impl Helper {
+    /// `wgsl` has the entry points `vs` and `fs`. If `is_captured`, transform feedback takes the
+    /// vertex stage's `@location(0)`.
+    ///
     /// # Safety
     /// The context is current.
-    pub unsafe fn link(context: Context<'_>, source: HelperSource) -> Result<Self, Unsupported> {
-        let (gl, HelperSource { name, wgsl, is_captured }) = (context.gl, source);
+    pub unsafe fn link(
+        context: Context<'_>,
+        name: &str,
+        wgsl: &str,
+        is_captured: bool,
+    ) -> Result<Self, Unsupported> {
+        let gl = context.gl;
         let ([vertex, fragment], names) =
-            translate(&wgsl.concat()).map_err(|error| Unsupported::Internal(error.to_string()))?;
+            translate(wgsl).map_err(|error| Unsupported::Internal(error.to_string()))?;
         let captured: &[&str] = if is_captured { &["_vs2fs_location0"] } else { &[] };
         let link = || unsafe {
             Link::start(gl, name, &Link::stages(&vertex, &fragment), captured)?.finish(gl, name)

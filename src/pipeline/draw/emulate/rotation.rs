@@ -225,6 +225,8 @@ impl Rotation {
             gl.enable_vertex_attrib_array(0);
             gl.vertex_attrib_pointer_i32(0, int(corners), format as u32, 0, offset);
             gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, Some(feedback));
+            // Some drivers need the generic binding first.
+            gl.bind_buffer(target, Some(rotated));
             gl.bind_buffer_base(target, 0, Some(rotated));
             gl.enable(glow::RASTERIZER_DISCARD);
             gl.begin_transform_feedback(glow::POINTS);

@@ -74,7 +74,10 @@ impl Scratch {
     ) -> Result<&Helper, DrawError> {
         Ok(match self.helpers.entry(source) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert(unsafe { Helper::link(context, source) }?),
+            Entry::Vacant(entry) => {
+                let HelperSource { name, wgsl, is_captured } = source;
+                entry.insert(unsafe { Helper::link(context, name, &wgsl.concat(), is_captured) }?)
+            }
         })
     }
 

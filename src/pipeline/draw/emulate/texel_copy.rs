@@ -174,7 +174,7 @@ unsafe fn copy_layer(
             return Ok(());
         }
         attach(gl, scratch, glow::DRAW_FRAMEBUFFER, to)?;
-        let mask = match from.texture.descriptor.format {
+        let mask = match to.texture.descriptor.format {
             TextureFormat::Color(_) => glow::COLOR_BUFFER_BIT,
             TextureFormat::DepthStencil(_, storage) => storage.buffer_bits(),
         };

@@ -6,12 +6,11 @@
 use glow::HasContext;
 
 use super::Encoder;
-use crate::gl::{self, int};
+use crate::gl::{self, int, invalidate};
 use crate::pipeline::draw::DrawError;
 use crate::pipeline::draw::context::Context;
 use crate::pipeline::draw::emulate::texel_copy::{Route, check_framebuffer};
 use crate::pipeline::draw::lower::sources::Need;
-use crate::pipeline::support::INVALIDATE;
 use crate::pipeline::{
     ColorAttachment, DepthStencilAttachment, LoadOp, Operations, RenderPass, ScalarKind, StoreOp,
     TextureFormat, TextureView, Unsupported,
@@ -103,14 +102,23 @@ fn depth_and_stencil(pass: &RenderPass) -> (Option<Operations<f32>>, Option<Oper
 }
 
 /// # Safety
-/// `gl` is current, with the framebuffer of [`attach`] bound. No pipeline has been applied since.
+/// The encoder's context is current, with the framebuffer of [`attach`] bound. No pipeline has been applied since.
 #[expect(
     clippy::cast_possible_truncation,
     clippy::cast_sign_loss,
     reason = "WebGPU converts so too"
 )]
-pub unsafe fn clear(gl: &glow::Context, pass: &RenderPass) {
+pub unsafe fn clear(encoder: &Encoder<'_>, pass: &RenderPass) {
+    let (gl, driver) = (encoder.gl, &encoder.device.driver);
+    let (depth, stencil) = depth_and_stencil(pass);
+    let depth = depth.and_then(Operations::clear_value);
+    let stencil = stencil.and_then(Operations::clear_value).map(|to| int(to & 0xFF));
+    let colors = pass.colors().filter(|(_, each)| each.operations.load != LoadOp::Load);
+    let colors = colors.map(|(index, _)| glow::COLOR_ATTACHMENT0 + index);
+    let tests = [depth.map(|_| glow::DEPTH_ATTACHMENT), stencil.map(|_| glow::STENCIL_ATTACHMENT)];
     unsafe {
+        // ANGLE can take an image that was drawn for still cleared, and skip the next such clear.
+        invalidate(gl, driver, glow::READ_FRAMEBUFFER, colors.chain(tests.into_iter().flatten()));
         gl.color_mask(true, true, true, true);
         gl.depth_mask(true);
         gl.stencil_mask(u32::MAX);
@@ -130,9 +138,7 @@ pub unsafe fn clear(gl: &glow::Context, pass: &RenderPass) {
                 }
             }
         }
-        let (depth, stencil) = depth_and_stencil(pass);
-        let stencil = stencil.and_then(Operations::clear_value).map(|to| int(to & 0xFF));
-        match (depth.and_then(Operations::clear_value), stencil) {
+        match (depth, stencil) {
             (Some(depth), Some(stencil)) => {
                 gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, stencil)
             }
@@ -149,46 +155,37 @@ pub unsafe fn clear(gl: &glow::Context, pass: &RenderPass) {
 /// As for [`attach`], whose framebuffer is bound.
 pub unsafe fn store(encoder: &mut Encoder<'_>, pass: &RenderPass) -> Result<(), DrawError> {
     let (gl, (depth, stencil)) = (encoder.gl, depth_and_stencil(pass));
+    let discarded = || pass.colors().filter(|(_, each)| each.operations.store == StoreOp::Discard);
     let colors = |is_resolved: bool| {
         let chosen =
-            pass.colors().filter(move |(_, each)| each.resolve_target.is_some() == is_resolved);
-        chosen.map(|(index, each)| (glow::COLOR_ATTACHMENT0 + index, Some(each.operations.store)))
+            discarded().filter(move |(_, each)| each.resolve_target.is_some() == is_resolved);
+        chosen.map(|(index, _)| glow::COLOR_ATTACHMENT0 + index)
     };
     let tests = [
         (glow::DEPTH_ATTACHMENT, depth.map(|each| each.store)),
         (glow::STENCIL_ATTACHMENT, stencil.map(|each| each.store)),
     ];
+    let tests = tests.into_iter().filter(|(_, store)| *store == Some(StoreOp::Discard));
     unsafe {
         encoder.device.driver.platform.set_scissor_test(gl, false);
         // A resolve may end the pass in the driver, so what it does not read is discarded first.
-        discard(encoder, colors(false).chain(tests));
+        invalidate(
+            gl,
+            &encoder.device.driver,
+            glow::READ_FRAMEBUFFER,
+            colors(false).chain(tests.map(|(point, _)| point)),
+        );
         for (index, attachment) in pass.colors() {
             attachment
                 .resolve_target
                 .as_ref()
                 .map_or(Ok(()), |to| resolve(encoder, pass, index, to))?;
         }
-        discard(encoder, colors(true));
-        let is_discarded = |view: &TextureView| {
-            pass.colors()
-                .any(|(_, each)| each.view == *view && each.operations.store == StoreOp::Discard)
-        };
+        invalidate(gl, &encoder.device.driver, glow::READ_FRAMEBUFFER, colors(true));
+        let is_discarded = |view: &TextureView| discarded().any(|(_, each)| each.view == *view);
         // A 3D view can be attached at several slices, and only some of them discarded.
         let is_kept = |view: &TextureView| view.as_texture().size[2] > 1 || !is_discarded(view);
         encoder.device.write_back(gl, |view, need| need == Need::Attachment && is_kept(view))
-    }
-}
-
-/// # Safety
-/// The encoder's context is current, and its read framebuffer is the pass's.
-unsafe fn discard(encoder: &Encoder<'_>, points: impl Iterator<Item = (u32, Option<StoreOp>)>) {
-    let (mut discarded, mut count) = ([glow::NONE; 34], 0);
-    for (point, _) in points.filter(|(_, store)| *store == Some(StoreOp::Discard)) {
-        discarded[count] = point;
-        count += 1;
-    }
-    if count > 0 && encoder.device.driver.has(INVALIDATE) {
-        unsafe { encoder.gl.invalidate_framebuffer(glow::READ_FRAMEBUFFER, &discarded[..count]) };
     }
 }
 

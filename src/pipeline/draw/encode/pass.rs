@@ -220,7 +220,7 @@ impl<'a> RenderPassEncoder<'a> {
     /// As for [`draw`](Self::draw).
     unsafe fn clear(&mut self) {
         if !std::mem::replace(&mut self.is_cleared, true) {
-            unsafe { attachments::clear(self.encoder.gl, self.pass) };
+            unsafe { attachments::clear(&self.encoder, self.pass) };
         }
     }
 

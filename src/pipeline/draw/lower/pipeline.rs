@@ -26,7 +26,7 @@ pub struct Description {
     /// Whether its primitives must be rotated, to take `flat` values from their first vertex.
     pub rotates: bool,
     pass: PassLayout,
-    device: Arc<Abilities>,
+    pub device: Arc<Abilities>,
 }
 
 impl Description {
@@ -39,7 +39,7 @@ impl Description {
         let entry = checked.vertex.entry();
         Self {
             label: descriptor.label.to_owned(),
-            state: FixedState::new(descriptor, entry.outputs.clip_distances, &device.capabilities),
+            state: FixedState::new(descriptor, entry.outputs.clip_distances),
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
             reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
             layout: PipelineLayout::new(descriptor.layout, checked),

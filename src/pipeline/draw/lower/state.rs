@@ -3,7 +3,6 @@
 use glow::HasContext;
 
 use crate::gl::{IS_WEBGL, apply_stencil, set_enabled};
-use crate::pipeline::support::{CLIP_CONTROL, Capabilities};
 use crate::pipeline::{
     ColorTargetState, ColorWrites, CullMode, PrimitiveState, RenderPipelineDescriptor,
 };
@@ -18,6 +17,7 @@ pub struct FixedState {
     bias: Option<[f32; 3]>,
     stencil: Option<StencilState>,
     pub sample_mask: Option<u32>,
+    depth_storage: Option<Storage>,
     alpha_to_coverage: bool,
     pub reads_blend_constant: bool,
     clip_distances: u32,
@@ -25,25 +25,15 @@ pub struct FixedState {
 }
 
 impl FixedState {
-    pub fn new(
-        descriptor: &RenderPipelineDescriptor<'_>,
-        clip_distances: u32,
-        capabilities: &Capabilities,
-    ) -> Self {
+    pub fn new(descriptor: &RenderPipelineDescriptor<'_>, clip_distances: u32) -> Self {
         // The host may keep a format in storage that has both aspects, so ask the format.
         let with_depth = descriptor.depth_stencil.filter(|state| state.format.has_depth());
         let with_stencil = descriptor.depth_stencil.filter(|state| state.format.has_stencil());
         let depth = with_depth.map(|state| {
             (state.depth_compare.unwrap_or_default(), state.depth_write_enabled == Some(true))
         });
-        let bias = descriptor.depth_stencil.map(|state| {
-            let faults = capabilities.faults;
-            let unit = match Storage::choices(state.format)[0].is_float() {
-                true if faults.fixed_bias_exponent && !capabilities.has(CLIP_CONTROL) => 2.0,
-                true => faults.float_bias_unit,
-                false => faults.unorm_bias_unit,
-            };
-            [state.depth_bias_slope_scale, state.depth_bias as f32 / unit, state.depth_bias_clamp]
+        let bias = with_depth.map(|state| {
+            [state.depth_bias_slope_scale, state.depth_bias as f32, state.depth_bias_clamp]
         });
         let mut stencil = with_stencil.map(|state| state.stencil);
         let primitive = descriptor.primitive;
@@ -57,12 +47,22 @@ impl FixedState {
             bias: bias.filter(|[slope, constant, _]| *slope != 0.0 || *constant != 0.0),
             stencil: stencil.filter(|state| [state.front, state.back] != [Default::default(); 2]),
             sample_mask: descriptor.multisample.effective_mask(),
+            depth_storage: with_depth.map(|state| Storage::choices(state.format)[0]),
             alpha_to_coverage: descriptor.multisample.alpha_to_coverage_enabled,
             reads_blend_constant: descriptor
                 .targets()
                 .any(|(_, target)| target.blend.is_some_and(|blend| blend.reads_constant())),
             clip_distances,
             targets: descriptor.targets().map(|(index, target)| (index, *target)).collect(),
+        }
+    }
+
+    /// Converts a constant bias, if there is one, to the driver's `unit` on the depth's storage.
+    pub fn scale_bias(&mut self, unit: impl FnOnce(Storage) -> f32) {
+        if let Some(([_, constant, _], storage)) = self.bias.as_mut().zip(self.depth_storage)
+            && *constant != 0.0
+        {
+            *constant /= unit(storage);
         }
     }
 

@@ -23,7 +23,8 @@ pub struct TranslatedPipeline {
 }
 
 impl Translator {
-    /// The first step of `createRenderPipelineAsync`. It finds every error but the driver's.
+    /// The first step of `createRenderPipelineAsync`. It finds every error but the driver's, and
+    /// those that the device must measure.
     pub fn translate(
         &self,
         descriptor: &RenderPipelineDescriptor<'_>,

@@ -87,7 +87,6 @@ impl Rewrite for Rules<'_> {
             As { expr, target } => polyfills::conversion(builder, expr, target),
             Math { fun, .. } => polyfills::math(builder, capabilities, fun, walk::operands(&expression)),
             Derivative { ctrl: DerivativeControl::Fine, .. } => {
-                capabilities.require_fine_derivatives()?;
                 self.has_fine_derivatives = true;
                 None
             }

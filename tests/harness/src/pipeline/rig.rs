@@ -44,13 +44,22 @@ pub struct Rig<'a> {
 /// Runs `test` with all that the driver has, and again with core ES 3.0 alone.
 pub fn each_device(mut test: impl FnMut(&mut Rig<'_>)) {
     let context = crate::Context::open();
-    let gl = context.gl();
+    each_device_of(&context, context.gl(), context.platform(), &mut test);
+}
+
+/// The same, through functions that may differ from the context's own.
+pub fn each_device_of(
+    context: &crate::Context,
+    gl: &glow::Context,
+    platform: &stencilblit::Platform,
+    test: &mut dyn FnMut(&mut Rig<'_>),
+) {
     for portable in [false, true] {
         println!("portable: {portable}");
         let descriptor =
             DeviceDescriptor { features: Features::all(), portable, ..Default::default() };
-        let device = unsafe { Device::new(gl, context.platform(), descriptor) }.unwrap();
-        let mut rig = Rig { gl, device, context: &context, portable };
+        let device = unsafe { Device::new(gl, platform, descriptor) }.unwrap();
+        let mut rig = Rig { gl, device, context, portable };
         test(&mut rig);
         unsafe {
             rig.device.destroy(gl);
@@ -90,9 +99,13 @@ impl<'a> Rig<'a> {
 
     /// Whether the device uses clip control. softpipe has it, but clamps depth wrongly under it.
     pub fn keeps_small_depths(&self) -> bool {
-        let renderer = unsafe { self.gl.get_parameter_string(glow::RENDERER) };
         let names = ["GL_EXT_clip_control", "GL_ARB_clip_control"];
-        names.iter().any(|name| self.has_extension(name)) && !renderer.starts_with("softpipe")
+        names.iter().any(|name| self.has_extension(name)) && !self.is_softpipe()
+    }
+
+    /// The device does without several of its extensions.
+    pub fn is_softpipe(&self) -> bool {
+        unsafe { self.gl.get_parameter_string(glow::RENDERER) }.starts_with("softpipe")
     }
 
     /// Whether the device writes desktop GLSL, on a context of `version` or later.

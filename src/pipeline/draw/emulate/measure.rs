@@ -1,0 +1,222 @@
+//! Finds out with small draws what a driver does wrong, since its name may be hidden or unknown.
+//! Each is measured once, when a pipeline first depends on it.
+
+use std::collections::HashMap;
+
+use glow::HasContext;
+
+use super::helper::Helper;
+use super::scratch::Scratch;
+use crate::Storage;
+use crate::gl::{Limit, State, int};
+use crate::pipeline::Unsupported;
+use crate::pipeline::draw::DrawError;
+use crate::pipeline::draw::context::Context;
+use crate::pipeline::support::CLIP_CONTROL;
+use crate::pipeline::translate::Translation;
+use crate::pipeline::validate::require;
+
+/// The target has two rows of so many pixels.
+const WIDTH: u8 = 128;
+/// No driver is known to fail up to here. softpipe does right above it, and llvmpipe above 80.
+const SAFE_NESTING: u32 = 32;
+
+/// The red and green of each pixel, or `None` where nothing was drawn.
+type Picture = Vec<Option<[u8; 2]>>;
+
+#[derive(Debug, Default)]
+pub struct Measured {
+    has_checked_clip_control: bool,
+    bias_units: HashMap<Storage, f32>,
+    max_nesting: Option<u32>,
+    has_fine_derivatives: Option<bool>,
+}
+
+/// # Safety
+/// For every method: the context is current, is the same each time, and owns `scratch`.
+impl Measured {
+    /// Whether this is the first call, and clip control has turned out to have no effect.
+    pub unsafe fn finds_clip_control_broken(
+        &mut self,
+        context: Context<'_>,
+        scratch: &mut Scratch,
+    ) -> bool {
+        context.capabilities.has(CLIP_CONTROL)
+            && !std::mem::replace(&mut self.has_checked_clip_control, true)
+            && unsafe { hidden_pixels(context, scratch, Storage::Depth24, 0.0) } != Some(0)
+    }
+
+    /// How many of WebGPU's units of `depthBias` one unit of polygon offset is. It is 2 on llvmpipe's
+    /// fixed-point depth, and on the float depth of many desktop drivers.
+    pub unsafe fn bias_unit(
+        &mut self,
+        context: Context<'_>,
+        scratch: &mut Scratch,
+        storage: Storage,
+    ) -> f32 {
+        *self.bias_units.entry(storage).or_insert_with(|| {
+            let steps_in_one = match storage {
+                Storage::Depth16 => 1 << 16,
+                _ if storage.is_float() => 1 << 25,
+                _ => 1 << 24,
+            };
+            // A bias of 1/128 hides a sixteenth of the ramp.
+            let hidden =
+                unsafe { hidden_pixels(context, scratch, storage, steps_in_one as f32 / 128.0) };
+            let unit = hidden.unwrap_or(0) as f32 / f32::from(WIDTH / 16);
+            // A finer unit means that the driver holds more bits than the format has, as WebGPU allows.
+            unit.max(1.0).log2().round().exp2()
+        })
+    }
+
+    /// Refuses shaders that this driver would run wrongly.
+    pub unsafe fn admit(
+        &mut self,
+        context: Context<'_>,
+        scratch: &mut Scratch,
+        translation: &Translation,
+        is_portable: bool,
+    ) -> Result<(), Unsupported> {
+        if translation.nesting > SAFE_NESTING {
+            let value =
+                *self.max_nesting.get_or_insert_with(|| unsafe { max_nesting(context, scratch) });
+            Limit { name: "the driver's limit on nested branches", value }
+                .admit(translation.nesting)?;
+        }
+        if translation.has_fine_derivatives && context.capabilities.desktop_glsl < Some(450) {
+            let measure = || unsafe { has_fine_derivatives(context, scratch) };
+            require!(
+                !is_portable && *self.has_fine_derivatives.get_or_insert_with(measure),
+                Unsupported::Missing {
+                    what: "dpdxFine, dpdyFine or fwidthFine".into(),
+                    needs: "OpenGL 4.5"
+                }
+            );
+        }
+        Ok(())
+    }
+}
+
+/// Past some depth, a driver may ignore conditions. Pixel n should enter n nested branches, so the
+/// first that does not tells the limit.
+///
+/// # Safety
+/// As for the methods of [`Measured`].
+unsafe fn max_nesting(context: Context<'_>, scratch: &mut Scratch) -> u32 {
+    // The driver inlines the calls, and naga need not recurse.
+    let last = WIDTH - 1;
+    let level = |n| {
+        format!("fn level{n}(x: f32) {{ if x > {n} + 1 {{ entered += 1; level{}(x); }} }}", n + 1)
+    };
+    let paint = format!(
+        "var<private> entered: f32; {} fn level{last}(x: f32) {{}}
+        fn paint(at: vec2f) -> vec2f {{ level0(at.x); return vec2(entered); }}",
+        (0..last).map(level).collect::<String>()
+    );
+    let picture = unsafe { draw(context, scratch, &paint, None) };
+    let entered = picture.into_iter().map_while(|pixel| pixel.map(|[entered, _]| entered));
+    let wrong = (0..WIDTH).zip(entered).find(|(x, entered)| entered != x);
+    wrong.map_or(u32::MAX, |(x, entered)| x.min(entered).into())
+}
+
+/// GLSL lets `dFdx` give one value for a whole 2x2 quad.
+///
+/// # Safety
+/// As for the methods of [`Measured`].
+unsafe fn has_fine_derivatives(context: Context<'_>, scratch: &mut Scratch) -> bool {
+    let paint =
+        "fn paint(at: vec2f) -> vec2f { return 2 * vec2(dpdx(at.x * at.y), dpdy(at.x * at.y)); }";
+    let picture = unsafe { draw(context, scratch, paint, None) };
+    let quad = [0, 1, WIDTH, WIDTH + 1].map(|at| picture.get(usize::from(at)).copied().flatten());
+    quad == [[1, 1], [1, 3], [3, 1], [3, 3]].map(Some)
+}
+
+/// Draws depths from 0.25 to 0.375, with so many `units` of polygon offset, in front of 0.375. Returns
+/// how many pixels of a row fail the depth test, or `None` if all do.
+///
+/// # Safety
+/// As for the methods of [`Measured`].
+unsafe fn hidden_pixels(
+    context: Context<'_>,
+    scratch: &mut Scratch,
+    storage: Storage,
+    units: f32,
+) -> Option<usize> {
+    let paint = "fn paint(at: vec2f) -> vec2f { return vec2f(); }";
+    let picture = unsafe { draw(context, scratch, paint, Some((storage, units))) };
+    let drawn = picture.iter().take(WIDTH.into()).flatten().count();
+    (drawn > 0).then(|| usize::from(WIDTH) - drawn)
+}
+
+/// Draws, reads the picture back, and restores all state. The picture is empty if GL refuses an
+/// object, which the pipeline's own link will then report.
+///
+/// # Safety
+/// As for the methods of [`Measured`].
+unsafe fn draw(
+    context: Context<'_>,
+    scratch: &mut Scratch,
+    paint: &str,
+    depth: Option<(Storage, f32)>,
+) -> Picture {
+    let (gl, platform) = (context.gl, &context.driver.platform);
+    let wgsl = [paint, include_str!("measure.wgsl")].concat();
+    let helper = unsafe { Helper::link(context, "measurement", &wgsl, false) };
+    let Ok(helper) = helper.inspect_err(|error| log::warn!("nothing was measured: {error}")) else {
+        return Picture::new();
+    };
+    let objects = State::FRAMEBUFFERS | State::TEXTURES | State::PROGRAM | State::PACK;
+    let raster =
+        State::VIEWPORT | State::SCISSOR_SWITCH | State::RASTERIZER | State::COLOUR_SWITCHES;
+    let tests = State::TEST_SWITCHES | State::DEPTH_STENCIL_MASKS | State::DEPTH_DRAWS;
+    unsafe {
+        scratch.saved.claim(gl, platform, objects | raster | tests);
+        // After the depth range, as in an encoder: some drivers apply clip control only with that.
+        scratch.saved.claim(gl, platform, State::DEPTH_MAPPING);
+        let picture = draw_claimed(context, scratch, &helper, depth);
+        scratch.delete_temporaries(gl);
+        scratch.saved.release(gl, platform);
+        gl.delete_program(helper.program);
+        picture.unwrap_or_default()
+    }
+}
+
+/// # Safety
+/// As for [`draw`], which has claimed the state.
+unsafe fn draw_claimed(
+    Context { gl, driver, capabilities }: Context<'_>,
+    scratch: &mut Scratch,
+    helper: &Helper,
+    depth: Option<(Storage, f32)>,
+) -> Result<Picture, DrawError> {
+    let (platform, clips_at_zero) = (&driver.platform, capabilities.has(CLIP_CONTROL));
+    // The triangle is twice as wide as the target, and its far corner stays below 0.5, where the
+    // steps of a float double.
+    let (start, rise): (f32, f32) = (0.25, 0.1249);
+    let z = if clips_at_zero { [start, rise] } else { [2.0 * start - 1.0, 2.0 * rise] };
+    let tested = depth.map(|(storage, _)| (storage as u32, storage.attachment()));
+    let mut pixels = [[0; 4]; 2 * WIDTH as usize];
+    unsafe {
+        let attachments = tested.into_iter().chain([(glow::RGBA8, glow::COLOR_ATTACHMENT0)]);
+        scratch.bind_temporary_target(gl, attachments, [WIDTH.into(), 2])?;
+        scratch.bind_temporary_vertex_array(gl)?;
+        gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
+        if clips_at_zero {
+            platform.set_mode(gl, glow::CLIP_DEPTH_MODE, glow::ZERO_TO_ONE);
+        }
+        if let Some((_, units)) = depth {
+            gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[0.375]);
+            gl.enable(glow::DEPTH_TEST);
+            gl.depth_func(glow::LESS);
+            gl.enable(glow::POLYGON_OFFSET_FILL);
+            platform.set_polygon_offset(gl, [0.0, units, 0.0]);
+        }
+        platform.set_viewport(gl, [0.0, 0.0, WIDTH.into(), 2.0]);
+        helper.bind(gl, &[[z[0].to_bits(), z[1].to_bits(), 0, 0]]);
+        gl.draw_arrays(glow::TRIANGLES, 0, 3);
+        gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+        let data = glow::PixelPackData::Slice(Some(pixels.as_flattened_mut()));
+        gl.read_pixels(0, 0, int(WIDTH), 2, glow::RGBA, glow::UNSIGNED_BYTE, data);
+    }
+    Ok(pixels.map(|[red, green, _, alpha]| (alpha == 255).then_some([red, green])).to_vec())
+}
