@@ -1,4 +1,4 @@
-// Dawn's half of benches/pipelines.rs, on its OpenGL ES backend.
+// Dawn's half of benches/pipelines, on its OpenGL ES backend.
 import { readFileSync } from 'node:fs';
 import { openGles } from '../tests/harness/dawn.mjs';
 

@@ -1,7 +1,9 @@
 //! Times pipeline creation and draws beside real Dawn, with the two taking turns.
 //!
 //! `DAWN_DIR` is a folder where `npm install webgpu` has run. Without it only our side is timed.
-//! Arguments choose rows by the short names in `ROWS`.
+//! Arguments choose rows by the short names in `ROWS`, and the second table by `emulated`.
+
+mod emulated;
 
 use std::time::Instant;
 
@@ -127,7 +129,7 @@ impl<'a> Host<'a> {
 
     fn new_module(&mut self) -> Result<ShaderModule> {
         let wgsl =
-            format!("{}const seed = {}e-6;", include_str!("pipelines.wgsl"), self.next_serial());
+            format!("{}const seed = {}e-6;", include_str!("../pipelines.wgsl"), self.next_serial());
         Ok(ShaderModule::new(&wgsl, Features::empty())?)
     }
 
@@ -255,6 +257,9 @@ fn main() -> Result<()> {
             }
             None => println!("| {title} | {ours:.2} | no DAWN_DIR | |"),
         }
+    }
+    if chosen.is_empty() || chosen.iter().any(|name| name == "emulated") {
+        emulated::report(&context)?;
     }
     Ok(())
 }
