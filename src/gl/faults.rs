@@ -61,6 +61,9 @@ pub struct Faults {
     pub points_face_back: bool,
     /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
     pub unclamped_snorm: bool,
+    /// Branches that nest deeper than this crash the driver, or silently go wrong. Seen on llvmpipe
+    /// and softpipe (Mesa 22.3 and 25).
+    pub max_nesting: Option<u32>,
     /// The largest attribute divisor. The Raspberry Pi's driver clamps any larger one to 65,535.
     /// Read in Mesa's source.
     pub max_divisor: u32,
@@ -114,6 +117,7 @@ impl Faults {
             bad_snorm_targets: softpipe,
             bad_texture_views: softpipe,
             bad_anisotropy: softpipe || renderer.contains("llvmpipe"),
+            max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),

@@ -26,6 +26,8 @@ struct Imitation {
     doubles_polygon_offset: bool,
     has_no_stride_limit: bool,
     has_one_sample: bool,
+    /// The first pixel that is read has the wrong red.
+    draws_wrongly: bool,
     /// The base level of a texture stays 0.
     ignores_base_level: bool,
 }
@@ -117,6 +119,12 @@ replace! { real;
     }
     glBlitFramebuffer(a: i32, b: i32, c: i32, d: i32, e: i32, f: i32, g: i32, h: i32, mask: u32, filter: u32) {
         real(a, b, c, d, e, f, g, h, mask, filter)
+    }
+    glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, ty: u32, to: *mut u8) {
+        real(x, y, width, height, format, ty, to);
+        if imitation().draws_wrongly {
+            unsafe { *to ^= 0x80 };
+        }
     }
     glBeginTransformFeedback(mode: u32) { real(mode) }
     glDrawArraysInstanced(mode: u32, first: i32, count: i32, instances: i32) { real(mode, first, count, instances) }
@@ -321,6 +329,35 @@ fn the_unit_of_depth_bias_is_measured_once_and_only_for_a_pipeline_that_has_a_bi
         assert!(has_measured && !create(rig, 1).1);
         assert_eq!(rig.pixel(&pipeline), WHITE);
     });
+}
+
+#[test]
+fn deep_branches_are_tried_out_on_a_driver_that_hides_its_name() {
+    let nested = |depth: usize| {
+        let branches: String =
+            (0..depth).map(|n| format!("if at.x == {n} {{ return vec4({n}); }} else ")).collect();
+        covering(&format!(
+            "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {branches} {{ return at; }} }}"
+        ))
+    };
+    let hidden = Imitation { renderer: Some(c"Apple GPU"), ..Imitation::default() };
+    let mut is_softpipe = false;
+    each_device(|rig| is_softpipe = rig.is_softpipe());
+    for draws_wrongly in [false, true] {
+        imitate(Imitation { draws_wrongly, ..hidden }, |rig| {
+            rig.create(&covering(PAINT_WHITE), json!({}));
+            // softpipe has room for 32 alone, and crashes past that.
+            let cases = [(32, 0), (40, 1), (40, 0), (36, usize::from(draws_wrongly))];
+            for (depth, reads) in
+                cases.into_iter().filter(|(depth, _)| *depth == 32 || !is_softpipe)
+            {
+                let has = depth == 32 || !draws_wrongly;
+                let create =
+                    || drop(rig.create_if(has, "nested branches", &nested(depth), json!({})));
+                assert_eq!(count("glReadPixels", create), reads, "{depth}");
+            }
+        });
+    }
 }
 
 #[test]

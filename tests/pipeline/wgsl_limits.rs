@@ -187,16 +187,14 @@ fn deeply_nested_branches_are_right_or_refused() {
                 lines(count, |n, _| format!("if u.x == {n} {{ return vec4({n}); }} {joint}"));
             let body = format!("{branches} {{ return vec4(0); }}");
             let last = [u32::try_from(count).unwrap(); 4];
-            if count <= limit {
-                assert_eq!(rig.evaluate("", "vec4u", bytemuck::bytes_of(&last), &body), last);
+            let entry = "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4u { return f(vec4u(at)); }";
+            let wgsl = covering(&(in_function(&body) + entry));
+            // WebKit hides which driver it has.
+            let may_refuse = renderer == "Apple GPU" && count > 80;
+            if count > limit || (may_refuse && rig.try_create(&wgsl, words_target()).is_err()) {
+                rig.create_if(false, "nested branches", &wgsl, words_target());
             } else {
-                let entry = "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4u { return f(vec4u(at)); }";
-                rig.create_if(
-                    false,
-                    "nested branches",
-                    &covering(&(in_function(&body) + entry)),
-                    words_target(),
-                );
+                assert_eq!(rig.evaluate("", "vec4u", bytemuck::bytes_of(&last), &body), last);
             }
         }
     });

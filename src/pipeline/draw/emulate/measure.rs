@@ -18,8 +18,10 @@ use crate::pipeline::validate::require;
 
 /// The target has two rows of so many pixels.
 const WIDTH: u8 = 128;
-/// No driver is known to fail up to here. softpipe does right above it, and llvmpipe above 80.
+/// No driver is known to fail up to this depth of branches.
 const SAFE_NESTING: u32 = 32;
+/// A driver that is right up to here is taken to have no limit.
+const DEEPEST_NESTING: u32 = WIDTH as u32 - 1;
 
 /// The red and green of each pixel, or `None` where nothing was drawn.
 type Picture = Vec<Option<[u8; 2]>>;
@@ -28,7 +30,9 @@ type Picture = Vec<Option<[u8; 2]>>;
 pub struct Measured {
     has_checked_clip_control: bool,
     bias_units: HashMap<Storage, f32>,
-    max_nesting: Option<u32>,
+    /// The deepest nesting that has been right, and the shallowest that has been wrong.
+    right_nesting: u32,
+    wrong_nesting: Option<u32>,
     has_fine_derivatives: Option<bool>,
 }
 
@@ -77,11 +81,17 @@ impl Measured {
         translation: &Translation,
         is_portable: bool,
     ) -> Result<(), Unsupported> {
-        if translation.nesting > SAFE_NESTING {
-            let value =
-                *self.max_nesting.get_or_insert_with(|| unsafe { max_nesting(context, scratch) });
-            Limit { name: "the driver's limit on nested branches", value }
-                .admit(translation.nesting)?;
+        let nesting = translation.nesting;
+        if let Some(value) = context.driver.faults.max_nesting {
+            Limit { name: "the driver's limit on nested branches", value }.admit(nesting)?;
+        } else if nesting > SAFE_NESTING {
+            require!(
+                unsafe { self.can_nest(context, scratch, nesting.min(DEEPEST_NESTING)) },
+                Unsupported::Missing {
+                    what: format!("a shader with {nesting} nested branches"),
+                    needs: "a driver that takes the right ones",
+                }
+            );
         }
         if translation.has_fine_derivatives && context.capabilities.desktop_glsl < Some(450) {
             let measure = || unsafe { has_fine_derivatives(context, scratch) };
@@ -95,28 +105,41 @@ impl Measured {
         }
         Ok(())
     }
+
+    /// It tries no more than the pipeline itself would, since going past a limit can crash a driver.
+    unsafe fn can_nest(&mut self, context: Context<'_>, scratch: &mut Scratch, depth: u32) -> bool {
+        if depth > self.right_nesting && self.wrong_nesting.is_none_or(|wrong| depth < wrong) {
+            match unsafe { takes_right_branches(context, scratch, depth) } {
+                true => self.right_nesting = depth,
+                false => self.wrong_nesting = Some(depth),
+            }
+        }
+        depth <= self.right_nesting
+    }
 }
 
-/// Past some depth, a driver may ignore conditions. Pixel n should enter n nested branches, so the
-/// first that does not tells the limit.
+/// Past some depth, a driver may ignore conditions. Pixel n enters n nested branches, as far as there
+/// are any, and the innermost is a loop's exit, which no compiler can flatten.
 ///
 /// # Safety
 /// As for the methods of [`Measured`].
-unsafe fn max_nesting(context: Context<'_>, scratch: &mut Scratch) -> u32 {
+unsafe fn takes_right_branches(context: Context<'_>, scratch: &mut Scratch, depth: u32) -> bool {
     // The driver inlines the calls, and naga need not recurse.
-    let last = WIDTH - 1;
+    let last = depth - 1;
     let level = |n| {
-        format!("fn level{n}(x: f32) {{ if x > {n} + 1 {{ entered += 1; level{}(x); }} }}", n + 1)
+        format!("fn level{n}(x: f32) {{ if x > {n} + 1 {{ count += 1; level{}(x); }} }}", n + 1)
     };
     let paint = format!(
-        "var<private> entered: f32; {} fn level{last}(x: f32) {{}}
-        fn paint(at: vec2f) -> vec2f {{ level0(at.x); return vec2(entered); }}",
+        "var<private> count: f32; {}
+        fn level{last}(x: f32) {{ for (var round = 0; round < 999; round++) {{
+            if count + 1 > x {{ break; }}
+            count += 1;
+        }} }}
+        fn paint(at: vec2f) -> vec2f {{ level0(at.x); return vec2(count); }}",
         (0..last).map(level).collect::<String>()
     );
     let picture = unsafe { draw(context, scratch, &paint, None) };
-    let entered = picture.into_iter().map_while(|pixel| pixel.map(|[entered, _]| entered));
-    let wrong = (0..WIDTH).zip(entered).find(|(x, entered)| entered != x);
-    wrong.map_or(u32::MAX, |(x, entered)| x.min(entered).into())
+    (0..WIDTH).zip(picture).all(|(x, pixel)| pixel.is_none_or(|[count, _]| count == x))
 }
 
 /// GLSL lets `dFdx` give one value for a whole 2x2 quad.
