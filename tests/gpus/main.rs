@@ -4,3 +4,4 @@
 mod accepted;
 mod copies;
 mod events;
+mod passes;
