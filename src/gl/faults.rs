@@ -12,7 +12,7 @@
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
 //! | ANGLE over GL | Transform feedback that has begun but not drawn, even if paused, puts its own program in place of the next draw's | `gl::state_item` | Seen in WebKitGTK |
-//! | ANGLE | After an indexed indirect draw, a draw with the last direct one's offset starts at 0 | `encode::draws` | Seen in Chromium 150 |
+//! | ANGLE | After an indexed indirect draw, a draw with the last direct one's offset starts at 0 | `encode::indices` | Seen in Chromium 150 |
 //! | ANGLE | A clear can be skipped if it repeats one that was read before any draw | `encode::attachments` | Seen in Chromium 150 |
 //! | ANGLE | Floats are misconverted in an upload to `RGB9_E5` | `emulate::texel_copy` | Seen in Chromium 150 |
 //! | ANGLE | An anisotropy above the limit is refused, and not clamped | `draw::objects` | Seen in Chromium 150 |

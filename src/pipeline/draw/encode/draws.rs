@@ -6,7 +6,6 @@ use glow::HasContext;
 
 use super::encoder::{Encoder, check_alignment};
 use crate::gl::extensions::{BASE_VERTEX, PROVOKING_VERTEX};
-use crate::pipeline::draw::context::Context;
 use crate::pipeline::draw::emulate::rotation::{Assembly, Indices};
 use crate::pipeline::draw::lower::pipeline::Lowered;
 use crate::pipeline::draw::lower::vertices::Elements;
@@ -49,23 +48,12 @@ impl Encoder<'_> {
                 self.gl.draw_arrays_instanced(pipeline.mode(), first, count, instances);
                 return Ok(());
             }
-            let (gl, wanted) = (self.gl, first_vertex..first_vertex + vertex_count);
-            let Indices { buffer, offset, count } =
-                match self.device.rotation.find_pattern(assembly, &wanted) {
-                    Some(known) => known,
-                    None => self.interrupt(|device| {
-                        device.rotation.make_pattern(gl, &mut device.scratch, assembly, wanted)
-                    })?,
-                };
+            let wanted = first_vertex..first_vertex + vertex_count;
+            let Indices { buffer, offset, count } = self.rotated(assembly, None, wanted)?;
             self.send(pipeline, first_instance)?;
-            self.send_indices(buffer, None)?;
-            gl.draw_elements_instanced(
-                assembly.list() as u32,
-                count,
-                glow::UNSIGNED_INT,
-                offset,
-                instances,
-            );
+            self.send_indices(buffer, None, false)?;
+            let (mode, format) = (assembly.list() as u32, glow::UNSIGNED_INT);
+            self.gl.draw_elements_instanced(mode, count, format, offset, instances);
         }
         Ok(())
     }
@@ -102,24 +90,16 @@ impl Encoder<'_> {
         if assembly.indices(index_count) == 0 || instances == 0 || !pipeline.writes_anything() {
             return Ok(());
         }
-        let (gl, mode) = (self.gl, pipeline.mode());
+        let mode = pipeline.mode();
         unsafe {
             let (Indices { buffer, offset, count }, format) = if pipeline.description.rotates {
-                let (source, wanted) =
-                    ((range, format, assembly), first_index..first_index + index_count);
-                let rotated = match self.device.rotation.find(source, &wanted) {
-                    Some(known) => known,
-                    None => self.interrupt(|device| {
-                        let context = Context::new(gl, &device.driver, &device.translator.0);
-                        device.rotation.rotate(context, &mut device.scratch, source, wanted)
-                    })?,
-                };
-                (rotated, glow::UNSIGNED_INT)
+                let wanted = first_index..first_index + index_count;
+                (self.rotated(assembly, Some((range, format)), wanted)?, glow::UNSIGNED_INT)
             } else {
                 (Indices { buffer, offset, count }, format as u32)
             };
             self.send(pipeline, first_instance)?;
-            self.send_indices(buffer, None)?;
+            self.send_indices(buffer, None, false)?;
             if gl_adds_base {
                 let numbers = [count, offset, instances, base_vertex];
                 self.device.driver.platform.draw_with_base_vertex([mode, format], numbers);
@@ -165,14 +145,11 @@ impl Encoder<'_> {
             start => Some([gl_int(start)?, gl_int(indices.size)?]),
         };
         unsafe {
-            self.send_indices(indices.buffer, part)?;
+            self.send_indices(indices.buffer, part, true)?;
             self.send_indirect(pipeline, arguments, |gl| {
                 gl.draw_elements_indirect_offset(pipeline.mode(), format as u32, offset)
-            })?;
-            // ANGLE would start the next draw at index 0 if it had the offset of the last direct one.
-            self.unbind_indices();
+            })
         }
-        Ok(())
     }
 
     fn current_pipeline(&self) -> Result<Arc<Lowered>, DrawError> {

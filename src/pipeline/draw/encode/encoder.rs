@@ -39,19 +39,21 @@ pub struct Encoder<'a> {
     /// These two are kept for their allocations.
     pointers: Vec<Pointer>,
     substitutes: Vec<(usize, TextureView)>,
-    sent: Sent,
+    pub(super) sent: Sent,
 }
 
 /// What GL has now. `None` is unknown.
 #[derive(Debug, Default)]
-struct Sent {
+pub(super) struct Sent {
     /// With its stencil reference.
-    pipeline: Option<(Arc<Lowered>, u8)>,
+    pub pipeline: Option<(Arc<Lowered>, u8)>,
     pointers: Vec<Pointer>,
     /// Whether the slots hold what the pipeline reads from the bind groups.
     has_groups: bool,
     /// A buffer, or a copy of part of one.
-    index_buffer: Option<(glow::Buffer, Option<[i32; 2]>)>,
+    pub index_buffer: Option<(glow::Buffer, Option<[i32; 2]>)>,
+    /// Whether the last indexed draw was indirect.
+    pub was_indirect: bool,
     blend_constant: Option<[f32; 4]>,
     uniforms: SentUniforms,
 }
@@ -296,61 +298,6 @@ impl Encoder<'_> {
                 _ => uniforms::from_groups(query, &pipeline.sources, self.groups.as_ref()?),
             };
             program.uniforms.send((gl, driver), first_instance, known, &mut sent.uniforms);
-        }
-        Ok(())
-    }
-
-    /// Runs `draw`, a draw of the device's own with another program and vertex array, or an upload
-    /// of indices.
-    ///
-    /// # Safety
-    /// As for [`draw`](Self::draw).
-    pub(super) unsafe fn interrupt<T>(&mut self, draw: impl FnOnce(&mut Device) -> T) -> T {
-        unsafe {
-            // Drivers refuse a draw under a dual-source factor that its shader does not feed.
-            if self
-                .sent
-                .pipeline
-                .take_if(|(old, _)| old.description.state.is_dual_source())
-                .is_some()
-            {
-                self.device.state.reset(self.gl, &self.device.driver.platform);
-            }
-            let outcome = draw(self.device);
-            self.gl.bind_vertex_array(self.device.vertex_array);
-            self.gl.use_program(self.sent.pipeline.as_ref().map(|(old, _)| old.program.raw));
-            self.sent.index_buffer = None;
-            outcome
-        }
-    }
-
-    /// Makes the next indexed draw bind its buffer again.
-    ///
-    /// # Safety
-    /// The context is current.
-    pub(super) unsafe fn unbind_indices(&mut self) {
-        unsafe { self.gl.bind_buffer(glow::ELEMENT_ARRAY_BUFFER, None) };
-        self.sent.index_buffer = None;
-    }
-
-    /// Binds `buffer` for indices, or else a copy of the `part` of it that has this offset and size.
-    ///
-    /// # Safety
-    /// As for [`draw`](Self::draw).
-    pub(super) unsafe fn send_indices(
-        &mut self,
-        buffer: glow::Buffer,
-        part: Option<[i32; 2]>,
-    ) -> Result<(), DrawError> {
-        let (gl, target) = (self.gl, glow::ELEMENT_ARRAY_BUFFER);
-        if self.sent.index_buffer != Some((buffer, part)) {
-            match part {
-                None => unsafe { gl.bind_buffer(target, Some(buffer)) },
-                Some([offset, size]) => unsafe {
-                    self.device.scratch.copy(gl, (target, 0), buffer, [offset, size, size])?;
-                },
-            }
-            self.sent.index_buffer = Some((buffer, part));
         }
         Ok(())
     }

@@ -1,8 +1,9 @@
-//! The plain `encoder` with its `draws`, and the render `pass` that adds `attachments` to it.
+//! The plain `encoder` with its `draws` and `indices`, and the render `pass` that adds `attachments` to it.
 
 mod attachments;
 mod draws;
 mod encoder;
+mod indices;
 mod pass;
 
 pub use encoder::Encoder;
