@@ -134,6 +134,30 @@ fn buffer_copies_and_clears_change_only_their_ranges() {
     });
 }
 
+/// An earlier submit deletes whatever has no handle left.
+#[test]
+fn a_recorded_pass_keeps_its_buffers_alive() {
+    each_device(|device, _| {
+        let [source, target] = [(); 2].map(|()| canvas(device, [1, 1]));
+        let (pipeline, mut encoder) = (copier(device), device.create_command_encoder());
+        let layout = pipeline.bind_group_layout(0).unwrap();
+        let white = [Some(ColorAttachment::cleared(target.clone(), [1.0; 4]))];
+        let mut pass = encoder.begin_render_pass(&white, None);
+        pass.set_pipeline(&pipeline);
+        pass.set_bind_group(
+            0,
+            &device.create_bind_group(&layout, &[(0, Resource::View(&source))]).unwrap(),
+            &[],
+        );
+        pass.set_index_buffer(&buffer(device, &[0, 0, 1, 0, 2, 0]), IndexFormat::Uint16, 0, None);
+        unsafe { pass.draw_indexed(0..3, 0, 0..1) };
+        pass.end().unwrap();
+        device.queue().submit([]).unwrap();
+        device.queue().submit([encoder.finish()]).unwrap();
+        assert_eq!(device.queue().present(&target).unwrap(), [0; 4]);
+    });
+}
+
 #[test]
 fn what_a_pass_discards_reads_as_zeros() {
     each_device(|device, _| {

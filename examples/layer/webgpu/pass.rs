@@ -8,6 +8,7 @@ use stencilblit::pipeline::{
 };
 
 use super::encoder::Command;
+use super::resources::DeviceId;
 use super::{BindGroup, Buffer, CommandEncoder, RenderPipeline, TextureView};
 
 /// `GPURenderPassColorAttachment`
@@ -48,28 +49,18 @@ pub struct DepthStencilAttachment {
     pub stencil: Option<Operations<u32>>,
 }
 
-pub(super) enum Step {
-    Pipeline(RenderPipeline),
-    BindGroup(u32, Option<BindGroup>, Vec<u32>),
-    /// The slot, the buffer, the offset and the size.
-    VertexBuffer(u32, Option<Buffer>, u64, Option<u64>),
-    IndexBuffer(Buffer, IndexFormat, u64, Option<u64>),
-    Viewport([f32; 4], [f32; 2]),
-    Scissor([u32; 4]),
-    StencilReference(u32),
-    BlendConstant([f32; 4]),
-    /// The vertices and the instances.
-    Draw(Range<u32>, Range<u32>),
-    /// The indices, the base vertex and the instances.
-    DrawIndexed(Range<u32>, i32, Range<u32>),
-    DrawIndirect(Buffer, u64),
-    DrawIndexedIndirect(Buffer, u64),
-}
+/// A command, with the objects that it keeps alive. It runs only at submit, when the context is
+/// current and those objects are known to be its own.
+pub(super) type Step = Box<dyn Fn(&mut RenderPassEncoder<'_>) -> Result<(), DrawError> + Send>;
 
+#[derive(Default)]
 pub(super) struct Pass {
     pub colours: Vec<Option<ColorAttachment>>,
     pub depth_stencil: Option<DepthStencilAttachment>,
+    pub groups: Vec<BindGroup>,
     pub steps: Vec<Step>,
+    /// The device of each object in the steps.
+    devices: Vec<DeviceId>,
 }
 
 /// `GPURenderPassEncoder`. As in WebGPU, its commands report their errors later: at
@@ -84,14 +75,32 @@ impl CommandEncoder {
         colours: &[Option<ColorAttachment>],
         depth_stencil: Option<DepthStencilAttachment>,
     ) -> RenderPass<'_> {
-        RenderPass(self, Pass { colours: colours.to_vec(), depth_stencil, steps: Vec::new() })
+        RenderPass(self, Pass { colours: colours.to_vec(), depth_stencil, ..Pass::default() })
     }
 }
 
+fn count(range: &Range<u32>) -> u32 {
+    range.end.saturating_sub(range.start)
+}
+
 impl RenderPass<'_> {
+    fn push(
+        &mut self,
+        step: impl Fn(&mut RenderPassEncoder<'_>) -> Result<(), DrawError> + Send + 'static,
+    ) {
+        self.1.steps.push(Box::new(step));
+    }
+
+    fn keep(&mut self, buffer: &Buffer) -> Buffer {
+        self.1.devices.push(buffer.owner.device);
+        buffer.clone()
+    }
+
     /// `setPipeline`
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
-        self.1.steps.push(Step::Pipeline(pipeline.clone()));
+        self.1.devices.push(pipeline.device);
+        let pipeline = pipeline.inner.clone();
+        self.push(move |pass| pass.set_pipeline(&pipeline));
     }
 
     /// `setBindGroup`
@@ -99,9 +108,13 @@ impl RenderPass<'_> {
         &mut self,
         index: u32,
         group: impl Into<Option<&'a BindGroup>>,
-        dynamic_offsets: &[u32],
+        offsets: &[u32],
     ) {
-        self.1.steps.push(Step::BindGroup(index, group.into().cloned(), dynamic_offsets.to_vec()));
+        let (group, offsets) = (group.into().cloned(), offsets.to_vec());
+        self.1.groups.extend(group.clone());
+        self.push(move |pass| {
+            pass.set_bind_group(index, group.as_ref().map(|it| &it.0.inner), &offsets)
+        });
     }
 
     /// `setVertexBuffer`. With no `size`, it takes the rest of the buffer.
@@ -112,7 +125,10 @@ impl RenderPass<'_> {
         offset: u64,
         size: Option<u64>,
     ) {
-        self.1.steps.push(Step::VertexBuffer(slot, buffer.into().cloned(), offset, size));
+        let buffer = buffer.into().map(|buffer| self.keep(buffer));
+        self.push(move |pass| {
+            pass.set_vertex_buffer(slot, buffer.as_ref().map(Buffer::host), offset, size)
+        });
     }
 
     /// `setIndexBuffer`. With no `size`, it takes the rest of the buffer.
@@ -123,32 +139,41 @@ impl RenderPass<'_> {
         offset: u64,
         size: Option<u64>,
     ) {
-        self.1.steps.push(Step::IndexBuffer(buffer.clone(), format, offset, size));
+        let buffer = self.keep(buffer);
+        self.push(move |pass| pass.set_index_buffer(buffer.host(), format, offset, size));
     }
 
     /// `setViewport`, with x, y, width and height.
     pub fn set_viewport(&mut self, rectangle: [f32; 4], depth_range: [f32; 2]) {
-        self.1.steps.push(Step::Viewport(rectangle, depth_range));
+        self.push(move |pass| pass.set_viewport(rectangle, depth_range));
     }
 
     /// `setScissorRect`
     pub fn set_scissor_rect(&mut self, rectangle: [u32; 4]) {
-        self.1.steps.push(Step::Scissor(rectangle));
+        self.push(move |pass| pass.set_scissor_rect(rectangle));
     }
 
     /// `setStencilReference`
     pub fn set_stencil_reference(&mut self, reference: u32) {
-        self.1.steps.push(Step::StencilReference(reference));
+        self.push(move |pass| {
+            pass.set_stencil_reference(reference);
+            Ok(())
+        });
     }
 
     /// `setBlendConstant`
     pub fn set_blend_constant(&mut self, colour: [f32; 4]) {
-        self.1.steps.push(Step::BlendConstant(colour));
+        self.push(move |pass| {
+            pass.set_blend_constant(colour);
+            Ok(())
+        });
     }
 
     /// `draw`
     pub fn draw(&mut self, vertices: Range<u32>, instances: Range<u32>) {
-        self.1.steps.push(Step::Draw(vertices, instances));
+        self.push(move |pass| unsafe {
+            pass.draw(count(&vertices), count(&instances), vertices.start, instances.start)
+        });
     }
 
     /// `drawIndexed`
@@ -156,7 +181,15 @@ impl RenderPass<'_> {
     /// # Safety
     /// Each index names a vertex that the vertex buffers hold, or the driver has robust buffer access.
     pub unsafe fn draw_indexed(&mut self, indices: Range<u32>, base: i32, instances: Range<u32>) {
-        self.1.steps.push(Step::DrawIndexed(indices, base, instances));
+        self.push(move |pass| unsafe {
+            pass.draw_indexed(
+                count(&indices),
+                count(&instances),
+                indices.start,
+                base,
+                instances.start,
+            )
+        });
     }
 
     /// `drawIndirect`
@@ -164,7 +197,8 @@ impl RenderPass<'_> {
     /// # Safety
     /// The first instance is 0. The draw stays in its buffers, or the driver has robust buffer access.
     pub unsafe fn draw_indirect(&mut self, arguments: &Buffer, offset: u64) {
-        self.1.steps.push(Step::DrawIndirect(arguments.clone(), offset));
+        let arguments = self.keep(arguments);
+        self.push(move |pass| unsafe { pass.draw_indirect(arguments.host(), offset) });
     }
 
     /// `drawIndexedIndirect`
@@ -172,7 +206,8 @@ impl RenderPass<'_> {
     /// # Safety
     /// As for [`draw_indirect`](Self::draw_indirect).
     pub unsafe fn draw_indexed_indirect(&mut self, arguments: &Buffer, offset: u64) {
-        self.1.steps.push(Step::DrawIndexedIndirect(arguments.clone(), offset));
+        let arguments = self.keep(arguments);
+        self.push(move |pass| unsafe { pass.draw_indexed_indirect(arguments.host(), offset) });
     }
 
     /// `end`
@@ -183,22 +218,9 @@ impl RenderPass<'_> {
         for view in views.chain(pass.depth_stencil.iter().map(|each| &each.view)) {
             view.texture.owner.device.check(encoder.device)?;
         }
+        pass.groups.iter().try_for_each(|group| group.0.device.check(encoder.device))?;
+        pass.devices.iter().try_for_each(|device| device.check(encoder.device))?;
         pipeline::RenderPass::new(pass.descriptor(), &encoder.limits)?;
-        for step in &pass.steps {
-            match step {
-                Step::Pipeline(pipeline) => pipeline.device.check(encoder.device)?,
-                Step::BindGroup(_, Some(BindGroup(group)), _) => {
-                    group.device.check(encoder.device)?
-                }
-                Step::VertexBuffer(_, Some(buffer), ..)
-                | Step::IndexBuffer(buffer, ..)
-                | Step::DrawIndirect(buffer, _)
-                | Step::DrawIndexedIndirect(buffer, _) => {
-                    buffer.owner.device.check(encoder.device)?
-                }
-                _ => {}
-            }
-        }
         encoder.record(Command::Pass(pass))
     }
 }
@@ -218,54 +240,5 @@ impl Pass {
             color_attachments: self.colours.iter().map(|each| each.as_ref().map(colour)).collect(),
             depth_stencil_attachment: self.depth_stencil.as_ref().map(depth_stencil),
         }
-    }
-}
-
-impl Step {
-    /// # Safety
-    /// The encoder's context is current, and the step's objects are its device's.
-    pub unsafe fn run(&self, encoder: &mut RenderPassEncoder<'_>) -> Result<(), DrawError> {
-        let count = |range: &Range<u32>| range.end.saturating_sub(range.start);
-        match self {
-            Self::Pipeline(pipeline) => encoder.set_pipeline(&pipeline.inner)?,
-            Self::BindGroup(index, group, offsets) => encoder.set_bind_group(
-                *index,
-                group.as_ref().map(|group| &group.0.inner),
-                offsets,
-            )?,
-            Self::VertexBuffer(slot, buffer, offset, size) => encoder.set_vertex_buffer(
-                *slot,
-                buffer.as_ref().map(|buffer| &buffer.host),
-                *offset,
-                *size,
-            )?,
-            Self::IndexBuffer(buffer, format, offset, size) => {
-                encoder.set_index_buffer(&buffer.host, *format, *offset, *size)?
-            }
-            Self::Viewport(rectangle, depths) => encoder.set_viewport(*rectangle, *depths)?,
-            Self::Scissor(rectangle) => encoder.set_scissor_rect(*rectangle)?,
-            Self::StencilReference(reference) => encoder.set_stencil_reference(*reference),
-            Self::BlendConstant(colour) => encoder.set_blend_constant(*colour),
-            Self::Draw(vertices, instances) => unsafe {
-                encoder.draw(count(vertices), count(instances), vertices.start, instances.start)?
-            },
-            Self::DrawIndexed(indices, base, instances) => unsafe {
-                let (first, first_instance) = (indices.start, instances.start);
-                encoder.draw_indexed(
-                    count(indices),
-                    count(instances),
-                    first,
-                    *base,
-                    first_instance,
-                )?
-            },
-            Self::DrawIndirect(buffer, offset) => unsafe {
-                encoder.draw_indirect(&buffer.host, *offset)?
-            },
-            Self::DrawIndexedIndirect(buffer, offset) => unsafe {
-                encoder.draw_indexed_indirect(&buffer.host, *offset)?
-            },
-        }
-        Ok(())
     }
 }

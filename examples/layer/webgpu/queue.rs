@@ -138,7 +138,7 @@ impl Device {
         self.state.forget(State::FRAMEBUFFERS);
         unsafe {
             let mut encoder = self.pipelines.begin_render_pass(self.context.gl(), pass)?;
-            let outcome = steps.iter().try_for_each(|step| step.run(&mut encoder));
+            let outcome = steps.iter().try_for_each(|step| step(&mut encoder));
             Ok(outcome.and(encoder.end())?)
         }
     }

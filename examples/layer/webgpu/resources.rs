@@ -63,6 +63,11 @@ impl Buffer {
         self.host.size
     }
 
+    /// A closure that calls this holds the whole handle, and so keeps the GL buffer alive.
+    pub(super) fn host(&self) -> &HostBuffer {
+        &self.host
+    }
+
     /// The rule of every write, copy and clear. It returns both numbers as GL takes them.
     pub(super) fn check_range(&self, offset: u64, size: u64) -> Result<[i32; 2]> {
         ensure!((offset | size).is_multiple_of(4), "{offset} or {size} is not a multiple of 4");

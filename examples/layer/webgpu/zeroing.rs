@@ -7,10 +7,10 @@ use stencilblit::pipeline::{
 };
 use stencilblit::{Aspect, Place};
 
-use super::pass::{Pass, Step};
+use super::pass::Pass;
 use super::resources::Subresource;
 use super::texels::Texels;
-use super::{BindGroup, Device, Texture, TextureView};
+use super::{Device, Texture, TextureView};
 
 impl Texture {
     /// Notes that `parts` need no clear now.
@@ -73,13 +73,8 @@ impl Device {
         pass: &Pass,
         run: impl FnOnce(&mut Self, &pipeline::RenderPass) -> Result<()>,
     ) -> Result<()> {
-        for step in &pass.steps {
-            if let Step::BindGroup(_, Some(BindGroup(group)), _) = step {
-                group
-                    .views
-                    .iter()
-                    .try_for_each(|view| self.initialise(&view.texture, view.subresources()))?;
-            }
+        for view in pass.groups.iter().flat_map(|group| &group.0.views) {
+            self.initialise(&view.texture, view.subresources())?;
         }
         let (mut zeroed, mut drawn) = (pass.descriptor(), Vec::new());
         for (own, theirs) in
