@@ -41,13 +41,15 @@ pub fn write_direct(
 ) -> Result {
     let program = draw::program(recorder, &shaders::DIRECT_FS_DEPTH)?;
     let streamed = matches!(source, Source::Bytes(_)).then_some(Slot::Buffer(copy.texel_bytes()));
-    reuse::each_piece(recorder, &[streamed], copy, |recorder, piece| {
-        direct::each_source(recorder, piece, source, |recorder, buffer, part| {
-            let region = &part.region;
-            attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
-            draw::begin(recorder, &program, region.corner(), region.area());
-            direct::bind(recorder, &program, buffer, part);
-            depth_tested(recorder, &program, region.corner(), glow::ALWAYS, 0);
+    reuse::each_stack(recorder, &[streamed], copy, |recorder, stack| {
+        direct::each_source(recorder, stack, source, |recorder, buffer, part| {
+            for layer in part.layers() {
+                let region = &layer.region;
+                attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
+                draw::begin(recorder, &program, region.corner(), region.area());
+                direct::bind(recorder, &program, buffer, &layer);
+                depth_tested(recorder, &program, region.corner(), glow::ALWAYS, 0);
+            }
             Ok(())
         })
     })
