@@ -15,14 +15,16 @@
 //! - it is not in the middle of something that would take in our commands too: an occlusion query,
 //!   conditional rendering, pixel local storage, or a display list, selection or feedback of GL 1;
 //! - it has left no window rectangle, viewport swizzle or imaging colour matrix in force;
-//! - it has issued the barrier after its own shader writes to a buffer that a copy then reads.
+//! - after its own shaders write to a buffer that a copy then uses, it has issued
+//!   `PIXEL_BUFFER_BARRIER_BIT`. The blitter issues any other barrier that its route needs.
 //!
 //! The blitter promises that:
 //!
 //! - a route runs only after it has given the right bytes on this driver, and a copy with no such
 //!   route is refused with [`Unsupported::NoRoute`];
 //! - bad input gets a typed error and changes nothing;
-//! - a copy to or from a GL buffer neither maps it nor waits, and needs no barrier afterwards;
+//! - a copy to or from a GL buffer never maps it, and needs no barrier afterwards. Once its route has
+//!   been checked, it makes no call that waits for the GPU, [but see below](#where-a-driver-still-waits);
 //! - the parameters of the host's textures always come back, and no framebuffer stays attached;
 //! - all other state comes back too, even if the closure of a batch panics. With
 //!   [`Options::restore_state`] off, [`Blitter::take_changed_state`] says what was left changed.
@@ -36,6 +38,17 @@
 //!   context has deleted.
 //! - On desktop GL, the current program's subroutine uniforms are reset, as by any `glUseProgram`.
 //! - A stencil reference outside 0 to 255 comes back clamped, as GL uses it.
+//!
+//! # Where a driver still waits
+//!
+//! Shaders reach a buffer directly from ES 3.1 and desktop GL 4.5. In these cases a copy takes a
+//! pixel transfer or a buffer copy instead, which many drivers do on the CPU after waiting:
+//!
+//! - on ES 3.0, WebGL2 and older desktop GL, and under [`Options::portable`];
+//! - a write, on a driver with no storage buffers in the fragment stage;
+//! - on the software drivers llvmpipe, softpipe, SwiftShader and lavapipe, where that is faster;
+//! - where such a route was forced, won its timing, or replaced one that failed its check;
+//! - the last row in a buffer whose size is no multiple of 4. Mali and the Raspberry Pi wait for it.
 
 pub mod blit;
 mod blitter;

@@ -5,7 +5,7 @@
 pub enum Source<'a> {
     /// Host memory, as in `writeTexture`.
     Bytes(&'a [u8]),
-    /// A GL buffer, as in `copyBufferToTexture`. It is never mapped or waited for.
+    /// A GL buffer, as in `copyBufferToTexture`. It is never mapped.
     Buffer(glow::Buffer),
 }
 
@@ -14,7 +14,7 @@ pub enum Source<'a> {
 pub enum Sink<'a> {
     /// Host memory. The read waits for the GPU.
     Bytes(&'a mut [u8]),
-    /// A GL buffer, as in `copyTextureToBuffer`. It is never mapped or waited for.
+    /// A GL buffer, as in `copyTextureToBuffer`. It is never mapped.
     Buffer(glow::Buffer),
 }
 

@@ -17,8 +17,8 @@ pub struct Options {
     pub hidden_features: Features,
     /// Treat the driver as one that nobody has measured.
     pub ignore_driver_table: bool,
-    /// On an unmeasured driver, time the stencil routes when the blitter is made, and take one that
-    /// is clearly faster than the conservative one. With this off the choice is the same every time.
+    /// On an unmeasured driver, time the rivals of each conservative route, and take one that is
+    /// clearly faster and does not wait. With this off the choice is the same every time.
     pub time_routes: bool,
     /// Routes to try before the driver's own, in order. One that the context lacks, or that fails
     /// its check, is logged and passed over: [`Capabilities::route`](crate::Capabilities::route)
@@ -40,8 +40,8 @@ impl Default for Options {
 }
 
 impl Options {
-    /// Only the routes that core ES 3.0 and WebGL2 have, so that a test on a desktop runs what the
-    /// plainest phone will run.
+    /// Only the routes that core ES 3.0 and WebGL2 have, with no timing, so that a test on a desktop
+    /// can run them. The driver's own limits and faults still apply.
     pub fn portable() -> Self {
         Self {
             hidden_features: Features::NOT_PORTABLE,

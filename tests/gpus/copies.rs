@@ -144,6 +144,53 @@ fn on_a_phone_4k_is_one_piece() {
     counter.finish();
 }
 
+/// A read of these goes by a copy to scratch, and each layer has passes of its own.
+#[test]
+fn on_a_phone_no_copy_of_layers_or_of_a_renderbuffer_waits_for_a_buffer() {
+    let mut counter = Counter::new(Options::default());
+    for (target, layers) in [(Target::D2Array, 3), (Target::Cube, 6), (Target::Renderbuffer, 1)] {
+        for format in DepthStencilFormat::ALL {
+            let description = TextureDescription::new(target, format, [301, 301, layers]);
+            let aspect = if format.has_stencil() { Aspect::Stencil } else { Aspect::Depth };
+            let span = Span::whole(&description, aspect, 0).padded(1, [2, 1]).at(3);
+            let gl = counter.context.gl();
+            let [texture, other] = [(); 2].map(|()| allocate(gl, &description, false));
+            let (buffer, whole) = (buffer(gl, &[0; 4 << 20]), (&description, Place::default()));
+            let [_, _, stalls, cpu] = counter.counts(|batch| unsafe {
+                if let Ok(write) =
+                    WriteCopy::new(&description, span.place, span.layout, span.extent)
+                {
+                    batch.write(&write, texture, Source::Buffer(buffer))?;
+                }
+                batch.copy(&TextureCopy::new(whole, whole, span.extent)?, texture, other)?;
+                let read = ReadCopy::new(&description, span.place, span.layout, span.extent);
+                read.map_or(Ok(()), |read| batch.read(&read, other, Sink::Buffer(buffer)))
+            });
+            assert_eq!([stalls, cpu], [0, 0], "{description:?}");
+        }
+    }
+    counter.finish();
+}
+
+#[test]
+fn on_a_phone_the_passes_that_cull_load_no_scratch() {
+    let Counter { blitter, context, .. } = &mut Counter::new(Options::default());
+    let description =
+        TextureDescription::new(Target::D2, DepthStencilFormat::Stencil8, [1920, 1080, 1]);
+    let (gl, span) = (context.gl(), Span::whole(&description, Aspect::Stencil, 0));
+    let (texture, buffer) = (allocate(gl, &description, false), buffer(gl, &noise(1, 1920 * 1080)));
+    let mut write = || {
+        unsafe { blitter.write(gl, &span.write(&description), texture, Source::Buffer(buffer)) }
+            .unwrap()
+    };
+    write();
+    let passes = events::during(gl, write).passes;
+    // Mali's driver loads an image even after it has been invalidated.
+    let loads =
+        if blitter.capabilities().driver().starts_with("Mali") { [4, 4, 0] } else { [0; 3] };
+    assert_eq!(passes.iter().map(|pass| pass.loads & 4).collect::<Vec<_>>(), loads);
+}
+
 /// Without this, a driver that logged no waits and no transfers would pass.
 #[test]
 fn on_a_phone_a_pixel_transfer_shows_as_a_stall() {

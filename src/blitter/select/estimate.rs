@@ -12,7 +12,7 @@ use crate::gl::IS_WEBGL;
 pub const BASE_COST: u32 = 50;
 pub const NOISE_COST: u32 = BASE_COST + 800;
 /// A draw that keeps every texel of a tile, and so fetches nothing.
-const FLAT_COST: u64 = 50;
+const FLAT_COST: u64 = 25;
 /// Setting up for draws costs as much as shading this many texels. A browser's queries are slow.
 const SETUP_TEXELS: u64 = if IS_WEBGL { 400_000 } else { 4_000 };
 /// How many tiles the estimate looks at.

@@ -147,5 +147,5 @@ fn planes_for_bytes(
         (scaled / noise.as_nanos().max(1)).try_into().ok()
     });
     // Where only a flat image would gain, the bit planes are not worth their check.
-    Ok(Some((route, cost.unwrap_or(u32::MAX))).filter(|&(_, cost)| cost > 2 * BASE_COST))
+    Ok(Some((route, cost.unwrap_or(u32::MAX))).filter(|&(_, cost)| cost > BASE_COST + 30))
 }
