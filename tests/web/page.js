@@ -33,7 +33,8 @@ function intercept(name, replacement) {
 
 const tests = {
   async passes() {
-    expect(innerWidth <= 450, `the window is ${innerWidth} wide, which no phone is`);
+    // The toolbar of WebKitGTK's browser keeps its window about 450 wide.
+    expect(innerWidth <= 500, `the window is ${innerWidth} wide, which no phone is`);
     expect((await run()) >= 20, "the page did not get to show its progress");
     expect(byId("status").textContent === "Everything passed.", "the device failed");
     expect(byId("checks").querySelectorAll(".right").length === 5, "a pipeline check is missing");
@@ -43,6 +44,8 @@ const tests = {
     expect(/\| Depth24Stencil8 \| [\d.]+ ms \| [\d.]+ ms \|/.test(byId("markdown").value), "the report lacks times");
     const requests = performance.getEntriesByType("resource").map(({ name }) => name);
     expect(requests.every((url) => /^(data:|http:\/\/127\.0\.0\.1:\d+\/\w+\.(js|css|wasm)$)/.test(url)), `${requests}`);
+    const hasWorkerGl = navigator.userAgent.includes("Chrome");
+    expect(!hasWorkerGl || !requests.some((url) => url.endsWith(".wasm")), "the work was not left to the worker");
   },
 
   // `ci/page` has pressed the button for real, since only that may write to the clipboard.

@@ -54,7 +54,7 @@ function show({ driver, size, failures, checks, charts, markdown }) {
   byId("markdown").value = markdown;
   byId("copy").textContent = "Copy the report";
   byId("results").hidden = false;
-  if (failures.length) say("This device has a fault. Please send us the report.", "wrong");
+  if (failures.length) say("Something failed on this device. Please send us the report.", "wrong");
   else say("Everything passed.", "right");
 }
 
