@@ -40,10 +40,12 @@ impl Objects {
 
     /// A view, for which WebGPU also takes a texture.
     pub fn view(&self, json: &Value) -> Result<TextureView> {
-        match self.find(json) {
-            Some(texture) => create_view(texture, TextureViewDescriptor::default()),
-            None => self.get(json).cloned(),
-        }
+        self.find_view(json).with_context(|| format!("{json} names no view"))
+    }
+
+    fn find_view(&self, json: &Value) -> Option<TextureView> {
+        let whole = || create_view(self.find(json)?, TextureViewDescriptor::default()).ok();
+        self.find(json).cloned().or_else(whole)
     }
 
     /// `GPUTexelCopyTextureInfo`
@@ -81,18 +83,14 @@ impl Objects {
             }
             "createBindGroup" => {
                 let entries = list(&d["entries"])?;
-                let views = entries.iter().map(|entry| {
-                    self.find::<Texture>(&entry["resource"])
-                        .map(|_| self.view(&entry["resource"]))
-                        .transpose()
-                });
-                let views = views.collect::<Result<Vec<_>>>()?;
+                let views: Vec<_> =
+                    entries.iter().map(|each| self.find_view(&each["resource"])).collect();
                 let entries = entries.iter().zip(&views).map(|(entry, view)| {
-                    let resource = view
-                        .as_ref()
-                        .map(Resource::View)
-                        .map_or_else(|| self.resource(&entry["resource"]), Ok);
-                    Ok((get(entry, "binding")?, resource?))
+                    let resource = match view {
+                        Some(view) => Resource::View(view),
+                        None => self.buffer_or_sampler(&entry["resource"])?,
+                    };
+                    Ok((get(entry, "binding")?, resource))
                 });
                 let entries = entries.collect::<Result<Vec<_>>>()?;
                 Box::new(device.create_bind_group(self.get(&d["layout"])?, &entries)?)
@@ -116,16 +114,15 @@ impl Objects {
         Ok(())
     }
 
-    fn resource(&self, json: &Value) -> Result<Resource<'_>> {
+    fn buffer_or_sampler(&self, json: &Value) -> Result<Resource<'_>> {
         if let Some(buffer) = self.nullable::<Buffer>(&json["buffer"])? {
             let offset = get_or(json, "offset", 0)?;
             let size = get_or(json, "size", buffer.size().saturating_sub(offset))?;
             return Ok(Resource::BufferRange(buffer, offset, size));
         }
-        let found = self.find(json).map(Resource::View).or(self.find(json).map(Resource::Sampler));
-        found
-            .or(self.find(json).map(Resource::Buffer))
-            .with_context(|| format!("{json} names no resource"))
+        let found =
+            self.find(json).map(Resource::Buffer).or(self.find(json).map(Resource::Sampler));
+        found.with_context(|| format!("{json} names no resource"))
     }
 }
 

@@ -77,32 +77,25 @@ impl Device {
             self.initialise(&view.texture, view.subresources())?;
         }
         let (mut zeroed, mut drawn) = (pass.descriptor(), Vec::new());
-        for (own, theirs) in
-            pass.colours.iter().flatten().zip(zeroed.color_attachments.iter_mut().flatten())
-        {
+        let colours = zeroed.color_attachments.iter_mut().flatten();
+        for (own, theirs) in pass.colours.iter().flatten().zip(colours) {
             drawn.push(own.view.load(Aspect::All, own.depth_slice, &mut theirs.operations));
-            let resolve = &mut Operations::clear(());
-            drawn.extend(
-                own.resolve_target.iter().map(|view| view.load(Aspect::All, None, resolve)),
-            );
+            if let Some(view) = &own.resolve_target {
+                drawn.push(view.load(Aspect::All, None, &mut Operations::clear(())));
+            }
         }
-        if let Some((own, theirs)) =
-            pass.depth_stencil.as_ref().zip(zeroed.depth_stencil_attachment.as_mut())
+        if let (Some(own), Some(theirs)) =
+            (&pass.depth_stencil, &mut zeroed.depth_stencil_attachment)
         {
-            drawn.extend(
-                theirs.depth.iter_mut().map(|depth| own.view.load(Aspect::Depth, None, depth)),
-            );
-            drawn.extend(
-                theirs
-                    .stencil
-                    .iter_mut()
-                    .map(|stencil| own.view.load(Aspect::Stencil, None, stencil)),
-            );
+            let (view, depth, stencil) =
+                (&own.view, theirs.depth.as_mut(), theirs.stencil.as_mut());
+            drawn.extend(depth.map(|depth| view.load(Aspect::Depth, None, depth)));
+            drawn.extend(stencil.map(|stencil| view.load(Aspect::Stencil, None, stencil)));
             let is_read_only = |(aspect, ..): &Subresource| match aspect {
                 Aspect::Depth => own.depth.is_none(),
                 _ => own.stencil.is_none(),
             };
-            self.initialise(&own.view.texture, own.view.subresources().filter(is_read_only))?;
+            self.initialise(&view.texture, view.subresources().filter(is_read_only))?;
         }
         let zeroed = pipeline::RenderPass::new(zeroed, &self.descriptor.limits)?;
         let outcome = run(self, &zeroed);
