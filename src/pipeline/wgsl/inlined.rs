@@ -5,7 +5,9 @@
 //! SwiftShader links in a few seconds. `ci/glsl` checks that.
 
 use naga::valid::{FunctionInfo, ModuleInfo};
-use naga::{AddressSpace, BinaryOperator, Expression, Function, Module, Statement, TypeInner};
+use naga::{
+    AddressSpace, BinaryOperator, Block, Expression, Function, Module, Statement, TypeInner,
+};
 
 use super::extents::{self, Extent};
 use super::{WgslError, chains, within};
@@ -30,11 +32,35 @@ struct Size {
     writes: usize,
 }
 
+impl Size {
+    fn combine(self, other: Self, with: impl Fn(usize, usize) -> usize) -> Self {
+        Self {
+            operations: with(self.operations, other.operations),
+            branches: with(self.branches, other.branches),
+            calls: with(self.calls, other.calls),
+            writes: with(self.writes, other.writes),
+        }
+    }
+
+    fn plus(self, other: Self) -> Self {
+        self.combine(other, usize::saturating_add)
+    }
+
+    /// Mesa unrolls up to 32 rounds of a loop, as long as the result stays small.
+    fn unrolled(self) -> Self {
+        let rounds = (1024 / self.operations.max(1)).clamp(1, 32);
+        // The loop's own test and its calls are gone by then.
+        let branches = self.branches.saturating_sub(1);
+        let round = Self { branches, calls: 0, ..self };
+        self.combine(round, |once, again| once.saturating_add(again.saturating_mul(rounds - 1)))
+    }
+}
+
 /// Callees must precede their callers.
 pub fn check(module: &Module, info: &ModuleInfo) -> Result<(), WgslError> {
     let (extents, mut sizes) = (extents::of(module), Vec::new());
     for (function, info) in walk::analysed_functions(module, info) {
-        sizes.push(Counter { module, function, info, extents: &extents }.size(&sizes)?);
+        sizes.push(Counter { module, function, info, extents: &extents, callees: &sizes }.size()?);
     }
     let most = |count: fn(&Size) -> usize| sizes.iter().map(count).max().unwrap_or(0);
     // Most shaders are too small to hold a long chain.
@@ -57,30 +83,25 @@ struct Counter<'a> {
     function: &'a Function,
     info: &'a FunctionInfo,
     extents: &'a [Extent],
+    callees: &'a [Size],
 }
 
 impl Counter<'_> {
-    fn size(&self, callees: &[Size]) -> Result<Size, WgslError> {
-        let add = |total: &mut usize, count: usize| *total = total.saturating_add(count);
-        let mut size = Size { operations: 1, ..Size::default() };
-        for (_, local) in self.function.local_variables.iter() {
-            add(&mut size.operations, self.extents[local.ty.index()].values);
+    fn size(&self) -> Result<Size, WgslError> {
+        for (value, _) in
+            self.function.expressions.iter().filter(|(_, each)| !each.needs_pre_emit())
+        {
+            within("values in one expression", self.values(value), MAX_EXPRESSION_VALUES)?;
         }
-        for (value, expression) in self.function.expressions.iter() {
-            if !expression.needs_pre_emit() {
-                within("values in one expression", self.values(value), MAX_EXPRESSION_VALUES)?;
-                add(&mut size.operations, self.operations(value));
-            }
-        }
-        naga::proc::any_statement(&self.function.body, &mut |statement| {
-            let own = self.statement(statement, callees);
-            add(&mut size.operations, own.operations);
-            add(&mut size.branches, own.branches);
-            add(&mut size.calls, own.calls);
-            add(&mut size.writes, own.writes);
-            false
-        });
-        Ok(size)
+        let locals = self.function.local_variables.iter();
+        let operations = locals
+            .map(|(_, local)| self.extents[local.ty.index()].values)
+            .fold(1, usize::saturating_add);
+        Ok(self.block(&self.function.body).plus(Size { operations, ..Size::default() }))
+    }
+
+    fn block(&self, block: &Block) -> Size {
+        block.iter().map(|statement| self.statement(statement)).fold(Size::default(), Size::plus)
     }
 
     fn ty(&self, value: Value) -> &TypeInner {
@@ -118,17 +139,24 @@ impl Counter<'_> {
     }
 
     #[rustfmt::skip]
-    fn statement(&self, statement: &Statement, callees: &[Size]) -> Size {
+    fn statement(&self, statement: &Statement) -> Size {
         use Statement::*;
         let copies = |values: &[Value]| values.iter().map(|each| self.values(*each)).fold(0, usize::saturating_add);
         let none = Size::default();
         match *statement {
-            If { .. } => Size { branches: 1, ..none },
-            Loop { .. } => Size { branches: 4, ..none },
+            Emit(ref range) => {
+                Size { operations: range.clone().map(|each| self.operations(each)).fold(0, usize::saturating_add), ..none }
+            }
+            Block(ref inner) => self.block(inner),
+            If { ref accept, ref reject, .. } => Size { branches: 1, ..none }.plus(self.block(accept)).plus(self.block(reject)),
+            Loop { ref body, ref continuing, .. } => {
+                Size { branches: 4, ..none }.plus(self.block(body).plus(self.block(continuing)).unrolled())
+            }
             Switch { ref cases, .. } => {
                 // Mesa's time grows with the cube of the number of bodies.
                 let bodies = cases.iter().filter(|case| !case.fall_through).count();
-                Size { branches: 4 + cases.len() + bodies.saturating_mul(bodies) / 200, ..none }
+                let own = Size { branches: 4 + cases.len() + bodies.saturating_mul(bodies) / 200, ..none };
+                cases.iter().map(|case| self.block(&case.body)).fold(own, Size::plus)
             }
             Store { pointer, value } => {
                 let is_memory = matches!(self.ty(pointer).pointer_space(), Some(AddressSpace::Storage { .. }));
@@ -137,12 +165,12 @@ impl Counter<'_> {
             }
             Atomic { .. } | ImageStore { .. } => Size { writes: 1, ..none },
             Call { function, ref arguments, .. } => {
-                let callee = callees[function.index()];
+                let callee = self.callees[function.index()];
                 Size { operations: callee.operations.saturating_add(copies(arguments)), calls: callee.calls.saturating_add(1), ..callee }
             }
             Return { value } => Size { operations: copies(value.as_slice()), ..none },
             Break | Continue | Kill => Size { operations: 1, ..none },
-            Emit(_) | Block(_) | ControlBarrier(_) | MemoryBarrier(_) | walk::statements_not_in_render_stages!() => none,
+            ControlBarrier(_) | MemoryBarrier(_) | walk::statements_not_in_render_stages!() => none,
         }
     }
 }

@@ -21,10 +21,11 @@ const DECLARATIONS: &str = "
     fn copy() { x = u.x; }";
 
 /// `#` stands for a number that differs between neighbours. Each changes what the shader returns.
-const STATEMENTS: [&str; 19] = [
+const STATEMENTS: [&str; 20] = [
     "loop { break; }",
     "for (var i = 0u; i < u.x; i++) { x += i; }",
     "for (var i = 0u; i < 16; i++) { if x == i { x = u.y; } }",
+    "for (var i = 0u; i < 32; i++) { v = sin(v * f32(i)) + v.yzwx; }",
     "if u.x == # { x = 1u; }",
     "if x == # { discard; } v.x = dpdx(v.y);",
     "switch x { case 1u: { x = u.y; } case 2u: { x = #; } default: {} }",
