@@ -68,13 +68,16 @@ fn glslang_takes_all_the_glsl() {
         .expect("glslangValidator, from glslang-tools");
     let log = String::from_utf8_lossy(&output.stdout);
     let lines: Vec<_> = log.lines().collect();
-    // Each file's name is followed by its errors. Debian's glslang is older than two of the extensions.
+    // Each file's name is followed by its errors. Debian's glslang lacks three of the extensions.
     let failures = lines
         .windows(2)
         .filter(|pair| pair[1].starts_with("ERROR") && !pair[0].starts_with("ERROR"));
     let (unchecked, wrong): (Vec<_>, Vec<_>) = failures.partition(|pair| {
         let unknown = pair[1].split_once("extension not supported: ").map(|(_, name)| name.trim());
-        matches!(unknown, Some("GL_EXT_texture_shadow_lod" | "GL_NV_image_formats"))
+        matches!(
+            unknown,
+            Some("GL_ARB_arrays_of_arrays" | "GL_EXT_texture_shadow_lod" | "GL_NV_image_formats")
+        )
     });
     println!("{} of them use an extension that this glslang does not know", unchecked.len());
     assert!(wrong.is_empty(), "in {folder}: {wrong:#?}");

@@ -122,8 +122,8 @@ impl Counter<'_> {
         };
         let expression = &self.function.expressions[value];
         if let Expression::Binary { op: BinaryOperator::Multiply, left, right } = *expression {
-            // A product for each pair of columns, and the sums between them.
-            2 * columns(left) * columns(right) - 1
+            // Each pair of columns takes a swizzle, a product, a sum and a copy.
+            4 * columns(left) * columns(right) - 3
         } else if let Expression::Access { base, .. } = *expression {
             // Drivers may test for each element of an array that is not in a buffer.
             let whole = if let TypeInner::Pointer { base, space } = *self.ty(base) {

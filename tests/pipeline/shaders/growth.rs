@@ -151,18 +151,20 @@ fn is_accepted(rig: &Rig<'_>, construct: &Construct, count: usize) -> bool {
 #[test]
 fn each_construct_links_when_small_and_is_refused_when_huge() {
     each_device(|rig| {
-        for construct in constructs(u64::from(rig.portable)) {
-            let (name, wgsl) = (&construct.name, (construct.wgsl)(2));
+        let seed = u64::from(rig.portable);
+        for construct in constructs(seed) {
+            let name = &construct.name;
             let needs_storage =
                 ["words[", "counts[", "<storage>"].iter().any(|each| name.contains(each));
             if needs_storage && !rig.has_es31() {
                 assert!(!is_accepted(rig, &construct, 2), "{name}");
-            } else if !name.contains("list") {
-                // A list takes the driver long however few statements use it.
-                rig.create(&wgsl, words_target());
+            } else if !rig.portable {
+                rig.create(&(construct.wgsl)(1), words_target());
             }
-            let huge = if name.contains('$') { 1 << 16 } else { 1 << 23 };
-            assert!(!is_accepted(rig, &construct, huge), "{name}");
+            // Repeated text soon passes the limit on bytes, so only the slow test grows it.
+            if !name.contains('$') {
+                assert!(!is_accepted(rig, &construct, 1 << 23), "{name}");
+            }
         }
     });
 }
@@ -173,45 +175,52 @@ fn a_buffer_that_is_a_long_array_of_structs_is_accepted() {
     stencilblit::pipeline::ShaderModule::new(wgsl, Features::empty()).unwrap();
 }
 
+/// The processor time that the process has had, in seconds, and the most memory, in MB.
+#[cfg(target_os = "linux")]
+fn usage() -> (f64, u64) {
+    let read = |name| std::fs::read_to_string(format!("/proc/self/{name}")).unwrap();
+    let (stat, status) = (read("stat"), read("status"));
+    let times = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+    let ticks: f64 = times.map(|each| each.parse::<f64>().unwrap()).sum();
+    let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    (ticks / 100.0, peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() * 1024 / 1_000_000)
+}
+
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "takes minutes, and needs an optimised build; ci/glsl runs it"]
 fn each_construct_links_at_its_limit_in_10_s_and_1_gb() {
-    use std::time::{Duration, Instant};
     let seed = std::env::var("STENCILBLIT_SEED").map_or(0, |seed| seed.parse().unwrap());
-    let peak_kib = || -> u64 {
-        let status = std::fs::read_to_string("/proc/self/status").unwrap();
-        let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-        line.trim_end_matches("kB").trim().parse().unwrap()
-    };
+    let mut too_costly = Vec::new();
     each_device(|rig| {
-        for construct in constructs(seed).iter().filter(|_| !rig.portable).collect::<Vec<_>>() {
-            let timed = |rig: &mut Rig<'_>, work: &mut dyn FnMut(&mut Rig<'_>)| {
-                let start = Instant::now();
-                work(rig);
-                let (time, peak) = (start.elapsed(), peak_kib());
-                let is_within = time < Duration::from_secs(10) && peak < 1_000_000;
-                assert!(is_within, "{}: {time:?}, {peak} KiB", construct.name);
-                time
-            };
+        for construct in if rig.portable { Vec::new() } else { constructs(seed) } {
             // Doubles the count until it is refused, and then closes in to a sixteenth.
-            let (mut accepted, mut refused) = (0_usize, None::<usize>);
+            let (mut accepted, mut refused, mut slowest) = (0_usize, None::<usize>, 0_f64);
             while refused.is_none_or(|refused| refused - accepted > 1 + accepted / 16) {
                 let count = refused.map_or(2 * accepted + 1, |refused| accepted.midpoint(refused));
-                timed(rig, &mut |rig| match is_accepted(rig, construct, count) {
+                let (start, _) = usage();
+                match is_accepted(rig, &construct, count) {
                     true => accepted = count,
                     false => refused = Some(count),
-                });
+                }
+                slowest = slowest.max(usage().0 - start);
             }
             assert!(accepted > 0, "{}", construct.name);
-            let wgsl = (construct.wgsl)(accepted);
-            let time = timed(rig, &mut |rig| drop(rig.create(&wgsl, words_target())));
+            let (start, _) = usage();
+            match rig.try_create(&(construct.wgsl)(accepted), words_target()) {
+                // The device measures how deeply branches may nest.
+                Ok(_) | Err(Error::Unsupported(Unsupported::Limit { .. })) => {}
+                Err(error) => panic!("{accepted} of {}: {error:.300}", construct.name),
+            }
+            let (end, peak) = usage();
+            // ANGLE compiles on in the background, until the program is deleted.
             unsafe { rig.device.trim(rig.gl) };
-            println!(
-                "{time:8.2?} {:4} MiB  {accepted:6} of {:.90}",
-                peak_kib() >> 10,
-                construct.name
-            );
+            let seconds = slowest.max(end - start);
+            let line =
+                format!("{seconds:5.2} s {peak:4} MB {accepted:6} of {:.90}", construct.name);
+            println!("{line}");
+            too_costly.extend((seconds > 10.0 || peak > 1000).then_some(line));
         }
     });
+    assert!(too_costly.is_empty(), "{too_costly:#?}");
 }
