@@ -119,7 +119,7 @@ fn constructs(seed: u64) -> Vec<Construct> {
         ("", "$var a# = u.x;$ x += a1;"),
         ("", "$x ^= u32(v.x * #);$"),
         ("fn f($a#: u32,$) -> u32 { return a1; }", "x = f($#,$);"),
-        ("$fn f#() { x += #; }$", "$f#();$"),
+        ("$fn add#() { x += #; }$", "$add#();$"),
         ("$var<private> a#: vec4u;$", "$a# = u;$ x = a1.x;"),
         ("const table = array<u32, COUNT>($#,$);", "x = table[x];"),
         ("var<private> many: array<mat4x4f, COUNT>;", "many[x][1] = v; v = many[u.x][1];"),
