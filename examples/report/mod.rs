@@ -47,8 +47,9 @@ impl Examination {
             let trials =
                 Survey::steps().filter(|step| (step.0.operation(), step.1) == (operation, storage));
             steps.extend(trials.map(|(route, _)| Step::Trial(route, storage)));
-            steps
-                .extend((operation == Operation::WriteStencil).then_some(Step::NineDraws(storage)));
+            if operation == Operation::WriteStencil {
+                steps.push(Step::NineDraws(storage));
+            }
         }
         steps.extend(checks::ALL.iter().map(Step::Check));
         Ok(Self { blitter, device, steps, done: 0, report })
@@ -81,9 +82,8 @@ impl Examination {
                 report.nine_draws.push((storage, unsafe { Gpu::run(gl, device, blitter, time) }));
             }
             Some(Step::Check(check)) => {
-                report
-                    .checks
-                    .push((check.name, unsafe { Gpu::run(gl, device, blitter, check.run) }));
+                let outcome = unsafe { Gpu::run(gl, device, blitter, check.run) };
+                report.checks.push((check.name, outcome));
             }
             None => return Ok(()),
         }

@@ -1,7 +1,7 @@
 //! Times the portable method, which is how a WebGPU layer writes stencil without the blitter.
 //!
 //! It uses raw GL and the GLSL in `glsl_out`. A pipeline's shaders would also check bounds, which
-//! slows the draws and would flatter the routes.
+//! could slow the draws and flatter the routes.
 
 use std::time::Duration;
 

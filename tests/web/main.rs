@@ -164,7 +164,9 @@ fn write(rig: &mut Rig, texture: Texture, source: Source<'_>) -> Result<(), Erro
 
 #[test]
 fn a_repeated_small_copy_asks_the_browser_little() {
-    let mut rig = Rig::new(Options::default());
+    // Chromium's route. Where the driver's name is hidden, a timing would choose.
+    let forced_routes = vec![(Route::PackedBlit, PACKED.storage)];
+    let mut rig = Rig::new(Options { forced_routes, ..Options::default() });
     let (subject, waits) = (rig.subject(PACKED), watch_waits(&rig.context.raw));
     let read = Span::whole(&PACKED, Aspect::Stencil, 0).read(&PACKED);
     let (data, mut seen) = (harness::noise(1, 45), [0; 45]);

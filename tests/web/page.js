@@ -32,6 +32,13 @@ function intercept(name, replacement) {
 }
 
 const tests = {
+  // It returns in the middle of the run, for a screenshot.
+  async starts() {
+    byId("run").click();
+    while (byId("run").disabled && byId("progress").value < 0.05) await pause();
+    expect(byId("progress").offsetWidth > 0, "there is no progress bar");
+  },
+
   async passes() {
     // The toolbar of WebKitGTK's browser keeps its window about 450 wide.
     expect(innerWidth <= 500, `the window is ${innerWidth} wide, which no phone is`);
