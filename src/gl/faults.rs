@@ -19,12 +19,13 @@
 //! | AMD on Linux | `MAX_VERTEX_ATTRIB_STRIDE` reads as 0 | `gl::limits` | <https://anglebug.com/42260722> |
 //! | Mali-G51, G72, G76 | Asking for the state of clip control is an error | `gl::probe` | <https://crbug.com/40264674> |
 //! | Some | An indexed feedback binding needs the generic one first | `emulate::rotation` | <https://anglebug.com/42263702> |
-//! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::literals` | Seen in Chromium 150 and Firefox |
-//! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::loops` | Seen in the HLSL of its translator |
-//! | Mesa | A `continue` in nested switches hangs | `translate::loops` | Seen on 25 |
-//! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::branchless` | Seen in Chromium 150 |
-//! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::bounds` | Dawn's toggles |
-//! | Mali, NVIDIA, Android, Intel on macOS | Several GLSL constructs are miscompiled | `translate::workarounds` | ANGLE's workarounds |
+//! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::rules::literals` | Seen in Chromium 150 and Firefox |
+//! | ANGLE | Folding an array out of a constant struct can crash | `translate::builder` | Seen in Chromium 150 |
+//! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::output::loops` | Seen in the HLSL of its translator |
+//! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
+//! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::rules::branchless` | Seen in Chromium 150 |
+//! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::rules::bounds` | Dawn's toggles |
+//! | Mali, NVIDIA, Android, Intel on macOS | Several GLSL constructs are miscompiled | `translate::rules::workarounds` | ANGLE's workarounds |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
 //! | Firefox | A link fails while transform feedback is active | `gl::platform` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |

@@ -56,8 +56,8 @@ impl Profile {
             Self::Desktop45 => &[6, 0, 8, 0, 7],
             Self::Desktop33 => &[60, 25, 133, 0, 30],
             Self::Chromium => &[77, 25, 241, 17, 54],
-            Self::Firefox => &[77, 25, 241, 17, 54],
-            Self::WebKit => &[77, 25, 241, 2, 52],
+            Self::Firefox => &[76, 25, 229, 17, 54],
+            Self::WebKit => &[76, 25, 229, 2, 52],
             Self::Portable => &[77, 25],
             Self::Unknown => return None,
         })

@@ -191,7 +191,7 @@ fn deeply_nested_branches_are_right_or_refused() {
             let entry = "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4u { return f(vec4u(at)); }";
             let wgsl = covering(&(in_function(&body) + entry));
             // WebKit hides which driver it has.
-            let may_refuse = renderer == "Apple GPU" && count > 80;
+            let may_refuse = renderer == "WebKit WebGL" && count > 80;
             if count > limit || (may_refuse && rig.try_create(&wgsl, words_target()).is_err()) {
                 rig.create_if(false, "nested branches", &wgsl, words_target());
             } else {
