@@ -108,6 +108,23 @@ fn samplers_filter_and_clamp_as_described() {
 }
 
 #[test]
+fn anisotropy_is_clamped_and_spoils_no_level_or_gradient() {
+    let declarations = [" t: texture_2d<f32>", " s: sampler"];
+    let both = "vec4(textureSampleLevel(t, s, vec2f(0.5), 1.5).r,
+        textureSampleGrad(t, s, vec2f(0.5), vec2(0.5, 0), vec2(0, 2)).r, 0, 0)";
+    each_device(|rig| {
+        let pipeline = rig.create(&painting(&declarations, both), json!({}));
+        let ramp = view(mipmapped(rig, RGBA, BOUND, &[&[0; 4], &[100; 4], &[200; 4]]), from_mip(0));
+        for max_anisotropy in [16, 32] {
+            let linear = SamplerDescriptor::with_filter(FilterMode::Linear);
+            let resources =
+                [ramp.clone(), sampler(rig, SamplerDescriptor { max_anisotropy, ..linear })];
+            assert_near(colour(rig, &pipeline, &resources).unwrap(), [150, 100, 0, 0]);
+        }
+    });
+}
+
+#[test]
 fn either_aspect_of_a_packed_texture_is_read_in_turn() {
     let depth = painting(
         &[" t: texture_depth_2d", " s: sampler_comparison"],

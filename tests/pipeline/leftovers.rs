@@ -177,3 +177,35 @@ fn an_indexed_draw_keeps_its_first_index_after_an_indirect_one() {
         assert_eq!(picture(&canvas), ["##", ".."]);
     });
 }
+
+#[test]
+fn measuring_the_driver_neither_minds_nor_changes_the_hosts_state() {
+    let state = json!({
+        "format": "depth24plus-stencil8", "depthWriteEnabled": false, "depthCompare": "less",
+        "depthBias": 15 << 18,
+    });
+    let switches =
+        [glow::SCISSOR_TEST, glow::RASTERIZER_DISCARD, glow::POLYGON_OFFSET_FILL, glow::BLEND];
+    each_device(|rig| unsafe {
+        let (gl, canvas) = (rig.gl, rig.canvas(1));
+        switches.into_iter().for_each(|each| gl.enable(each));
+        gl.scissor(0, 0, 1, 1);
+        gl.polygon_offset(2.0, 3.0);
+        gl.depth_func(glow::NEVER);
+        gl.depth_range(0.5, 0.75);
+        let pipeline = rig.create(&covering(PAINT_WHITE), json!({ "depthStencil": state }));
+
+        let mut range = [0.0; 2];
+        gl.get_parameter_f32_slice(glow::DEPTH_RANGE, &mut range);
+        assert_eq!((range, gl.get_parameter_f32(glow::POLYGON_OFFSET_UNITS)), ([0.5, 0.75], 3.0));
+        assert_eq!(gl.get_parameter_i32(glow::DEPTH_FUNC), harness::int(glow::NEVER));
+        assert!(
+            switches.into_iter().all(|each| gl.is_enabled(each))
+                && !gl.is_enabled(glow::DEPTH_TEST)
+        );
+        // From 0.25, that bias stays just short of the canvas's 0.5.
+        gl.depth_range(0.0, 1.0);
+        rig.draw(&pipeline, 3);
+        assert_eq!(canvas.colours(0), [WHITE]);
+    });
+}

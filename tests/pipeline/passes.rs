@@ -328,3 +328,34 @@ fn a_snorm_attachment_takes_negative_colours() {
         assert_near(colour(rig, &load, &[image(signed, 0, 0).into()]).unwrap(), [153; 4]);
     });
 }
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn a_thousand_draws_allocate_no_more_than_two_even_with_views_and_flat_values() {
+    let wgsl = format!(
+        "{COVER} @group(0) @binding(0) var t: texture_2d<f32>;
+        struct Out {{ @builtin(position) at: vec4f, @location(0) @interpolate(flat) mip: u32 }}
+        @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{ return Out(cover(index), index); }}
+        @fragment fn fs(out: Out) -> @location(0) vec4f {{ return textureLoad(t, vec2(0), out.mip); }}"
+    );
+    each_device(|rig| {
+        let (pipeline, colors) = (rig.create(&wgsl, json!({})), target(rig, RGBA, 1));
+        let layers = labelled(rig, TextureDescriptor::new(RGBA, [1, 1, 2], ORDINARY));
+        let groups = [0, 1].map(|layer| group(&pipeline, 0, &[image(layers, 0, layer).into()]));
+        let mut allocations = |draws| {
+            let frame = |encoder: &mut RenderPassEncoder<'_>| {
+                encoder.set_pipeline(&pipeline)?;
+                groups.iter().cycle().take(draws).try_for_each(|group| {
+                    encoder.set_bind_group(0, group, &[])?;
+                    unsafe { encoder.draw(3, 1, 0, 0) }
+                })
+            };
+            let descriptor = pass([cleared(colors, [0.0; 4])], None);
+            allocation_counter::measure(|| run(rig, descriptor, frame).unwrap()).count_total
+        };
+        // The first frame sizes the device's tables.
+        allocations(2);
+        assert_eq!(allocations(2), allocations(1000));
+        assert_eq!(read(rig, colors, 0, 0), [label([0, 0, 1, 0])]);
+    });
+}

@@ -218,21 +218,15 @@ fn sampling_clamps_offsets_and_gathers() {
         ))
     };
     each_device(|rig| {
-        for (colour, has, expected) in [
-            ("textureSampleBaseClampToEdge(t, s, vec2f(1))", true, [200; 4]),
-            ("textureSample(t, s, vec2f(0.25, 0.5), vec2(1))", true, [200; 4]),
-            ("textureGather(0, t, s, vec2f(0.5))", true, [40, 200, 200, 40]),
+        for (colour, expected) in [
+            ("textureSampleBaseClampToEdge(t, s, vec2f(1))", [200; 4]),
+            ("textureSample(t, s, vec2f(0.25, 0.5), vec2(1))", [200; 4]),
+            ("textureGather(0, t, s, vec2f(0.5))", [40, 200, 200, 40]),
         ] {
-            if let Some(pipeline) = rig.create_if(has, "OpenGL ES 3.1", &wgsl(colour), json!({})) {
-                let texture = colours(rig.gl, &[[40; 4], [200; 4]]);
-                bind(
-                    rig.gl,
-                    &pipeline,
-                    &[(0, texture)],
-                    &[(1, sampler(rig.gl, glow::LINEAR, None))],
-                );
-                assert_near(rig.pixel(&pipeline), expected);
-            }
+            let (pipeline, texture) =
+                (rig.create(&wgsl(colour), json!({})), colours(rig.gl, &[[40; 4], [200; 4]]));
+            bind(rig.gl, &pipeline, &[(0, texture)], &[(1, sampler(rig.gl, glow::LINEAR, None))]);
+            assert_near(rig.pixel(&pipeline), expected);
         }
     });
 }

@@ -4,7 +4,7 @@
 use harness::pipeline::*;
 use serde_json::json;
 use stencilblit::glow::{self, HasContext};
-use stencilblit::pipeline::TextureViewDimension::{self, Cube, D2, D2Array, D3};
+use stencilblit::pipeline::TextureViewDimension::{self, Cube, CubeArray, D2, D2Array, D3};
 use stencilblit::pipeline::*;
 use stencilblit::{Aspect, DepthStencilFormat};
 
@@ -88,6 +88,26 @@ fn any_layers_of_any_texture_are_sampled_in_any_dimension() {
                         );
                     }
                 }
+            }
+        }
+    });
+}
+
+#[test]
+fn cube_arrays_are_made_and_viewed_where_shaders_can_read_them() {
+    let last = "textureSampleLevel(t, s, vec3f(0.8, 0.8, -1), textureNumLayers(t) - 1, 0)";
+    let wgsl = painting(&[" t: texture_cube_array<f32>", " s: sampler"], last);
+    each_device(|rig| {
+        let pipeline = match rig.try_create(&wgsl, json!({})) {
+            Ok(pipeline) => pipeline,
+            Err(error) => return assert!(!rig.has_es31(), "{error}"),
+        };
+        let sampler = nearest(rig);
+        for own in [CubeArray, D2Array] {
+            let made = labelled(rig, layered(own, 18));
+            for [base, count] in [[0, 18], [3, 12]] {
+                let seen = [view(made, part(CubeArray, [base, count], 0)), sampler.clone()];
+                assert_eq!(colour(rig, &pipeline, &seen), Ok(label([0, 0, base + count - 1, 0])));
             }
         }
     });
