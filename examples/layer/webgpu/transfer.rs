@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context as _, Result, ensure};
 use stencilblit::State;
 use stencilblit::glow::{self, HasContext, PixelPackData, PixelUnpackData};
 
@@ -76,77 +76,41 @@ impl Device {
         Ok(())
     }
 
+    /// The texels pass through the CPU. GL ES reads few formats as they are, and on Mesa 22.3's zink
+    /// a map overtakes a read into a buffer.
     pub(super) fn read_to_buffer(&mut self, rows: &Rows, buffer: &Buffer) -> Result<()> {
-        let (texels, is_portable) = (&rows.texels, self.descriptor.portable);
-        let transfer = texels.format.gl_transfer();
-        // Besides the wide form of each format, a driver reads one more of its own choice.
-        let mut is_direct = !texels.format.is_bgra();
-        self.each_image(texels, |gl, layer| unsafe {
-            let names =
-                [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE];
-            let choice = || names.map(|name| gl.get_parameter_i32(name).cast_unsigned());
-            is_direct &=
-                transfer == widen(texels.format).0 || (!is_portable && transfer == choice());
-            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, Some(buffer.host.raw));
-            for (run, length) in rows.runs().filter(|_| is_direct) {
-                let sink = PixelPackData::BufferOffset(rows.start(run.start, layer).try_into()?);
-                gl.pixel_store_i32(glow::PACK_ROW_LENGTH, length.try_into()?);
-                texels.read(gl, run, transfer, sink);
-            }
-            Ok(())
-        })?;
-        if !is_direct {
-            let mut packed = self.read_texels(texels)?;
-            swap_bgra(texels.format, &mut packed);
-            for (range, row) in rows.each().zip(packed.chunks(texels.row_bytes().max(1) as usize)) {
-                self.write_buffer(buffer, range.start.try_into()?, row);
-            }
+        let (texels, mut packed) = (&rows.texels, self.read_texels(&rows.texels)?);
+        swap_bgra(texels.format, &mut packed);
+        for (range, row) in rows.each().zip(packed.chunks(texels.row_bytes().max(1) as usize)) {
+            self.write_buffer(buffer, range.start.try_into()?, row);
         }
         Ok(())
     }
 
     /// Tight rows, in GL's order of channels. It waits for the GPU.
     pub(super) fn read_texels(&mut self, from: &Texels) -> Result<Vec<u8>> {
-        let (transfer, size) = widen(from.format);
-        let mut wide = vec![0; from.extent[0] as usize * from.extent[1] as usize * size];
-        let mut packed = Vec::new();
-        self.each_image(from, |gl, _| {
-            unsafe {
-                from.read(gl, 0..from.extent[1], transfer, PixelPackData::Slice(Some(&mut wide)))
-            };
-            wide.chunks(size).for_each(|texel| narrow(from.format, texel, &mut packed));
-            Ok(())
-        })?;
-        Ok(packed)
-    }
-
-    /// Calls `read` with each layer of the box in turn as the framebuffer to read from.
-    fn each_image(
-        &mut self,
-        of: &Texels,
-        mut read: impl FnMut(&glow::Context, u32) -> Result<()>,
-    ) -> Result<()> {
-        self.initialise(&of.texture, of.subresources())?;
+        self.initialise(&from.texture, from.subresources())?;
         let (gl, side, point) = (self.context.gl(), glow::FRAMEBUFFER, glow::COLOR_ATTACHMENT0);
+        let (([format, ty], size), [width, height, _]) = (widen(from.format), from.extent);
+        let ([x, y, w, h], raw) = (from.rectangle(0..height), from.raw());
+        let (mut wide, mut packed) = (vec![0; width as usize * height as usize * size], Vec::new());
         unsafe {
             self.state.require(gl, State::FRAMEBUFFERS | State::PACK);
-            self.state.forget(State::PACK);
-            let outcome = of.layers().try_for_each(|layer| {
-                let (raw, mip) = (of.raw(), of.place.mip.cast_signed());
-                match of.flat_target(layer) {
+            for layer in from.layers() {
+                let [mip, z] = [from.place.mip, layer].map(u32::cast_signed);
+                match from.flat_target(layer) {
                     Some(target) => gl.framebuffer_texture_2d(side, point, target, raw, mip),
-                    None => {
-                        gl.framebuffer_texture_layer(side, point, raw, mip, layer.cast_signed())
-                    }
+                    None => gl.framebuffer_texture_layer(side, point, raw, mip, z),
                 }
-                let is_complete = gl.check_framebuffer_status(side) == glow::FRAMEBUFFER_COMPLETE;
-                ensure!(is_complete, "GL cannot read {}, since it cannot draw to it", of.format);
-                read(gl, layer)
-            });
+                gl.read_pixels(x, y, w, h, format, ty, PixelPackData::Slice(Some(&mut wide)));
+                wide.chunks(size).for_each(|texel| narrow(from.format, texel, &mut packed));
+            }
             // An attachment would keep a deleted texture's memory alive.
             gl.framebuffer_renderbuffer(side, point, glow::RENDERBUFFER, None);
-            outcome.and_then(|()| self.check_errors())
         }
+        // It reads only what it can draw to.
+        self.check_errors().with_context(|| format!("GL cannot read {}", from.format))?;
+        Ok(packed)
     }
 }
 
@@ -207,18 +171,5 @@ impl Texels {
                 None => gl.tex_sub_image_3d(target, mip, x, y, z, w, h, 1, format, ty, data),
             }
         }
-    }
-
-    /// # Safety
-    /// `gl` is current, and `data` has room for these rows as its pack state lays them out.
-    unsafe fn read(
-        &self,
-        gl: &glow::Context,
-        rows: Range<u32>,
-        [format, ty]: [u32; 2],
-        data: PixelPackData<'_>,
-    ) {
-        let [x, y, width, height] = self.rectangle(rows);
-        unsafe { gl.read_pixels(x, y, width, height, format, ty, data) }
     }
 }
