@@ -22,7 +22,7 @@ const uint ROWS_AT_ONCE = 16u;
 
 uniform Given _immediates_binding_fs;
 
-layout(std430) readonly buffer type_6_block_0Fragment { uint _group_0_binding_1_fs[]; };
+layout(std430, binding = 0) readonly buffer type_6_block_0Fragment { uint _group_0_binding_1_fs[]; };
 
 
 uint address_of(uvec2 at) {

@@ -22,7 +22,7 @@ const uint ROWS_AT_ONCE = 16u;
 
 uniform Given _immediates_binding_fs;
 
-layout(std430) readonly buffer type_5_block_0Fragment { uint _group_0_binding_1_fs[]; };
+layout(std430, binding = 0) readonly buffer type_5_block_0Fragment { uint _group_0_binding_1_fs[]; };
 
 layout(location = 0) out uvec4 _fs2p_location0;
 

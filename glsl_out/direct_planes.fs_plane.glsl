@@ -21,7 +21,7 @@ const uint LISTED = 256u;
 
 uniform Given _immediates_binding_fs;
 
-layout(std430) readonly buffer type_6_block_0Fragment { uint _group_0_binding_1_fs[]; };
+layout(std430, binding = 0) readonly buffer type_6_block_0Fragment { uint _group_0_binding_1_fs[]; };
 
 layout(location = 0) smooth in vec3 _vs2fs_location0;
 

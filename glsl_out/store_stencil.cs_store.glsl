@@ -13,7 +13,7 @@ uniform Given _immediates_binding_cs;
 
 uniform highp usampler2D _group_0_binding_0_cs;
 
-layout(std430) buffer type_6_block_0Compute { uint _group_0_binding_1_cs[]; };
+layout(std430, binding = 0) buffer type_5_block_0Compute { uint _group_0_binding_1_cs[]; };
 
 
 ivec2 texel_at(int x, int y) {
@@ -76,7 +76,7 @@ void main() {
     uint index_1 = ((start >> 2u) + id.x);
     if ((mask == 4294967295u)) {
         uint _e75 = value;
-        atomicExchange(_group_0_binding_1_cs[index_1], _e75);
+        _group_0_binding_1_cs[index_1] = _e75;
         return;
     } else {
         uint _e79 = atomicAnd(_group_0_binding_1_cs[index_1], ~(mask));

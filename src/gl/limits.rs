@@ -64,6 +64,9 @@ impl Limits {
         let has_stride = has_es31 && super::extensions::version(gl) != (4, 3);
         let least_stride = if IS_WEBGL { 255 } else { 2048 };
         let stride = limit!(MAX_VERTEX_ATTRIB_STRIDE, has_stride, 0);
+        // A size of 2 GiB or more can come back negative.
+        let block = limit!(MAX_SHADER_STORAGE_BLOCK_SIZE or 0);
+        let block_size = if has_es31 && block.value == 0 { 1 << 27 } else { block.value };
         Self {
             texture_size: limit!(MAX_TEXTURE_SIZE),
             cube_size: limit!(MAX_CUBE_MAP_TEXTURE_SIZE),
@@ -80,7 +83,7 @@ impl Limits {
             uniform_block_size: limit!(MAX_UNIFORM_BLOCK_SIZE),
             uniform_alignment: limit!(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_alignment: limit!(SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT or 256),
-            storage_block_size: limit!(MAX_SHADER_STORAGE_BLOCK_SIZE or 0),
+            storage_block_size: Limit { value: block_size, ..block },
             vertex: StageLimits {
                 uniform_buffers: limit!(MAX_VERTEX_UNIFORM_BLOCKS),
                 storage_buffers: limit!(MAX_VERTEX_SHADER_STORAGE_BLOCKS or 0),

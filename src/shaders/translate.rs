@@ -15,6 +15,8 @@ const DESKTOP: glsl::Version = glsl::Version::Desktop(330);
 
 /// The bind group of uniforms that are to have no buffer.
 const PLAIN_UNIFORMS: u32 = 1;
+/// The one storage buffer of a module, which gets GL's binding 0.
+const STORAGE_BUFFER: naga::ResourceBinding = naga::ResourceBinding { group: 0, binding: 1 };
 
 #[rustfmt::skip]
 const MODULES: [(&str, glsl::Version, &str); 11] = [
@@ -77,6 +79,7 @@ fn write_entry(
         version,
         // Every shader works in window coordinates, where WebGPU's row 0 is GL's row 0.
         writer_flags: glsl::WriterFlags::empty(),
+        binding_map: [(STORAGE_BUFFER, 0)].into(),
         ..Default::default()
     };
     let pipeline = glsl::PipelineOptions {
@@ -129,6 +132,13 @@ fn only_entry(
         if variable.binding.take_if(|binding| binding.group == PLAIN_UNIFORMS).is_some() {
             variable.space = naga::AddressSpace::Immediate;
         }
+    }
+    // naga writes `atomicStore` as an exchange, which costs a GPU far more than a store. GLSL has no
+    // atomic types, and naga writes a plain store to a plain word.
+    let atomic = naga::Type { name: None, inner: naga::TypeInner::Atomic(naga::Scalar::U32) };
+    if let Some(handle) = module.types.get(&atomic) {
+        let inner = naga::TypeInner::Scalar(naga::Scalar::U32);
+        module.types.replace(handle, naga::Type { name: Some("word".into()), inner });
     }
     Ok((module, info))
 }

@@ -9,7 +9,7 @@ use crate::blitter::error::{ErrorKind, Result};
 use crate::gl::{Object, Platform, link};
 use crate::shaders::{self, Shader};
 
-/// A linked [`Shader`]. Its samplers keep GL's default, unit 0, and its storage buffer binding 0.
+/// A linked [`Shader`]. Its samplers keep GL's default, unit 0. Its storage buffer is at binding 0.
 #[derive(Clone, Debug)]
 pub struct Program {
     pub raw: glow::Program,

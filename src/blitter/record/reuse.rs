@@ -1,12 +1,10 @@
 //! Cuts copies into pieces whose scratch fits the budget, and hands that out, making it on first use.
 
-use glow::HasContext;
-
 use super::{Image, Recorder, Slot, Slots, allocate, attach};
 use crate::blit::{cull, tiles};
 use crate::blitter::error::{ErrorKind, Result};
 use crate::copy::LinearCopy;
-use crate::gl::extensions;
+use crate::gl;
 
 /// The largest piece of a copy of `size` whose route uses `slots`. It sizes all the copy's scratch,
 /// so a route that runs inside another gets the outer one's answer.
@@ -74,11 +72,10 @@ pub fn image(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
 pub fn blank(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
     let image = image(recorder, slot)?;
     attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, image);
-    if let Some(shape) = slot.shape([1, 1])
-        && recorder.device.driver.has(extensions::INVALIDATE)
-    {
-        unsafe { recorder.gl.invalidate_framebuffer(glow::DRAW_FRAMEBUFFER, &[shape.attachment]) };
-    }
+    let attachment = slot.shape([1, 1]).map(|shape| shape.attachment);
+    unsafe {
+        gl::invalidate(recorder.gl, &recorder.device.driver, glow::DRAW_FRAMEBUFFER, attachment)
+    };
     Ok(image)
 }
 
