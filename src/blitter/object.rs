@@ -26,7 +26,7 @@ pub struct Blitter {
 
 impl Blitter {
     /// Chooses a route for each kind of copy, and checks each by its bytes on small images. On a
-    /// driver that nobody has measured it first times the rivals, for about 100 ms.
+    /// driver that nobody has measured it first times the rivals.
     ///
     /// # Safety
     /// `gl` is current on this thread, and `platform` was made for it.

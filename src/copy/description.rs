@@ -6,6 +6,21 @@ use crate::DepthStencilFormat;
 /// The largest width, height and layer count that a description may have.
 pub const MAX_SIZE: u32 = 1 << 16;
 
+/// The length of one side of a texture at `mip`.
+pub(crate) fn mip_side(side: u32, mip: u32) -> u32 {
+    side.checked_shr(mip).unwrap_or(0).max(1)
+}
+
+/// How many mips a texture can have, given the sides that shrink from mip to mip.
+pub(crate) fn most_mips(sides: &[u32], samples: u32) -> u32 {
+    let longest = sides.iter().copied().fold(1, u32::max);
+    if samples > 1 { 1 } else { longest.ilog2() + 1 }
+}
+
+pub(crate) fn is_valid_size(size: [u32; 3]) -> bool {
+    size.iter().all(|side| (1..=MAX_SIZE).contains(side))
+}
+
 /// The kind of GL object behind a texture.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -81,8 +96,7 @@ impl TextureDescription {
 
     /// Width, height and layers of `mip`.
     pub fn mip_size(&self, mip: u32) -> [u32; 3] {
-        let shrink = |side: u32| side.checked_shr(mip).unwrap_or(0).max(1);
-        [shrink(self.size[0]), shrink(self.size[1]), self.size[2]]
+        [mip_side(self.size[0], mip), mip_side(self.size[1], mip), self.size[2]]
     }
 
     /// The GL target that the object is bound to.
@@ -96,7 +110,7 @@ impl TextureDescription {
         if !Storage::choices(format).contains(&storage) {
             return Err(InvalidCopy::Storage { format, storage });
         }
-        if !size.iter().all(|side| (1..=MAX_SIZE).contains(side)) {
+        if !is_valid_size(size) {
             return Err(InvalidCopy::TextureSize { size });
         }
         if !target.fits(size) {
@@ -105,8 +119,7 @@ impl TextureDescription {
         if samples == 0 || (samples > 1 && !matches!(target, Target::D2 | Target::Renderbuffer)) {
             return Err(InvalidCopy::SampleCount { target, samples });
         }
-        let single = samples > 1 || target == Target::Renderbuffer;
-        let most = if single { 1 } else { size[0].max(size[1]).ilog2() + 1 };
+        let most = if target == Target::Renderbuffer { 1 } else { most_mips(&size[..2], samples) };
         if !(1..=most).contains(&mips) {
             return Err(InvalidCopy::MipCount { mips, most });
         }

@@ -12,6 +12,8 @@ mod storage;
 mod texture_copy;
 
 pub use description::{MAX_SIZE, Target, TextureDescription};
+#[cfg(feature = "pipeline")]
+pub(crate) use description::{is_valid_size, mip_side, most_mips};
 pub use error::{InvalidCopy, WebGpuViolation};
 pub use layout::Layout;
 pub(crate) use layout::Rows;

@@ -1,4 +1,4 @@
-//! Makes and deletes textures and renderbuffers.
+//! Makes, binds and deletes textures and renderbuffers.
 
 use glow::HasContext;
 
@@ -40,6 +40,15 @@ pub unsafe fn allocate(
             _ => gl.tex_storage_3d(target, mips, format, width, height, depth),
         }
         Ok(Texture::Texture(raw))
+    }
+}
+
+/// # Safety
+/// `gl` is current, and `texture` is its own.
+pub unsafe fn bind(gl: &glow::Context, target: u32, texture: Texture) {
+    match texture {
+        Texture::Texture(raw) => unsafe { gl.bind_texture(target, Some(raw)) },
+        Texture::Renderbuffer(raw) => unsafe { gl.bind_renderbuffer(target, Some(raw)) },
     }
 }
 

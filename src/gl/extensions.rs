@@ -105,7 +105,7 @@ impl Extension {
         let listed = gl.supported_extensions();
         let name = self.names.iter().find(|name| listed.contains(listed_as(name)))?;
         let vendor = name.split('_').nth(1).unwrap_or_default();
-        // On desktop GL, an extension that mirrors core uses its names. These two came before core.
+        // On desktop GL, an extension that mirrors core uses core's names, unless it is older than core.
         let is_older = ["GL_ARB_draw_buffers_blend", "GL_ARB_robustness"].contains(name);
         let mirrors_core = !gl.version().is_embedded && ["ARB", "KHR"].contains(&vendor);
         Some(if mirrors_core && !is_older { "" } else { vendor })

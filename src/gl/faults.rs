@@ -1,5 +1,7 @@
-//! The one table of driver faults. [`Faults`] has those that are avoided only where they occur.
-//! Pipelines find some more by drawing, in `emulate::measure`. These others are cheap enough to avoid on every driver:
+//! The one table of driver faults, and the one place that reads a driver's name.
+//!
+//! [`Faults`] has those that are avoided only where they occur. Pipelines find some more by drawing,
+//! in `emulate::measure`. The rest are cheap enough to avoid on every driver:
 //!
 //! | Driver | Fault | Where it is avoided | Source |
 //! |---|---|---|---|
@@ -25,11 +27,11 @@
 //! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
 //! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::rules::branchless` | Seen in Chromium 150 |
 //! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::rules::bounds` | Dawn's toggles |
-//! | Mali, NVIDIA, Android, Intel on macOS | Several GLSL constructs are miscompiled | `translate::rules::workarounds` | ANGLE's workarounds |
+//! | Mali, NVIDIA, Android | Several GLSL constructs are miscompiled | `translate::rules::workarounds` | ANGLE's workarounds |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
-//! | Firefox | A link fails while transform feedback is active | `gl::platform` | Seen on Mesa 22.3 |
+//! | Firefox | A link fails while transform feedback is active | `gl::link` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |
-//! | NVIDIA | A renderbuffer is incomplete where a higher mip was attached | `gl::attach` | <https://anglebug.com/42264072> |
+//! | NVIDIA | A renderbuffer is incomplete where a higher mip was attached | `gl::image` | <https://anglebug.com/42264072> |
 //! | PowerVR | A raised base level samples wrongly | `routes::sample` | ANGLE's workarounds |
 //! | Adreno 5xx, older Mali | Discarded fragments still write stencil | `select::check` | <https://github.com/hrydgard/ppsspp/pull/11684> |
 //! | Adreno, Mali | A coarse shading rate that the host left applies to our draws | `gl::state_list` | Reported by other GL layers |
@@ -40,6 +42,9 @@ pub struct Faults {
     /// The largest row pitch that one pixel transfer may have. PowerVR misreads any row length, and
     /// Mali overflows at 256 MiB. Reported by ANGLE.
     pub max_pitch: usize,
+    /// A stencil blit from `STENCIL_INDEX8` to a packed format may raise no error and garble the
+    /// bytes. ES forbids it, and only Mesa allows it on purpose. Seen on NVIDIA 580.
+    pub garbles_stencil_blits: bool,
     /// A stencil clear may not happen. Seen on zink (Mesa 22.3), with a scissor on a
     /// `STENCIL_INDEX8` renderbuffer; reported by Skia for Adreno 4xx.
     pub loses_clears: bool,
@@ -98,10 +103,11 @@ pub struct Faults {
 }
 
 impl Faults {
-    pub fn of(renderer: &str) -> Self {
+    pub fn of(renderer: &str, version: &str) -> Self {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
         Self {
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
+            garbles_stencil_blits: !version.contains("Mesa"),
             loses_clears: zink || renderer.contains("Adreno (TM) 4"),
             finishes_for_vertex_textures: renderer.starts_with("llvmpipe"),
             races_pack_writes: zink,
@@ -122,6 +128,52 @@ impl Faults {
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
             misplaced_fetch: renderer.contains("SwiftShader"),
+        }
+    }
+}
+
+/// The drivers whose routes have been measured. A layer over a real GPU is none of them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// llvmpipe and softpipe.
+    MesaSoftware,
+    /// ANGLE over SwiftShader, and zink over lavapipe.
+    SoftwareVulkan,
+    /// Mesa's drivers for Adreno, Mali and the Raspberry Pi.
+    MesaPhone,
+    Unknown,
+}
+
+impl Family {
+    pub fn of(renderer: &str, version: &str) -> Self {
+        let is = |prefix: &str, part: &str| renderer.starts_with(prefix) && renderer.contains(part);
+        let is_any = |prefixes: &[&str]| prefixes.iter().any(|prefix| is(prefix, ""));
+        match version.contains("Mesa") {
+            _ if is_any(&["llvmpipe", "softpipe"]) => Self::MesaSoftware,
+            _ if is("ANGLE", "SwiftShader") || is("zink", "llvmpipe") => Self::SoftwareVulkan,
+            true if is_any(&["FD", "Adreno", "Mali", "V3D"]) => Self::MesaPhone,
+            _ => Self::Unknown,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Family;
+
+    #[test]
+    fn a_vendors_driver_or_a_layer_over_a_gpu_is_not_the_one_that_was_measured() {
+        let (mesa, other) = ("OpenGL ES 3.2 Mesa 25.0.7", "OpenGL ES 3.2 v1.r38p1");
+        for (renderer, version, family) in [
+            ("llvmpipe (LLVM 15.0.6, 256 bits)", mesa, Family::MesaSoftware),
+            ("Mali-G57 (Panfrost)", mesa, Family::MesaPhone),
+            ("Mali-G78", other, Family::Unknown),
+            ("NVIDIA H100 80GB HBM3/PCIe/SSE2", other, Family::Unknown),
+            ("zink Vulkan 1.3(NVIDIA GeForce RTX 3070)", mesa, Family::Unknown),
+            ("ANGLE (NVIDIA Corporation, GeForce)", other, Family::Unknown),
+            ("ANGLE (Mesa, llvmpipe (LLVM 15.0.6 256 bits))", other, Family::Unknown),
+        ] {
+            assert_eq!(Family::of(renderer, version), family, "{renderer}");
         }
     }
 }

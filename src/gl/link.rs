@@ -2,6 +2,9 @@
 
 use glow::HasContext;
 
+use super::Platform;
+use super::state_item::Item;
+
 /// The driver would not make a program.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the driver rejected the shader `{name}`: {log}")]
@@ -10,18 +13,6 @@ pub struct ShaderError {
     pub name: String,
     /// The driver's compile and link logs.
     pub log: String,
-}
-
-/// Links a program, and leaves no other object behind. It changes no binding.
-///
-/// # Safety
-/// `gl` is current.
-pub unsafe fn link(
-    gl: &glow::Context,
-    name: &str,
-    stages: &[(u32, &str)],
-) -> Result<glow::Program, ShaderError> {
-    unsafe { Link::start(gl, name, stages, &[])?.finish(gl, name) }
 }
 
 /// A link that the driver may still be working on. Nothing here changes a binding.
@@ -35,7 +26,7 @@ pub struct Link {
 }
 
 /// # Safety
-/// For every method: `gl` is current, and is the context that started the link.
+/// For every method: `gl` is current, and is the context that started the link and the platform's.
 impl Link {
     /// The stages of a program that draws.
     pub fn stages<'a>(vertex: &'a str, fragment: &'a str) -> [(u32, &'a str); 2] {
@@ -45,7 +36,7 @@ impl Link {
     /// Asks the driver nothing, since any question would wait for the answer. Transform feedback
     /// will capture the varyings that `captured` names.
     pub unsafe fn start(
-        gl: &glow::Context,
+        (gl, platform): (&glow::Context, &Platform),
         name: &str,
         stages: &[(u32, &str)],
         captured: &[&str],
@@ -63,7 +54,7 @@ impl Link {
         if !captured.is_empty() {
             unsafe { gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS) };
         }
-        unsafe { gl.link_program(program) };
+        unsafe { link_outside_feedback(gl, platform, program) };
         Ok(Self {
             program,
             shaders,
@@ -124,5 +115,25 @@ impl Link {
             self.fence.into_iter().for_each(|fence| gl.delete_sync(fence));
         }
         self.program
+    }
+}
+
+/// Firefox sets the captured varyings in every link, which Mesa refuses while the bound transform
+/// feedback is active, even if it is paused.
+///
+/// # Safety
+/// `gl` is current, and owns `platform` and `program`.
+unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program: glow::Program) {
+    unsafe {
+        if !platform.has_feedback_that_fails_links() {
+            return gl.link_program(program);
+        }
+        let saved = [Item::FeedbackPaused, Item::ActiveFeedback].map(|item| {
+            let value = item.get(gl, platform);
+            item.neutral().inspect(|neutral| item.set(gl, platform, neutral));
+            (item, value)
+        });
+        gl.link_program(program);
+        saved.iter().rev().for_each(|(item, value)| item.set(gl, platform, value));
     }
 }

@@ -4,12 +4,11 @@
 #![cfg_attr(any(web, not(feature = "pipeline")), allow(dead_code, unused_imports))]
 
 mod allocate;
-mod attach;
 pub mod constants;
 pub mod extensions;
-mod family;
 mod faults;
 mod fixed_function;
+mod image;
 mod limits;
 mod link;
 mod platform;
@@ -18,13 +17,12 @@ mod saved_state;
 mod state_item;
 mod state_list;
 
-pub use allocate::{allocate, delete};
-pub use attach::{attach, flat_target, invalidate};
-pub use family::Family;
-pub use faults::Faults;
+pub use allocate::{allocate, bind, delete};
+pub use faults::{Family, Faults};
 pub use fixed_function::{apply_stencil, set_enabled};
+pub use image::{attach, blit, flat_target, invalidate, upload};
 pub use limits::{Limit, Limits, StageLimits};
-pub use link::{Link, ShaderError, link};
+pub use link::{Link, ShaderError};
 pub use platform::{BindPoint, Object, Platform, Texture};
 pub use probe::{Driver, Features, ProbeError};
 pub use saved_state::SavedState;

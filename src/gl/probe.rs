@@ -90,7 +90,7 @@ impl Driver {
         if !IS_WEBGL {
             extensions.retain(|name| *name != CLIP_CONTROL || unsafe { tells_clip_origin(gl) });
         }
-        let faults = Faults::of(&renderer);
+        let faults = Faults::of(&renderer, &version_text);
         let glsl = match (is_desktop, version) {
             (false, (3, 1)) | (true, (4, 5..)) => 310,
             (false, (3, 0)) | (true, _) => 300,
@@ -112,10 +112,6 @@ impl Driver {
             glsl,
             extensions,
         })
-    }
-
-    pub fn is_mesa(&self) -> bool {
-        self.version_text.contains("Mesa")
     }
 
     pub fn has(&self, extension: &str) -> bool {

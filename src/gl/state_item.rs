@@ -5,16 +5,16 @@ use glow::HasContext;
 use super::platform::Name;
 use super::{BindPoint, Platform, constants, set_enabled};
 
-/// One piece of state.
+/// One piece of state. Where a context has several viewports and scissors, it is that of the first.
 #[derive(Clone, Copy, Debug)]
 pub enum Item {
     /// A capability, and whether it is on while we work.
     Capability(u32, bool),
-    /// A pixel store parameter, and its value while we work. So too the next two.
+    /// A pixel store parameter, and its value while we work.
     PixelStore(u32, i32),
-    /// A `glPixelTransfer` parameter of the compatibility profile.
+    /// A `glPixelTransfer` parameter of the compatibility profile, and its value while we work.
     PixelTransfer(u32, f32),
-    /// An enum that [`Platform::set_mode`] sets.
+    /// An enum that [`Platform::set_mode`] sets, by its query, and its value while we work.
     Mode(u32, u32),
     /// A binding, by its query.
     Binding(u32, BindPoint),
@@ -24,7 +24,6 @@ pub enum Item {
     FeedbackPaused,
     /// The transform feedback object, if it is active. An idle one takes its place while we work.
     ActiveFeedback,
-    /// This and the next two are of viewport 0 alone, where there are several.
     Viewport,
     ScissorTest,
     ScissorBox,

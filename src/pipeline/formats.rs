@@ -66,6 +66,14 @@ macro_rules! formats {
                 self.shape().encoding.kind()
             }
 
+            /// The bytes in one texel or attribute.
+            pub const fn size(self) -> u32 {
+                match self.shape() {
+                    Shape { bits: 9..=11, .. } => 4,
+                    Shape { components, bits, .. } => components as u32 * bits as u32 / 8,
+                }
+            }
+
             pub(super) const fn shape(self) -> Shape {
                 let (components, bits, encoding) = match self {
                     $(Self::$variant => ($components, $bits, Encoding::$encoding),)*
@@ -176,16 +184,6 @@ formats! {
         Unorm1010102 "unorm10-10-10-2" 4 x 10 Unorm,
         Snorm1010102 "snorm10-10-10-2" 4 x 10 Snorm,
         Unorm8x4Bgra "unorm8x4-bgra" 4 x 8 Unorm,
-    }
-}
-
-impl VertexFormat {
-    /// The bytes in one attribute.
-    pub const fn size(self) -> u32 {
-        match self.shape() {
-            Shape { bits: 10, .. } => 4,
-            Shape { components, bits, .. } => components as u32 * bits as u32 / 8,
-        }
     }
 }
 

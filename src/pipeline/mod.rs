@@ -46,6 +46,7 @@ mod limits;
 mod states;
 mod support;
 mod translate;
+mod unsupported;
 mod validate;
 mod walk;
 mod wgsl;
@@ -60,7 +61,7 @@ pub use formats::{ColorFormat, ScalarKind, VertexFormat};
 pub use layout::*;
 pub use limits::{Features, Limits};
 pub use states::*;
-pub use support::Unsupported;
+pub use unsupported::Unsupported;
 pub use validate::{ValidationError, validate};
 pub use wgsl::{ShaderModule, WgslError};
 

@@ -2,42 +2,9 @@
 
 use super::formats::{Encoding, Shape};
 use super::validate::{Checked, require};
-use super::{ColorFormat, ColorTargetState, RenderPipelineDescriptor, ScalarKind};
+use super::{ColorFormat, ColorTargetState, RenderPipelineDescriptor, ScalarKind, Unsupported};
 pub(super) use crate::gl::extensions::*;
 pub(super) use crate::gl::{Faults, Limit, Limits, StageLimits};
-
-/// Valid WebGPU that this context cannot draw correctly.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
-pub enum Unsupported {
-    /// Another context could.
-    #[error("{what} needs {needs}")]
-    Missing {
-        /// The member or the shader construct.
-        what: String,
-        /// The version, such as `OpenGL ES 3.1`, or the extension, such as `GL_EXT_depth_clamp`.
-        needs: &'static str,
-    },
-    /// The context's limit is lower than the device's.
-    #[error("{name} is {available}, but {needed} is needed")]
-    Limit {
-        /// The GL constant, where there is one.
-        name: &'static str,
-        /// What the pipeline or the draw takes.
-        needed: u64,
-        /// What the context has.
-        available: u64,
-    },
-    /// The shader has no faithful translation to any version of GLSL ES.
-    #[error("no translation to GLSL ES for {0}")]
-    Untranslatable(String),
-    /// The context is lost, and can draw nothing.
-    #[error("the GL context is lost")]
-    ContextLost,
-    /// naga panicked, or this crate gave it a malformed module. Please report the shader.
-    #[error("internal fault: {0}")]
-    Internal(String),
-}
 
 pub(super) const SAMPLE_VARIABLES: &str = "GL_OES_sample_variables";
 pub(super) const CLIP_DISTANCE: &str = "GL_EXT_clip_cull_distance";
@@ -59,14 +26,6 @@ pub(super) const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
     (GEOMETRY_SHADER, 320, 330),
     (SAMPLE_VARIABLES, 320, 400),
 ];
-
-impl Limit {
-    pub fn admit(self, needed: impl TryInto<u64>) -> Result<(), Unsupported> {
-        let (needed, available) = (needed.try_into().unwrap_or(u64::MAX), self.value.into());
-        require!(needed <= available, Unsupported::Limit { name: self.name, needed, available });
-        Ok(())
-    }
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct Capabilities {

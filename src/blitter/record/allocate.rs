@@ -61,8 +61,9 @@ pub fn buffer(recorder: &mut Recorder, size: usize, usage: u32) -> Result<glow::
 
 /// Gives a buffer new storage, and leaves it bound for unpacking.
 ///
-/// That is a word larger than `size`. So a shader can reach the last byte, and no write covers all
-/// of it, which would make the driver swap in new storage even where `Faults::races_buffer_swaps`.
+/// The storage is a word larger than `size`, for two reasons. A shader, which reaches only whole
+/// words, can then reach the last byte. And no write covers the whole buffer: a driver answers such
+/// a write by swapping in new storage, which can crash zink (`Faults::races_buffer_swaps`).
 pub fn renew(recorder: &mut Recorder, buffer: glow::Buffer, size: usize, usage: u32) -> Result {
     recorder.claim(State::UNPACK);
     let (gl, target) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER);

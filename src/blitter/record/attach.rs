@@ -10,16 +10,9 @@ use crate::gl::{self, State, Texture};
 
 /// Binds a texture on unit 0, or a renderbuffer.
 pub fn bind_texture(recorder: &mut Recorder, target: u32, texture: Texture) {
-    match texture {
-        Texture::Texture(texture) => {
-            recorder.claim(State::TEXTURES);
-            unsafe { recorder.gl.bind_texture(target, Some(texture)) }
-        }
-        Texture::Renderbuffer(renderbuffer) => {
-            recorder.claim(State::RENDERBUFFER);
-            unsafe { recorder.gl.bind_renderbuffer(target, Some(renderbuffer)) }
-        }
-    }
+    let is_texture = matches!(texture, Texture::Texture(_));
+    recorder.claim(if is_texture { State::TEXTURES } else { State::RENDERBUFFER });
+    unsafe { gl::bind(recorder.gl, target, texture) }
 }
 
 /// Binds `texture` and sets its parameters until the copy ends. Renderbuffers and multisampled

@@ -20,7 +20,7 @@ pub fn copy_rows(
     (from, from_rows): (glow::Buffer, Rows),
     (to, to_rows): (glow::Buffer, Rows),
 ) {
-    // Any two targets will do for a buffer copy, and these are on the list already.
+    // Any two targets will do for a buffer copy, and the state of these two is saved anyway.
     recorder.claim(State::UNPACK | State::PACK);
     barrier(recorder, glow::BUFFER_UPDATE_BARRIER_BIT);
     let (gl, read, write) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER, glow::PIXEL_PACK_BUFFER);

@@ -8,7 +8,7 @@ use crate::blit::VERTEX_COUNT;
 use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::copy::{Region, Rows};
-use crate::gl::{IS_WEBGL, State, Texture, int};
+use crate::gl::{self, IS_WEBGL, State, Texture, int};
 use crate::shaders::Shader;
 
 pub fn program(recorder: &mut Recorder, shader: &Shader) -> Result<Program> {
@@ -144,13 +144,7 @@ pub fn read_packed(
 }
 
 /// Copies the aspects in `mask` from the read framebuffer to the draw framebuffer.
-pub fn blit(
-    recorder: &mut Recorder,
-    from: [u32; 2],
-    to: [u32; 2],
-    [width, height]: [u32; 2],
-    mask: u32,
-) {
+pub fn blit(recorder: &mut Recorder, from: [u32; 2], to: [u32; 2], size: [u32; 2], mask: u32) {
     // By the specification only the scissor applies to a blit, but some drivers blit by drawing.
     // Browsers make up for that themselves.
     recorder.claim(State::SCISSOR_SWITCH | State::RASTERIZER);
@@ -158,11 +152,9 @@ pub fn blit(
         recorder.claim(State::DEPTH_STENCIL_MASKS);
         unsafe { recorder.gl.stencil_mask(0xFF) };
     }
-    let [[a, b, c, d], [e, f, g, h]] =
-        [from, to].map(|[x, y]| [x, y, x + width, y + height].map(int));
     unsafe {
         recorder.device.driver.platform.set_scissor_test(recorder.gl, false);
-        recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
+        gl::blit(recorder.gl, [from, to], size, mask);
     }
 }
 

@@ -6,7 +6,7 @@ use glow::HasContext;
 
 use crate::blit::{Cache, CacheError, Key};
 use crate::blitter::error::{ErrorKind, Result};
-use crate::gl::{Object, Platform, link};
+use crate::gl::{Link, Object, Platform};
 use crate::shaders::{self, Shader};
 
 /// A linked [`Shader`]. Its samplers keep GL's default, unit 0. Its storage buffer is at binding 0.
@@ -72,8 +72,9 @@ unsafe fn linked(
     if let Some(program) = programs.get(shader.name) {
         return Ok(program.clone());
     }
-    let link = || unsafe { link(gl, shader.name, shader.stages) };
-    let raw = unsafe { platform.outside_feedback(link) }?;
+    let raw = unsafe {
+        Link::start((gl, platform), shader.name, shader.stages, &[])?.finish(gl, shader.name)
+    }?;
     unsafe { platform.label(Object::Program(raw), &format!("stencilblit {}", shader.name)) };
     // A stage's one `vec4u` has no member name, and is its `args`.
     let [args, rows, rectangles] = [".args", ".rows", ".rectangles"].map(|member| {

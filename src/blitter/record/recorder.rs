@@ -144,7 +144,8 @@ pub struct Recorder<'a> {
 
 impl Recorder<'_> {
     pub fn make_fixtures(&mut self) -> Result {
-        // Claiming a binding first drops a name that a shared context deleted, and GL may reuse.
+        // The host may have bound an object that a shared context has deleted. GL can give that name
+        // to one of ours, so the host's bindings are saved first.
         self.claim(State::FRAMEBUFFERS | State::RENDERBUFFER | State::TEXTURES | State::PROGRAM);
         let gl = self.gl;
         unsafe {

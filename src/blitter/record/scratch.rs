@@ -1,8 +1,8 @@
 //! Scratch images and memory, kept between copies and held under the budget.
 //!
 //! Each is kept for one size of tile, so the attachments of a pass match, as WebGL2 requires. To
-//! make room, the least recently used go. A copy's own all fit the budget at once, so none of them
-//! goes while it is in use.
+//! make room, the least recently used go. All the scratch of one copy fits the budget at once, so
+//! none of it goes while it is in use.
 
 use std::collections::VecDeque;
 

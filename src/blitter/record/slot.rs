@@ -3,7 +3,7 @@
 use crate::Storage;
 use crate::blit::cull::STRIP;
 
-/// A number is how many bytes it has for each texel of the tile.
+/// The number in a variant is its bytes for each texel of the tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Slot {
     /// R8UI: stencil bytes on their way to a draw, each layer above its tile map.

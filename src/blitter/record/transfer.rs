@@ -8,7 +8,7 @@ use crate::Storage;
 use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
 use crate::copy::Rows;
-use crate::gl::{IS_WEBGL, State, Texture, flat_target, int};
+use crate::gl::{self, IS_WEBGL, State, Texture, int};
 
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]
@@ -131,7 +131,7 @@ fn repackable(
     rows: Rows,
     pitch: usize,
 ) -> impl Iterator<Item = (u32, Rows)> + use<> {
-    // The bytes held back are for a run that starts inside a pixel.
+    // One pixel of room stays free, for a run that starts inside a pixel.
     let room = recorder.device.scratch.budget.repacking_bytes() - 16;
     rows.chunks(room / int(pitch).cast_unsigned())
 }
@@ -216,13 +216,11 @@ fn unpack(
     destination: Destination,
 ) {
     recorder.claim(State::UNPACK);
-    let Destination { texture, target, .. } = destination;
+    let Destination { texture, target, mip, origin: [x, top, layer] } = destination;
     attach::bind_texture(recorder, target, texture);
     let (gl, Pixel { format, kind, .. }) = (recorder.gl, pixel);
-    let ([x, top, layer], mip) = (destination.origin, int(destination.mip));
     for (first, run) in bind_data(recorder, glow::PIXEL_UNPACK_BUFFER, source, rows) {
-        let [x, y, z] = [x, top + first, layer].map(int);
-        let [w, h] = [int(run.bytes / pixel.bytes), int(run.count)];
+        let size = [int(run.bytes / pixel.bytes).cast_unsigned(), run.count];
         let data = match source {
             Source::Bytes(bytes) => PixelUnpackData::Slice(Some(&bytes[run.span()])),
             Source::Buffer(_) => PixelUnpackData::BufferOffset(int(run.offset).cast_unsigned()),
@@ -230,10 +228,7 @@ fn unpack(
         // SAFETY: the pixel store is neutral but for the row length, so GL reads just the run.
         unsafe {
             gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, row_length(run, pixel));
-            match flat_target(target, layer) {
-                Some(flat) => gl.tex_sub_image_2d(flat, mip, x, y, w, h, format, kind, data),
-                None => gl.tex_sub_image_3d(target, mip, x, y, z, w, h, 1, format, kind, data),
-            }
+            gl::upload(gl, (target, mip, [x, top + first, layer]), size, [format, kind], data);
         }
     }
 }

@@ -52,7 +52,7 @@ pub fn write_direct<const CULLS: bool>(
     Write::new(copy, texture, source, CULLS).direct(recorder)
 }
 
-/// Who finds out which tiles each draw needs.
+/// What works out which tiles each draw needs.
 #[derive(Clone, Copy)]
 enum Mapper<'a> {
     Cpu(&'a [u8]),

@@ -145,7 +145,7 @@ fn depth_tested(recorder: &mut Recorder, program: &Program, [x, y]: [u32; 2], te
         gl.depth_func(test);
         gl.depth_mask(test == glow::ALWAYS);
         draw::triangle(recorder, program, [x, y, 0, bit]);
-        // Every other route expects these.
+        // The other routes expect no depth test, and a depth mask that lets blits through.
         gl.disable(glow::DEPTH_TEST);
         gl.depth_mask(true);
     }

@@ -16,7 +16,8 @@ use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
 use crate::{Aspect, Storage, Target};
 
-/// Separates a check's verdict from trouble that condemns nothing.
+/// The outer error is a lost context or a lack of memory, which says nothing about a route. The
+/// inner result is the check's verdict.
 pub fn verdict<T>(outcome: Result<T>) -> Result<Result<T>> {
     match outcome {
         Err(why) if why.is_environmental() => Err(why),
@@ -170,7 +171,7 @@ impl Checker<'_, '_, '_> {
     fn copy(&mut self, route: Route, job: Job) -> Result {
         const AREA: [u32; 2] = [SMALL[0] - 2, SMALL[1] - 1];
         let samples = if job.is_multisampled { self.capabilities.max_samples.min(4) } else { 1 };
-        // Texture 0 is the one with a higher mip and layer.
+        // The first of two single-sampled textures has a higher mip and layer.
         let shape = |surface, twin| match surface {
             Surface::Texture if job.is_multisampled => Shape::Multisampled { samples, twin },
             Surface::Texture if twin == 0 => Shape::Layered,

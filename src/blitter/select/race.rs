@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::check::verdict;
 use super::estimate::{BASE_COST, NOISE_COST};
 use super::test_image::{Shape, TestImages, Via};
-use super::timing::{Stopwatch, Times, is_clear_win, less_margin};
+use super::timing::{Stopwatch, Times, less_margin};
 use crate::blitter::error::Result;
 use crate::blitter::job::Surface;
 use crate::blitter::route::{Operation, Route};
@@ -83,14 +83,13 @@ impl Race {
         winners.sort_by_key(|(total, _)| *total);
         let winners: Vec<_> = winners.into_iter().map(|(_, route)| route).collect();
 
-        let may_map = incumbent == Route::BitPlanes && routes.contains(&Route::MappedBitPlanes);
-        let planes = match incumbent.draws_planes() && (may_map || !winners.is_empty()) {
-            true => {
-                let total = |route| Ok(time(route, Via::Bytes)?.map(|times| times.total));
-                planes_for_bytes(incumbent, may_map, winners.first().copied(), total)?
-            }
-            false => None,
-        };
+        let mut planes = None;
+        if let Some(&winner) = winners.first().filter(|_| incumbent.draws_planes()) {
+            // From host bytes the staging counts too, and the data decides for each copy.
+            let times = time(incumbent, Via::Bytes)?.zip(time(winner, Via::Bytes)?);
+            let cost = times.and_then(|(noise, rival)| cost_in_draws(rival.total, noise.total));
+            planes = cost.map(|cost| (incumbent, cost));
+        }
         Ok(Preference { winners, size: Some(size), planes })
     }
 
@@ -127,25 +126,11 @@ fn time(images: &mut TestImages, shape: Shape, route: Route, via: Via) -> Result
     Ok(times.ok())
 }
 
-/// From host bytes the staging counts too, and the data decides for each copy. `time` gives a
-/// route's time for noise.
-fn planes_for_bytes(
-    planes: Route,
-    may_map: bool,
-    winner: Option<Route>,
-    mut time: impl FnMut(Route) -> Result<Option<Duration>>,
-) -> Result<Option<(Route, u32)>> {
-    let Some(plain) = time(planes)? else { return Ok(None) };
-    let mapped = if may_map { time(Route::MappedBitPlanes)? } else { None };
-    let (route, noise) = match mapped {
-        Some(mapped) if is_clear_win(mapped, plain) => (Route::MappedBitPlanes, mapped),
-        _ => (planes, plain),
-    };
-    let cost = winner.map(time).transpose()?.flatten().and_then(|time| {
-        // The estimate for a copy is rough, so the bit planes must win by the usual margin.
-        let scaled = less_margin(time).as_nanos() * u128::from(NOISE_COST);
-        (scaled / noise.as_nanos().max(1)).try_into().ok()
-    });
-    // Where only a flat image would gain, the bit planes are not worth their check.
-    Ok(Some((route, cost.unwrap_or(u32::MAX))).filter(|&(_, cost)| cost > BASE_COST + 30))
+/// What a rival costs in hundredths of a draw, given the time of the bit planes for noise. `None` if
+/// only a flat image would gain from the bit planes, which is not worth their check.
+fn cost_in_draws(rival: Duration, noise: Duration) -> Option<u32> {
+    // The estimate for a copy is rough, so the bit planes must win by the usual margin.
+    let scaled = less_margin(rival).as_nanos() * u128::from(NOISE_COST);
+    let cost = (scaled / noise.as_nanos().max(1)).try_into().unwrap_or(u32::MAX);
+    Some(cost).filter(|&cost| cost > BASE_COST + 30)
 }

@@ -7,7 +7,7 @@ use crate::blitter::error::Result;
 use crate::blitter::job::{Job, Surface};
 use crate::blitter::options::Options;
 use crate::blitter::route::{Operation, Route};
-use crate::gl::{Driver, Family, Features};
+use crate::gl::{Driver, Family, Faults, Features};
 
 /// The order on a GPU that nobody has measured. On Mesa's drivers for phones, the first route of
 /// each operation is the one that never waits. Any others come after these.
@@ -77,9 +77,8 @@ pub struct Ranking {
     race: Option<Race>,
     features: Features,
     budget: u64,
-    is_mesa: bool,
     is_desktop: bool,
-    crashes_copying_depth_samples: bool,
+    faults: Faults,
 }
 
 impl Ranking {
@@ -91,9 +90,8 @@ impl Ranking {
             known,
             features,
             budget: options.scratch_budget,
-            is_mesa: driver.is_mesa(),
             is_desktop: driver.is_desktop,
-            crashes_copying_depth_samples: driver.faults.crashes_copying_depth_samples,
+            faults: driver.faults,
         }
     }
 
@@ -129,8 +127,9 @@ impl Ranking {
     ) -> Vec<Route> {
         let known = self.known.map_or(&[][..], |known| known.faster);
         let ours = [&preference.winners, known, CONSERVATIVE, &Route::ALL].into_iter().flatten();
-        // Only Mesa means to allow this blit. NVIDIA accepts it and garbles the bytes.
-        let ours = ours.copied().filter(|&route| route != Route::StencilBlit || self.is_mesa);
+        let garbles =
+            |&route: &Route| route == Route::StencilBlit && self.faults.garbles_stencil_blits;
+        let ours = ours.copied().filter(|route| !garbles(route));
         let mut order = Vec::new();
         for route in self.forced(Job::new(operation, storage, Surface::Texture)).chain(ours) {
             let is_there =
@@ -143,7 +142,7 @@ impl Ranking {
     /// The routes that could do `job`, in the order to try them.
     pub fn candidates(&self, job: Job, preference: &Preference) -> Vec<Route> {
         let mut routes = self.order(job.operation, job.storage, preference);
-        let crashes = self.crashes_copying_depth_samples
+        let crashes = self.faults.crashes_copying_depth_samples
             && job.is_multisampled
             && !job.storage.format().has_stencil();
         routes.retain(|route| match route {

@@ -76,7 +76,7 @@ pub struct TestImages<'a, 'gl> {
     pub storage: Storage,
     images: Vec<(Shape, Image, Region)>,
     buffer: Option<(glow::Buffer, usize)>,
-    /// That of the last pattern. A new one for each trial shows up a route that does nothing.
+    /// The seed of the last pattern. Each trial has a new one, so a route that does nothing fails.
     pub seed: u32,
 }
 

@@ -310,8 +310,8 @@ impl Platform {
     }
 
     /// Only Firefox needs transform feedback out of the way for a link.
-    pub(crate) unsafe fn outside_feedback<T>(&self, link: impl FnOnce() -> T) -> T {
-        link()
+    pub(crate) fn has_feedback_that_fails_links(&self) -> bool {
+        false
     }
 
     /// Names an object for debuggers. It must have been bound once.
@@ -402,7 +402,7 @@ impl Platform {
         viewport
     }
 
-    /// This and the next two leave all viewports but number 0 alone.
+    /// Like the two setters of the scissor, it changes only viewport 0.
     pub(crate) unsafe fn set_viewport(
         &self,
         gl: &glow::Context,
@@ -461,7 +461,7 @@ impl Platform {
         }
     }
 
-    /// This and the next two set one colour target, or all where targets cannot differ.
+    /// Like `set_blend` and `set_colour_mask`, it sets every target where targets cannot differ.
     pub(crate) unsafe fn set_blend_enabled(&self, gl: &glow::Context, target: u32, enabled: bool) {
         match if enabled { self.enable_at } else { self.disable_at } {
             Some(set) => unsafe { set(glow::BLEND, target) },

@@ -299,28 +299,11 @@ impl Platform {
         first.map_or(0, |first| integer(&first).try_into().unwrap_or(0))
     }
 
-    /// Runs `link` with no transform feedback active. Firefox sets the captured varyings in every
-    /// link, which Mesa refuses while the bound feedback object is active, even if it is paused.
-    pub(crate) unsafe fn outside_feedback<T>(&self, link: impl FnOnce() -> T) -> T {
-        let (raw, is) = (&self.raw, |query| self.parameter(query).is_truthy());
+    /// Whether this is Firefox, and transform feedback is active.
+    pub(crate) fn has_feedback_that_fails_links(&self) -> bool {
         // Chromium would answer the second question only after every link that is under way.
-        if self.parameter(glow::VENDOR) != "Mozilla" || !is(glow::TRANSFORM_FEEDBACK_ACTIVE) {
-            return link();
-        }
-        let was_running = !is(glow::TRANSFORM_FEEDBACK_PAUSED);
-        let (hosts, idle) =
-            (self.parameter(glow::TRANSFORM_FEEDBACK_BINDING), raw.create_transform_feedback());
-        if was_running {
-            raw.pause_transform_feedback();
-        }
-        raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, idle.as_ref());
-        let outcome = link();
-        raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(&hosts));
-        raw.delete_transform_feedback(idle.as_ref());
-        if was_running {
-            raw.resume_transform_feedback();
-        }
-        outcome
+        self.parameter(glow::VENDOR) == "Mozilla"
+            && self.parameter(glow::TRANSFORM_FEEDBACK_ACTIVE).is_truthy()
     }
 
     /// Sets the enum that `query` reads.
@@ -373,7 +356,7 @@ impl Platform {
         self.raw.is_enabled(glow::BLEND)
     }
 
-    /// This and the next two set one colour target, or all where targets cannot differ.
+    /// Like `set_blend` and `set_colour_mask`, it sets every target where targets cannot differ.
     pub(crate) unsafe fn set_blend_enabled(&self, gl: &glow::Context, target: u32, enabled: bool) {
         match &self.per_target {
             Some(extension) if enabled => extension.enable(glow::BLEND, target),

@@ -1,10 +1,11 @@
 //! The host's textures.
 
 use super::ResourceError;
+use crate::copy::{is_valid_size, mip_side, most_mips};
 use crate::pipeline::TextureViewDimension::{self, Cube, CubeArray, D1, D2, D2Array, D3};
 use crate::pipeline::validate::require;
 use crate::pipeline::{ColorFormat, Features};
-use crate::{DepthStencilFormat, MAX_SIZE, Storage, Target, Texture, TextureDescription};
+use crate::{DepthStencilFormat, Storage, Target, Texture, TextureDescription};
 
 bitflags::bitflags! {
     /// `GPUTextureUsageFlags`
@@ -136,8 +137,7 @@ impl TextureDescriptor {
 
     /// The width, the height, and the layers or depth of `mip`.
     pub fn mip_size(&self, mip: u32) -> [u32; 3] {
-        let [width, height, depth] =
-            self.size.map(|side| side.checked_shr(mip).unwrap_or(0).max(1));
+        let [width, height, depth] = self.size.map(|side| mip_side(side, mip));
         [width, height, if self.dimension == D3 { depth } else { self.size[2] }]
     }
 
@@ -151,14 +151,13 @@ impl TextureDescriptor {
     pub fn validate(&self, features: Features) -> Result<(), ResourceError> {
         let Self { format, size, mips, samples, dimension, usage, view_format } = *self;
         require!(
-            size.iter().all(|side| (1..=MAX_SIZE).contains(side)) && dimension.fits(size),
+            is_valid_size(size) && dimension.fits(size),
             ResourceError::Shape { dimension, size }
         );
         let most = match dimension {
-            _ if samples > 1 => 1,
             D1 => 1,
-            D3 => size[0].max(size[1]).max(size[2]).ilog2() + 1,
-            _ => size[0].max(size[1]).ilog2() + 1,
+            D3 => most_mips(&size, samples),
+            _ => most_mips(&size[..2], samples),
         };
         require!((1..=most).contains(&mips), ResourceError::MipCount { mips, most });
 

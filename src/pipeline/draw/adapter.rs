@@ -3,7 +3,7 @@
 use super::context;
 use crate::gl::{Driver, Platform, StageLimits};
 use crate::pipeline::support::*;
-use crate::pipeline::{Features, Limits};
+use crate::pipeline::{Features, Limits, Unsupported};
 
 /// The features and limits that this crate can keep on one context, as `GPUAdapter` lists them.
 ///

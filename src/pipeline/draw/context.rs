@@ -1,9 +1,8 @@
 //! What the probed context offers to pipelines.
 
-use crate::gl::{Driver, ProbeError};
+use crate::gl::Driver;
 use crate::pipeline::support::{
     BLEND_FUNC_EXTENDED, CLIP_CONTROL, Capabilities, RENDER_SNORM, SHADER_EXTENSIONS, TEXTURE_VIEW,
-    Unsupported,
 };
 use crate::pipeline::{Features, Limits};
 
@@ -36,18 +35,6 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     pub fn new(gl: &'a glow::Context, driver: &'a Driver, abilities: &'a Abilities) -> Self {
         Self { gl, driver, capabilities: &abilities.capabilities }
-    }
-}
-
-impl From<ProbeError> for Unsupported {
-    fn from(error: ProbeError) -> Self {
-        match error {
-            ProbeError::ContextLost => Self::ContextLost,
-            ProbeError::TooOld(_) => Self::Missing {
-                what: "a render pipeline".into(),
-                needs: "OpenGL ES 3.0 or OpenGL 3.3",
-            },
-        }
     }
 }
 

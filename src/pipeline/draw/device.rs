@@ -30,9 +30,10 @@ pub struct Device {
     pub(super) translator: Translator,
     pub(super) driver: Driver,
     pub(super) state: PipelineState,
-    /// These three are the encoder's, kept here in case it is never finished.
+    /// The encoder's objects are kept here, in case it is never finished.
     pub(super) vertex_array: Option<glow::VertexArray>,
     pub(super) framebuffer: Option<glow::Framebuffer>,
+    /// Whether the encoder has drawn with a pipeline that can write storage.
     pub(super) has_written: bool,
     pub(super) binder: Binder,
     pub(super) scratch: Scratch,
@@ -238,8 +239,8 @@ impl Device {
 }
 
 /// # Safety
-/// For every method: `gl` is current, and is the context of [`new`](Self::new). An encoder that uses
-/// bind groups is under way, except for the last two.
+/// For every method: `gl` is current, and is the context of [`new`](Self::new). `stand_in` and
+/// `write_back` are called only while an encoder is under way.
 impl Device {
     /// The view that stands in for another until the encoder finishes. A new copy is filled if
     /// `is_read`.

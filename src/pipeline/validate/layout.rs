@@ -44,7 +44,7 @@ pub fn resolve<'a>(
 }
 
 fn check_group_count(count: u64, limits: &Limits) -> Result<(), Error> {
-    // No device has so many, and an automatic layout allocates every group up to the last.
+    // An automatic layout allocates every group up to the last, so an absurd limit is capped.
     let limit = limits.max_bind_groups.min(1 << 16);
     require!(count <= limit.into(), Error::TooManyBindGroups { count, limit });
     Ok(())

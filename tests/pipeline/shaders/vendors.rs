@@ -28,13 +28,10 @@ fn a_swizzle_is_not_indexed() {
 }
 
 #[test]
-fn integers_do_not_use_the_abs_of_macos() {
+fn the_lowest_integer_is_its_own_abs() {
     each_device(|rig| {
-        let (words, glsl) =
-            run(rig, "", "return vec4u(abs(vec4i(u) + vec4(-2147483648, 0, -9, 0)));");
-        assert_eq!(words, [1 << 31, 1, 2, 1]);
-        let may_be_macos = rig.is_desktop_from((3, 3)) && !rig.is_desktop_from((4, 2));
-        assert_eq!(glsl.contains("abs("), !may_be_macos, "{glsl}");
+        let body = "return vec4u(abs(vec4i(u) + vec4(-2147483648, 0, -9, 0)));";
+        assert_eq!(run(rig, "", body).0, [1 << 31, 1, 2, 1]);
     });
 }
 

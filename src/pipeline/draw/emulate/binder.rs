@@ -173,7 +173,7 @@ impl Binder {
             self.textures.first_mut().map(Option::take);
             self.bind_texture(context, 0, shown);
             // An image unit has no sampler, and finds such a texture incomplete under GL's default
-            // filters. No other filters can be of use to the host.
+            // filters. The host loses nothing, since GL cannot filter this format.
             if !is_filterable {
                 let set =
                     |name, to: u32| gl.tex_parameter_i32(shown.target, name, to.cast_signed());

@@ -41,11 +41,11 @@ impl Helper {
         let ([vertex, fragment], names) =
             translate(wgsl).map_err(|error| Unsupported::Internal(error.to_string()))?;
         let captured: &[&str] = if is_captured { &["_vs2fs_location0"] } else { &[] };
-        let link = || unsafe {
-            Link::start(gl, name, &Link::stages(&vertex, &fragment), captured)?.finish(gl, name)
-        };
-        let program = unsafe { context.driver.platform.outside_feedback(link) }
-            .map_err(|error| Unsupported::Internal(error.to_string()))?;
+        let stages = Link::stages(&vertex, &fragment);
+        let program =
+            unsafe { Link::start((gl, &context.driver.platform), name, &stages, captured) }
+                .and_then(|link| unsafe { link.finish(gl, name) })
+                .map_err(|error| Unsupported::Internal(error.to_string()))?;
         let locate = |name: &String| unsafe { gl.get_uniform_location(program, name) };
         Ok(Self { program, parameters: names.iter().map(locate).collect() })
     }

@@ -16,7 +16,7 @@ use crate::pipeline::support::CLIP_CONTROL;
 use crate::pipeline::translate::Translation;
 use crate::pipeline::validate::require;
 
-/// The target has two rows of so many pixels.
+/// The width of the target, which has two rows.
 const WIDTH: u8 = 128;
 /// No driver is known to fail up to this depth of branches.
 const SAFE_NESTING: u32 = 32;
@@ -39,7 +39,7 @@ pub struct Measured {
 /// # Safety
 /// For every method: the context is current, is the same each time, and owns `scratch`.
 impl Measured {
-    /// Whether this is the first call, and clip control has turned out to have no effect.
+    /// Measures clip control at the first call, and says if it has no effect. Later calls say no.
     pub unsafe fn finds_clip_control_broken(
         &mut self,
         context: Context<'_>,
@@ -106,7 +106,7 @@ impl Measured {
         Ok(())
     }
 
-    /// It tries no more than the pipeline itself would, since going past a limit can crash a driver.
+    /// It measures no deeper than the pipeline itself nests, since going past a limit can crash a driver.
     unsafe fn can_nest(&mut self, context: Context<'_>, scratch: &mut Scratch, depth: u32) -> bool {
         if depth > self.right_nesting && self.wrong_nesting.is_none_or(|wrong| depth < wrong) {
             match unsafe { takes_right_branches(context, scratch, depth) } {
@@ -154,7 +154,7 @@ unsafe fn has_fine_derivatives(context: Context<'_>, scratch: &mut Scratch) -> b
     quad == [[1, 1], [1, 3], [3, 1], [3, 3]].map(Some)
 }
 
-/// Draws depths from 0.25 to 0.375, with so many `units` of polygon offset, in front of 0.375. Returns
+/// Draws depths from 0.25 to 0.375, with `units` of polygon offset, in front of 0.375. Returns
 /// how many pixels of a row fail the depth test, or `None` if all do.
 ///
 /// # Safety

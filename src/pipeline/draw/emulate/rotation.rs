@@ -57,7 +57,7 @@ impl Assembly {
         if self.0.is_triangles() { TriangleList } else { LineList }
     }
 
-    /// How many indices list the whole primitives among so many vertices.
+    /// How many indices it takes to list the whole primitives of a draw of `vertices`.
     pub fn indices(self, vertices: u32) -> u64 {
         let primitives =
             vertices.checked_sub(self.corners()).map_or(0, |rest| rest / self.step() + 1);

@@ -18,7 +18,7 @@ use crate::pipeline::{
     HostTexture, TexelCopyTexture, TextureDescriptor, TextureFormat, TextureView,
 };
 
-/// The storage of old copies is kept for new ones, up to so many textures and bytes.
+/// The limits on the storage of old copies that is kept for new ones.
 const SPARE_TEXTURES: usize = 64;
 const SPARE_BYTES: u64 = 64 << 20;
 
@@ -39,7 +39,7 @@ struct StandIn {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
-    /// The texture has turned out to serve after all.
+    /// No other texture is needed: an immutable one can be drawn in a mip that it does not show.
     Itself,
     GlView,
     Copy,
@@ -47,7 +47,7 @@ enum Kind {
 
 /// # Safety
 /// For every method that takes a context: it is current, is the same each time, and owns `scratch`
-/// and the textures. The caller has no use for what is bound on the active texture unit.
+/// and the textures. The bindings of the active texture unit may change.
 impl StandIns {
     pub fn find(&self, view: &TextureView, need: Need) -> Option<&TextureView> {
         let found = self.live.iter().find(|each| each.need == need && each.original == *view);

@@ -4,7 +4,7 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::helper::HelperSource;
 use super::scratch::Scratch;
-use crate::gl::{self, IS_WEBGL, State, Texture, flat_target, int};
+use crate::gl::{self, IS_WEBGL, State, int};
 use crate::pipeline::draw::context::Context;
 use crate::pipeline::draw::lower::sources::Shown;
 use crate::pipeline::draw::{DrawError, gl_int};
@@ -157,7 +157,6 @@ unsafe fn copy_layer(
     size @ [width, height]: [u32; 2],
 ) -> Result<(), DrawError> {
     let gl = context.gl;
-    let corners = |[x, y, _]: [u32; 3]| [x, y, x + width, y + height].map(int);
     unsafe {
         if let Route::DrawAndRead(format, source) = route {
             let (rows, transfer) = draw_words(context, scratch, source, format, from, size)?;
@@ -181,8 +180,7 @@ unsafe fn copy_layer(
         if !IS_WEBGL {
             gl.stencil_mask(0xFF);
         }
-        let ([a, b, c, d], [e, f, g, h]) = (corners(from.origin), corners(to.origin));
-        gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
+        gl::blit(gl, [from, to].map(|end| [end.origin[0], end.origin[1]]), size, mask);
     }
     Ok(())
 }
@@ -258,7 +256,7 @@ unsafe fn draw_words(
         )?;
         scratch.bind_temporary_vertex_array(gl)?;
         scratch.helper(context, source)?.bind(gl, &parameters);
-        bind(gl, texture.raw, texture.gl_target());
+        gl::bind(gl, texture.gl_target(), texture.raw);
         gl.bind_sampler(0, Some(scratch.load_sampler(gl, true)?));
         context.driver.platform.set_viewport(gl, [0, 0, width, rows].map(|side| side as f32));
         gl.draw_arrays(glow::TRIANGLES, 0, 3);
@@ -289,22 +287,10 @@ unsafe fn read(
 
 /// # Safety
 /// As for [`copy_layer`]. The unpack buffer has the texels.
-unsafe fn upload(gl: &glow::Context, to: TexelCopyTexture, size: [u32; 2], [format, ty]: [u32; 2]) {
+unsafe fn upload(gl: &glow::Context, to: TexelCopyTexture, size: [u32; 2], transfer: [u32; 2]) {
     let (target, data) = (to.texture.gl_target(), PixelUnpackData::BufferOffset(0));
-    let (mip, [x, y, z], [width, height]) = (int(to.mip), to.origin.map(int), size.map(int));
     unsafe {
-        bind(gl, to.texture.raw, target);
-        match flat_target(target, to.origin[2]) {
-            Some(flat) => gl.tex_sub_image_2d(flat, mip, x, y, width, height, format, ty, data),
-            None => gl.tex_sub_image_3d(target, mip, x, y, z, width, height, 1, format, ty, data),
-        }
-    }
-}
-
-/// # Safety
-/// `gl` is current, and `texture` is its own.
-unsafe fn bind(gl: &glow::Context, texture: Texture, target: u32) {
-    if let Texture::Texture(texture) = texture {
-        unsafe { gl.bind_texture(target, Some(texture)) };
+        gl::bind(gl, target, to.texture.raw);
+        gl::upload(gl, (target, to.mip, to.origin), size, transfer, data);
     }
 }

@@ -106,7 +106,7 @@ fn depth_and_stencil(pass: &RenderPass) -> (Option<Operations<f32>>, Option<Oper
 #[expect(
     clippy::cast_possible_truncation,
     clippy::cast_sign_loss,
-    reason = "WebGPU converts so too"
+    reason = "WebGPU saturates a clear value too"
 )]
 pub unsafe fn clear(encoder: &Encoder<'_>, pass: &RenderPass) {
     let (gl, driver) = (encoder.gl, &encoder.device.driver);
@@ -117,7 +117,8 @@ pub unsafe fn clear(encoder: &Encoder<'_>, pass: &RenderPass) {
     let colors = colors.map(|(index, _)| glow::COLOR_ATTACHMENT0 + index);
     let tests = [depth.map(|_| glow::DEPTH_ATTACHMENT), stencil.map(|_| glow::STENCIL_ATTACHMENT)];
     unsafe {
-        // ANGLE can take an image that was drawn for still cleared, and skip the next such clear.
+        // ANGLE can believe that an image is still clear after a draw, and skip a clear to the same
+        // value. Invalidating makes it forget.
         invalidate(gl, driver, glow::READ_FRAMEBUFFER, colors.chain(tests.into_iter().flatten()));
         gl.color_mask(true, true, true, true);
         gl.depth_mask(true);
@@ -197,13 +198,13 @@ unsafe fn resolve(
     index: u32,
     target: &TextureView,
 ) -> Result<(), DrawError> {
-    let (gl, side, [x, y]) = (encoder.gl, glow::DRAW_FRAMEBUFFER, pass.size().map(int));
+    let (gl, side) = (encoder.gl, glow::DRAW_FRAMEBUFFER);
     unsafe {
         let target = in_own_format(encoder, target, false)?;
         encoder.device.scratch.bind_temporary_framebuffer(gl, side)?;
         target.attach(gl, side, 0);
         gl.read_buffer(glow::COLOR_ATTACHMENT0 + index);
-        gl.blit_framebuffer(0, 0, x, y, 0, 0, x, y, glow::COLOR_BUFFER_BIT, glow::NEAREST);
+        gl::blit(gl, [[0, 0]; 2], pass.size(), glow::COLOR_BUFFER_BIT);
         encoder.device.scratch.delete_temporaries(gl);
     }
     Ok(())

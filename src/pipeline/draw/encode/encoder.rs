@@ -26,8 +26,9 @@ use crate::pipeline::{BindGroup, BufferRange, IndexFormat, RenderPass, TextureVi
 pub struct Encoder<'a> {
     pub(super) gl: &'a glow::Context,
     pub(super) device: &'a mut Device,
-    /// This and the next are `None` while the framebuffer is the host's.
+    /// `None` while the framebuffer is the host's.
     pub(super) pass: Option<&'a RenderPass>,
+    /// `None` while the host sets it.
     depth_range: Option<[f32; 2]>,
     pub(super) pipeline: Option<Arc<Lowered>>,
     /// `None` while the host fills the slots.
@@ -36,7 +37,7 @@ pub struct Encoder<'a> {
     pub(super) index_buffer: Option<(BufferRange, IndexFormat)>,
     stencil_reference: u8,
     blend_constant: [f32; 4],
-    /// These two are kept for their allocations.
+    /// What the next draw needs. Both lists are reused, so that a draw allocates nothing.
     pointers: Vec<Pointer>,
     substitutes: Vec<(usize, TextureView)>,
     pub(super) sent: Sent,

@@ -21,8 +21,8 @@ impl Encoder<'_> {
         is_indirect: bool,
     ) -> Result<(), DrawError> {
         let (gl, target) = (self.gl, glow::ELEMENT_ARRAY_BUFFER);
-        // After an indirect draw, ANGLE would start a direct one at index 0 if it had the offset of
-        // the direct one before.
+        // After an indirect draw, ANGLE starts a direct draw at index 0 if its offset is that of the
+        // last direct draw. Binding the buffer again prevents that.
         if std::mem::replace(&mut self.sent.was_indirect, is_indirect) && !is_indirect {
             unsafe { gl.bind_buffer(target, None) };
             self.sent.index_buffer = None;

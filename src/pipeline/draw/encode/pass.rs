@@ -24,7 +24,7 @@ pub struct RenderPassEncoder<'a> {
     pass: &'a RenderPass,
     /// The clears wait for the first draw, so that the copies for its views do not split the pass.
     is_cleared: bool,
-    /// This and the next are `None` once GL has them.
+    /// The viewport and the scissor that GL has not been sent yet.
     viewport: Option<([f32; 4], [f32; 2])>,
     scissor: Option<[u32; 4]>,
 }

@@ -47,10 +47,8 @@ impl Programs {
         let Translation { vertex, fragment, .. } = &*translation;
         log::debug!("linking the pipeline {label:?}");
         log::trace!("{vertex}\n{fragment}");
-        let link = unsafe {
-            platform
-                .outside_feedback(|| Link::start(gl, label, &Link::stages(vertex, fragment), &[]))
-        }?;
+        let link =
+            unsafe { Link::start((gl, platform), label, &Link::stages(vertex, fragment), &[]) }?;
         self.linking.insert(key.clone(), (link, translation.clone()));
         Ok(translation)
     }

@@ -162,7 +162,8 @@ pub fn need(
     let attached = || pass.into_iter().flat_map(RenderPass::attached);
     let is_attached = attached().any(|each| each.texture.raw == view.texture.raw);
     if is_attached && attached().any(|each| each.shares_image(view)) {
-        // Few contexts can copy samples, and drivers that have them allow a loop that writes nothing.
+        // Few contexts can copy samples. Drivers that can sample them allow a feedback loop that
+        // writes nothing.
         let tests = pass.and_then(RenderPass::depth_stencil);
         let is_written = tests.is_some_and(|each| each.depth.is_some() || each.stencil.is_some());
         if texture.samples == 1 || is_written {
@@ -176,7 +177,8 @@ pub fn need(
         let is_written = access != StorageTextureAccess::ReadOnly;
         return (!has_shape).then_some(if is_written { Need::Storage } else { Need::Shape });
     }
-    // Of two windows on one texture, the whole one stays, or else the first.
+    // A texture shows one window at a time. The view of all of it gets the texture, or else the
+    // first view does, and the others get stand-ins.
     let shown = source.shown(view)?;
     let wins = |(at, other): (usize, &Source)| {
         other.view(groups).and_then(|view| other.shown(view)).is_some_and(|other| {

@@ -8,10 +8,11 @@ use crate::pipeline::{
 };
 use crate::{CompareFunction, Platform, StencilState, Storage};
 
+/// A member is `None` where it would have no effect.
 #[derive(Clone, Debug)]
 pub struct FixedState {
     pub primitive: PrimitiveState,
-    /// This and the next three are `None` when they have no effect.
+    /// The test, and whether depth is written.
     depth: Option<(CompareFunction, bool)>,
     /// The slope's scale, the constant and the clamp.
     bias: Option<[f32; 3]>,
@@ -66,7 +67,7 @@ impl FixedState {
         }
     }
 
-    /// Only a pipeline with one target can be.
+    /// Whether it blends with a second source, which only a pipeline with one target can.
     pub fn is_dual_source(&self) -> bool {
         self.targets
             .iter()

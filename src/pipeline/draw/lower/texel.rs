@@ -73,14 +73,6 @@ impl TextureFormat {
 }
 
 impl ColorFormat {
-    /// The bytes in one texel.
-    pub const fn size(self) -> u32 {
-        match self.shape() {
-            Shape { bits: 9..=11, .. } => 4,
-            Shape { components, bits, .. } => components as u32 * bits as u32 / 8,
-        }
-    }
-
     /// Whether the host must swap red and blue in the bytes that it uploads and reads back.
     pub const fn is_bgra(self) -> bool {
         matches!(self, Self::Bgra8Unorm | Self::Bgra8UnormSrgb)

@@ -42,7 +42,7 @@ impl Translator {
             &*self.0;
         let checked = validate::check(descriptor, *features, limits)?;
         if let Err(unsupported) = capabilities.check(descriptor, &checked) {
-            // The rules that `check` puts off still come first.
+            // An invalid pipeline is reported as invalid, so apply the costly rules too.
             validate(descriptor, *features, limits)?;
             return Err(unsupported.into());
         }

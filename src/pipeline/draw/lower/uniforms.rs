@@ -7,8 +7,8 @@ use glow::HasContext;
 
 use super::groups::Groups;
 use super::sources::Source;
-use crate::gl::Driver;
 use crate::gl::extensions::TEXTURE_VIEW;
+use crate::gl::{Driver, flat_target};
 use crate::pipeline::SlotKind;
 use crate::pipeline::translate::{Query, Slots};
 
@@ -135,8 +135,7 @@ unsafe fn levels(gl: &glow::Context, driver: &Driver, target: u32) -> i64 {
 /// # Safety
 /// `gl` is current, and is desktop GL.
 unsafe fn first_missing_level(gl: &glow::Context, target: u32, base: i64) -> Option<i64> {
-    let face =
-        if target == glow::TEXTURE_CUBE_MAP { glow::TEXTURE_CUBE_MAP_POSITIVE_X } else { target };
+    let face = flat_target(target, 0).unwrap_or(target);
     let width = |level| unsafe { gl.get_tex_level_parameter_i32(face, level, glow::TEXTURE_WIDTH) };
     // The shader knows the length of a whole chain. Asking past its end can be an error.
     let last_side =

@@ -1,20 +1,17 @@
 //! The few repairs that naga's IR cannot express, which are made in the GLSL that it wrote. `names`
 //! has replaced all of the user's text by then, so only naga's own can match.
 
-use super::rules::workarounds::may_be_macos;
 use super::{Capabilities, DESKTOP, Unsupported, require, untranslatable};
 use crate::pipeline::support::{SAMPLE_VARIABLES, SHADER_EXTENSIONS};
 
 pub const EXTENSION: &str = "#extension ";
 
 pub fn repair(text: &str, capabilities: &Capabilities) -> Result<String, Unsupported> {
-    // Intel's driver on macOS miscalculates a loop's condition unless it ends so.
-    let suffix = if may_be_macos(capabilities) { " && true" } else { "" };
-    settle_extensions(convert_sample_variables(state_loop_conditions(text, suffix)), capabilities)
+    settle_extensions(convert_sample_variables(state_loop_conditions(text)), capabilities)
 }
 
 /// Moves the test that `loops` has put first in a loop into its `while`.
-fn state_loop_conditions(text: &str, suffix: &str) -> String {
+fn state_loop_conditions(text: &str) -> String {
     let mut pieces = text.split("while(true) {\n");
     let mut repaired = pieces.next().unwrap_or_default().to_owned();
     for piece in pieces {
@@ -23,7 +20,7 @@ fn state_loop_conditions(text: &str, suffix: &str) -> String {
             && [otherwise, leave, end].map(str::trim) == ["} else {", "break;", "}"]
             && let Some(condition) = between(test.trim(), "if (", ") {")
         {
-            repaired.extend(["while(", condition, suffix, ") {\n", body]);
+            repaired.extend(["while(", condition, ") {\n", body]);
         } else {
             repaired.extend(["while(true) {\n", piece]);
         }

@@ -9,7 +9,6 @@ use naga::{BinaryOperator, Expression, Literal, MathFunction, Scalar, ScalarKind
 use super::Capabilities;
 use super::builder::Builder;
 use super::walk::{self, Value};
-use super::workarounds::may_be_macos;
 
 #[rustfmt::skip]
 pub fn binary(builder: &mut Builder<'_>, op: BinaryOperator, left: Value, right: Value) -> Option<Value> {
@@ -85,10 +84,6 @@ pub fn math(
     let (body, result) = match (fun, builder.type_of(arg).scalar()?) {
         // naga takes an unsigned number through `int`.
         (MathFunction::Abs, Scalar::U32) => return Some(arg),
-        // Intel's driver on macOS gets this wrong.
-        (MathFunction::Abs, Scalar::I32) if may_be_macos(capabilities) => {
-            ("return max(a, T(0) - a);".into(), "T")
-        }
         (MathFunction::Atan2, _) if capabilities.faults.bad_atan2 => (ATAN2.into(), "T"),
         _ => substitute(fun, dialect)?,
     };

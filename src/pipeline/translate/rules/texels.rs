@@ -59,7 +59,7 @@ impl Texture {
         builder.math(Max, size, &[one])
     }
 
-    /// The hidden uniform can be too high for a mutable texture, so the size bounds the count too.
+    /// For a mutable texture the hidden uniform can be too high, so the size limits the count too.
     fn levels(&self, builder: &mut Builder<'_>, hidden: &mut Hidden) -> Value {
         let Image { dim, arrayed, .. } = self.variable.original;
         let size = self.size(builder, None);

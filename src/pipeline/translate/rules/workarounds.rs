@@ -3,14 +3,8 @@
 
 use naga::{Expression, TypeInner};
 
-use super::Capabilities;
 use super::builder::Builder;
 use super::walk::Value;
-
-/// macOS stops at OpenGL 4.1, and hardly any other desktop driver does.
-pub fn may_be_macos(capabilities: &Capabilities) -> bool {
-    capabilities.desktop_glsl.is_some_and(|version| version <= 410)
-}
 
 /// Mali and NVIDIA miscompile a matrix that is built from vectors, so it is built from their components.
 pub fn matrix(builder: &mut Builder<'_>, expression: &Expression) -> Option<Value> {

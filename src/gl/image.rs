@@ -1,4 +1,4 @@
-//! Puts one mip and layer of a texture on a framebuffer.
+//! Reaches one mip and layer of a texture: to attach it, to blit, or to upload to it.
 
 use glow::HasContext;
 
@@ -59,5 +59,38 @@ pub unsafe fn invalidate(
     let count = points.iter_mut().zip(attachments).map(|(point, each)| *point = each).count();
     if count > 0 && driver.has(INVALIDATE) {
         unsafe { gl.invalidate_framebuffer(side, &points[..count]) };
+    }
+}
+
+/// Copies `size` texels of the buffers in `mask`, from one corner in the read framebuffer to another
+/// in the draw framebuffer.
+///
+/// # Safety
+/// `gl` is current.
+pub unsafe fn blit(
+    gl: &glow::Context,
+    corners: [[u32; 2]; 2],
+    [width, height]: [u32; 2],
+    mask: u32,
+) {
+    let [[a, b, c, d], [e, f, g, h]] = corners.map(|[x, y]| [x, y, x + width, y + height].map(int));
+    unsafe { gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST) }
+}
+
+/// Uploads a rectangle of one layer to the texture that is bound to `target`.
+///
+/// # Safety
+/// `gl` is current, and `data` has the rectangle as the unpack state lays it out.
+pub unsafe fn upload(
+    gl: &glow::Context,
+    (target, mip, origin): (u32, u32, [u32; 3]),
+    size: [u32; 2],
+    [format, kind]: [u32; 2],
+    data: glow::PixelUnpackData<'_>,
+) {
+    let (mip, [x, y, z], [w, h]) = (int(mip), origin.map(int), size.map(int));
+    match flat_target(target, origin[2]) {
+        Some(flat) => unsafe { gl.tex_sub_image_2d(flat, mip, x, y, w, h, format, kind, data) },
+        None => unsafe { gl.tex_sub_image_3d(target, mip, x, y, z, w, h, 1, format, kind, data) },
     }
 }
