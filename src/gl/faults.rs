@@ -10,6 +10,7 @@
 //! | Mesa | The stencil texture mode blanks plain depth textures too | `routes::sample` | Seen on 22.3 |
 //! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::recorder` | Seen on 22.3 |
 //! | Mesa | A blit of depth alone changes the last of 24 bits | `routes::restoring_blit` | Seen on 22.3 and 25 |
+//! | Mesa | A context's first draw is dropped if it follows a clear, and only other viewports have the scissor test on | `emulate::measure`, `encode::attachments` | Seen on 22.3 |
 //! | llvmpipe | `glReadPixels` may not wait for draws into an image that has left the draw framebuffer | `routes::stencil_test` | Seen on Mesa 25 |
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |

@@ -49,6 +49,21 @@ fn each_kind_of_attachment_is_cleared_whatever_state_the_host_left() {
 }
 
 #[test]
+fn a_contexts_first_draw_is_not_lost_to_the_scissor_that_the_host_left() {
+    each_device(|rig| {
+        unsafe { rig.gl.enable(glow::SCISSOR_TEST) };
+        let (pipeline, colors) =
+            (rig.create(&covering(PAINT_WHITE), json!({})), target(rig, RGBA, 1));
+        run(rig, pass([cleared(colors, [0.0; 4])], None), |encoder| {
+            encoder.set_pipeline(&pipeline)?;
+            unsafe { encoder.draw(3, 1, 0, 0) }
+        })
+        .unwrap();
+        assert_eq!(read(rig, colors, 0, 0), [[255; 4]]);
+    });
+}
+
+#[test]
 fn depth_and_stencil_are_each_cleared_or_loaded() {
     use DepthStencilFormat::{Depth24PlusStencil8, Stencil8};
     let test = json!({ "compare": "equal" });

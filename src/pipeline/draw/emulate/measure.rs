@@ -189,8 +189,7 @@ unsafe fn draw(
         return Picture::new();
     };
     let objects = State::FRAMEBUFFERS | State::TEXTURES | State::PROGRAM | State::PACK;
-    let raster =
-        State::VIEWPORT | State::SCISSOR_SWITCH | State::RASTERIZER | State::COLOUR_SWITCHES;
+    let raster = State::VIEWPORT | State::SCISSOR | State::RASTERIZER | State::COLOUR_SWITCHES;
     let tests = State::TEST_SWITCHES | State::DEPTH_STENCIL_MASKS | State::DEPTH_DRAWS;
     unsafe {
         scratch.saved.claim(gl, platform, objects | raster | tests);
@@ -223,6 +222,9 @@ unsafe fn draw_claimed(
         let attachments = tested.into_iter().chain([(glow::RGBA8, glow::COLOR_ATTACHMENT0)]);
         scratch.bind_temporary_target(gl, attachments, [WIDTH.into(), 2])?;
         scratch.bind_temporary_vertex_array(gl)?;
+        // With no scissor, Mesa could drop a context's first draw: see `gl::faults`.
+        platform.set_scissor_test(gl, true);
+        platform.set_scissor_box(gl, [0, 0, WIDTH.into(), 2]);
         gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]);
         if clips_at_zero {
             platform.set_mode(gl, glow::CLIP_DEPTH_MODE, glow::ZERO_TO_ONE);

@@ -61,7 +61,8 @@ pub unsafe fn attach(encoder: &mut Encoder<'_>, pass: &RenderPass) -> Result<(),
         gl.draw_buffers(&draw_buffers[..count]);
         // Before 4.1, desktop GL wants an attachment for the read buffer too.
         gl.read_buffer(draw_buffers[count - 1]);
-        encoder.device.driver.platform.set_scissor_test(gl, false);
+        // For every viewport, or Mesa could drop a context's first draw: see `gl::faults`.
+        gl.disable(glow::SCISSOR_TEST);
         check_framebuffer(gl, side)
     }
 }
