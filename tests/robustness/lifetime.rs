@@ -128,7 +128,8 @@ fn the_longest_rows_and_columns_stay_within_the_budget() {
             size,
             |watched, job, _| {
                 let [heap, _] = cost(|| job.run(&watched.gl, &mut watched.blitter).unwrap());
-                assert!(heap + spy::with(|spy| spy.peak_bytes) <= budget);
+                let objects = spy::with(|spy| spy.peak_bytes);
+                assert!(heap + objects <= budget, "{heap} on the heap, and {objects} in GL");
                 watched.verify(job, true);
             },
         );

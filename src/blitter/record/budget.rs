@@ -25,10 +25,10 @@ impl Budget {
         Ok(Self { bytes: bytes.min(MOST_BYTES), max_side })
     }
 
-    /// The share for repacking rows, which any transfer may turn out to need. It leaves room for
-    /// the word by which each buffer is larger than asked.
+    /// The share for repacking rows, which any transfer may turn out to need. It leaves a little for
+    /// our own lists, and for the word by which each buffer is larger than asked.
     pub fn repacking_bytes(self) -> u32 {
-        u32::try_from(self.bytes / 8 - 16).unwrap_or(u32::MAX)
+        u32::try_from(self.bytes / 8 - self.bytes / 512).unwrap_or(u32::MAX)
     }
 
     pub fn holds(self, slots: Slots, tile: [u32; 2]) -> bool {
