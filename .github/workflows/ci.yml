@@ -40,4 +40,4 @@ jobs:
           name: pictures
           path: |
             target/scene.png
-            target/web/screenshot.png
+            target/screenshots
