@@ -25,7 +25,7 @@ enum Workload {
     Repeat,
     /// Every draw has another pipeline, bind group and mesh than the last.
     Draw,
-    /// Every draw has a bind group of its own: its own uniforms, and the next of so many textures.
+    /// Every draw has a bind group of its own: its own uniforms, and one of this number of textures.
     Frame {
         textures: usize,
     },

@@ -19,7 +19,7 @@ const TEXTURE_COPY: Counts = [2, 32, 0, 0];
 struct Counter {
     blitter: Blitter,
     context: Context,
-    /// A larger image may need more draws, since each takes only so many rectangles.
+    /// A larger image may need more draws, since a draw takes at most 512 rectangles.
     draw_factor: usize,
     excesses: Vec<String>,
 }

@@ -220,6 +220,7 @@ fn each_rule_of_a_texture_has_its_error() {
     let shaped = |dimension, size| TextureDescriptor { dimension, size, ..base };
     let attached = TextureDescriptor { usage: TextureUsages::RENDER_ATTACHMENT, ..base };
     let as_format = |format| TextureDescriptor { format, ..attached };
+    let four = |format: ColorFormat| TextureDescriptor { samples: 4, ..as_format(format.into()) };
     for (descriptor, expected) in [
         (shaped(D2, [0, 4, 1]), "Shape"),
         (shaped(D2, [4, u32::MAX, 1]), "Shape"),
@@ -232,6 +233,11 @@ fn each_rule_of_a_texture_has_its_error() {
         (TextureDescriptor { samples: 4, ..attached }, "Ok"),
         (TextureDescriptor { samples: 2, ..attached }, "SampleCount"),
         (TextureDescriptor { samples: 4, ..base }, "SampleCount"),
+        (four(ColorFormat::R32Float), "Ok"),
+        (four(ColorFormat::R32Uint), "SampleCount"),
+        (four(ColorFormat::R32Sint), "SampleCount"),
+        (four(ColorFormat::Rg32Float), "SampleCount"),
+        (four(ColorFormat::Rgba32Uint), "SampleCount"),
         (TextureDescriptor { format: PACKED.into(), ..shaped(D3, [1; 3]) }, "Format"),
         (as_format(TextureFormat::DepthStencil(PACKED, Storage::Depth16)), "Format"),
         (as_format(DepthStencilFormat::Depth32FloatStencil8.into()), "Format"),

@@ -131,9 +131,14 @@ replace! { real;
     glMemoryBarrier(bits: u32) { real(bits) }
 }
 
-/// As `each_device`, on a driver that differs so.
+/// As `each_device`, on the driver that `imitation` describes.
 fn imitate(imitation: Imitation, mut test: impl FnMut(&mut Rig<'_>)) {
     let context = harness::Context::open();
+    let (gl, platform) = load_imitation(&context, imitation);
+    each_device_of(&context, &gl, &platform, &mut test);
+}
+
+fn load_imitation(context: &harness::Context, imitation: Imitation) -> (glow::Context, Platform) {
     SPY.set(Spy { imitation, ..Spy::default() });
     let mut load = |name: &CStr| {
         let real = context.0.proc_address(name);
@@ -142,9 +147,9 @@ fn imitate(imitation: Imitation, mut test: impl FnMut(&mut Rig<'_>)) {
         SPY.with_borrow_mut(|spy| spy.real.insert(name, real as usize));
         address
     };
-    let gl = &unsafe { glow::Context::from_loader_function_cstr(&mut load) };
-    let platform = unsafe { Platform::from_loader(gl, load) };
-    each_device_of(&context, gl, &platform, &mut test);
+    let gl = unsafe { glow::Context::from_loader_function_cstr(&mut load) };
+    let platform = unsafe { Platform::from_loader(&gl, load) };
+    (gl, platform)
 }
 
 /// The replaced functions that `work` calls.
@@ -304,6 +309,28 @@ fn depth_is_right_where_clip_control_is_broken() {
             }
         });
     }
+}
+
+#[test]
+fn stencil_is_written_where_asking_for_clip_control_is_an_error() {
+    use stencilblit::{Aspect, Blitter, Options, Source, Storage};
+
+    let mut rig = harness::Rig::new(Options::portable());
+    let imitation = Imitation { hides_clip_control: true, ..Imitation::default() };
+    let (gl, platform) = load_imitation(&rig.context, imitation);
+    let mut blitter = unsafe { Blitter::new(&gl, &platform, Options::portable()) }.unwrap();
+    let description = harness::shapes::plain(&rig, Storage::Depth24Stencil8, 0, [16, 16, 1]);
+    let (mut subject, span) =
+        (rig.subject(description), harness::Span::whole(&description, Aspect::Stencil, 0));
+    let data = harness::noise(1, span.size(&description));
+    unsafe {
+        blitter
+            .write(&gl, &span.write(&description), subject.texture, Source::Bytes(&data))
+            .unwrap();
+        blitter.destroy(&gl);
+    }
+    subject.model.write(&span, &data);
+    rig.finish(subject);
 }
 
 #[test]
