@@ -93,9 +93,6 @@ pub struct Faults {
     pub delays_clip_control: bool,
     /// A texture whose base level is above 0 samples wrongly. Reported by ANGLE for PowerVR.
     pub bad_base_level: bool,
-    /// An anisotropic sampler ignores gradients and fractions of a level, and fails comparisons. Seen
-    /// on llvmpipe (Mesa 22.3 and 25).
-    pub bad_anisotropy: bool,
     /// A texture view that starts at a later layer is sampled in the wrong one. Seen on softpipe
     /// (Mesa 22.3).
     pub bad_texture_views: bool,
@@ -124,7 +121,6 @@ impl Faults {
             bad_base_level: renderer.contains("PowerVR"),
             bad_snorm_targets: softpipe,
             bad_texture_views: softpipe,
-            bad_anisotropy: softpipe || renderer.contains("llvmpipe"),
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),

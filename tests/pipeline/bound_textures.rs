@@ -120,6 +120,15 @@ fn anisotropy_is_clamped_and_spoils_no_level_or_gradient() {
             let resources =
                 [ramp.clone(), sampler(rig, SamplerDescriptor { max_anisotropy, ..linear })];
             assert_near(colour(rig, &pipeline, &resources).unwrap(), [150, 100, 0, 0]);
+            // SwiftShader's anisotropy is right, so there the measurement must not take it away.
+            let renderer = unsafe { rig.gl.get_parameter_string(glow::RENDERER) };
+            if let BindingResource::Sampler(sampler) = resources[1]
+                && renderer.contains("SwiftShader")
+                && !rig.portable
+            {
+                let name = glow::TEXTURE_MAX_ANISOTROPY;
+                assert_eq!(unsafe { rig.gl.get_sampler_parameter_f32(sampler.raw, name) }, 16.0);
+            }
         }
     });
 }

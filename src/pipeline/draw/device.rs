@@ -39,7 +39,7 @@ pub struct Device {
     pub(super) scratch: Scratch,
     pub(super) stand_ins: StandIns,
     pub(super) rotation: Rotation,
-    measured: Measured,
+    pub(super) measured: Measured,
     programs: Programs,
 }
 

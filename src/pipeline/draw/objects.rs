@@ -3,6 +3,7 @@
 use glow::HasContext;
 
 use super::Device;
+use super::context::Context;
 use crate::Storage;
 use crate::gl::Limit;
 use crate::pipeline::support::{ANISOTROPY, CUBE_ARRAY, FORMAT_QUERY, NORM16, TEXTURE_STENCIL8};
@@ -90,7 +91,8 @@ impl Device {
         }
     }
 
-    /// `createSampler`. The host owns the object. It changes no GL state.
+    /// `createSampler`. The host owns the object. It changes no GL state. The first with anisotropy
+    /// waits for a small draw, which measures whether the driver filters that way correctly.
     ///
     /// # Safety
     /// `gl` is current, and is the context of [`new`](Self::new).
@@ -122,14 +124,13 @@ impl Device {
             set(glow::TEXTURE_COMPARE_MODE, glow::COMPARE_REF_TO_TEXTURE);
             set(glow::TEXTURE_COMPARE_FUNC, compare as u32);
         }
-        let capabilities = self.capabilities();
-        if descriptor.max_anisotropy > 1
-            && capabilities.has(ANISOTROPY)
-            && !capabilities.faults.bad_anisotropy
-        {
+        if descriptor.max_anisotropy > 1 && self.capabilities().has(ANISOTROPY) {
             // ANGLE refuses what is above its limit, where GL would clamp.
             let most = unsafe { gl.get_parameter_f32(glow::MAX_TEXTURE_MAX_ANISOTROPY) }.max(1.0);
-            set_float(glow::TEXTURE_MAX_ANISOTROPY, most.min(descriptor.max_anisotropy.into()));
+            let context = Context::new(gl, &self.driver, &self.translator.0);
+            if unsafe { self.measured.has_right_anisotropy(context, most) } {
+                set_float(glow::TEXTURE_MAX_ANISOTROPY, most.min(descriptor.max_anisotropy.into()));
+            }
         }
         Ok(HostSampler { raw, ty })
     }

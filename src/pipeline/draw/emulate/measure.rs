@@ -1,14 +1,15 @@
 //! Finds out with small draws what a driver does wrong, since its name may be hidden or unknown.
-//! Each is measured once, when a pipeline first depends on it.
+//! Each is measured once, when a pipeline or a sampler first depends on it.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 
-use glow::HasContext;
+use glow::{HasContext, PixelUnpackData};
 
 use super::helper::Helper;
 use super::scratch::Scratch;
 use crate::Storage;
-use crate::gl::{Limit, State, int};
+use crate::gl::{self, Limit, State, int};
 use crate::pipeline::Unsupported;
 use crate::pipeline::draw::DrawError;
 use crate::pipeline::draw::context::Context;
@@ -26,6 +27,16 @@ const DEEPEST_NESTING: u32 = WIDTH as u32 - 1;
 /// The red and green of each pixel, or `None` where nothing was drawn.
 type Picture = Vec<Option<[u8; 2]>>;
 
+/// What a measuring draw has besides its colour target.
+#[derive(Clone, Copy)]
+enum Setup {
+    Plain,
+    /// A depth attachment, and the units of polygon offset.
+    Depth(Storage, f32),
+    /// This sampler, on a 2x2 texture whose red is 0 in mip 0 and 200 in mip 1.
+    Sampler(glow::Sampler),
+}
+
 #[derive(Debug, Default)]
 pub struct Measured {
     has_checked_clip_control: bool,
@@ -34,6 +45,7 @@ pub struct Measured {
     right_nesting: u32,
     wrong_nesting: Option<u32>,
     has_fine_derivatives: Option<bool>,
+    has_right_anisotropy: OnceLock<bool>,
 }
 
 /// # Safety
@@ -70,6 +82,31 @@ impl Measured {
             let unit = hidden.unwrap_or(0) as f32 / f32::from(WIDTH / 16);
             // A finer unit means that the driver holds more bits than the format has, as WebGPU allows.
             unit.max(1.0).log2().round().exp2()
+        })
+    }
+
+    /// Whether a sampler with the driver's `most` anisotropy still obeys a level and gradients. Those
+    /// of llvmpipe and softpipe do not.
+    pub unsafe fn has_right_anisotropy(&self, context: Context<'_>, most: f32) -> bool {
+        let paint =
+            "@group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var s: sampler;
+            fn paint(at: vec2f) -> vec2f {
+                let by_gradients = textureSampleGrad(t, s, at, vec2(1, 0), vec2(0, 1));
+                return 255 * vec2(textureSampleLevel(t, s, at, 0.5).r, by_gradients.r);
+            }";
+        *self.has_right_anisotropy.get_or_init(|| unsafe {
+            let (gl, scratch) = (context.gl, &mut Scratch::new(context.driver));
+            let Ok(sampler) = gl.create_sampler() else { return false };
+            gl.sampler_parameter_i32(
+                sampler,
+                glow::TEXTURE_MIN_FILTER,
+                int(glow::LINEAR_MIPMAP_LINEAR),
+            );
+            gl.sampler_parameter_f32(sampler, glow::TEXTURE_MAX_ANISOTROPY, most);
+            let picture = draw(context, scratch, paint, Setup::Sampler(sampler));
+            gl.delete_sampler(sampler);
+            // GPUs blend mips coarsely, so these only tell one mip from the other and from a blend.
+            matches!(picture.first(), Some(Some([40..=160, 160..=255])))
         })
     }
 
@@ -138,7 +175,7 @@ unsafe fn takes_right_branches(context: Context<'_>, scratch: &mut Scratch, dept
         fn paint(at: vec2f) -> vec2f {{ level0(at.x); return vec2(count); }}",
         (0..last).map(level).collect::<String>()
     );
-    let picture = unsafe { draw(context, scratch, &paint, None) };
+    let picture = unsafe { draw(context, scratch, &paint, Setup::Plain) };
     (0..WIDTH).zip(picture).all(|(x, pixel)| pixel.is_none_or(|[count, _]| count == x))
 }
 
@@ -149,7 +186,7 @@ unsafe fn takes_right_branches(context: Context<'_>, scratch: &mut Scratch, dept
 unsafe fn has_fine_derivatives(context: Context<'_>, scratch: &mut Scratch) -> bool {
     let paint =
         "fn paint(at: vec2f) -> vec2f { return 2 * vec2(dpdx(at.x * at.y), dpdy(at.x * at.y)); }";
-    let picture = unsafe { draw(context, scratch, paint, None) };
+    let picture = unsafe { draw(context, scratch, paint, Setup::Plain) };
     let quad = [0, 1, WIDTH, WIDTH + 1].map(|at| picture.get(usize::from(at)).copied().flatten());
     quad == [[1, 1], [1, 3], [3, 1], [3, 3]].map(Some)
 }
@@ -166,7 +203,7 @@ unsafe fn hidden_pixels(
     units: f32,
 ) -> Option<usize> {
     let paint = "fn paint(at: vec2f) -> vec2f { return vec2f(); }";
-    let picture = unsafe { draw(context, scratch, paint, Some((storage, units))) };
+    let picture = unsafe { draw(context, scratch, paint, Setup::Depth(storage, units)) };
     let drawn = picture.iter().take(WIDTH.into()).flatten().count();
     (drawn > 0).then(|| usize::from(WIDTH) - drawn)
 }
@@ -176,12 +213,7 @@ unsafe fn hidden_pixels(
 ///
 /// # Safety
 /// As for the methods of [`Measured`].
-unsafe fn draw(
-    context: Context<'_>,
-    scratch: &mut Scratch,
-    paint: &str,
-    depth: Option<(Storage, f32)>,
-) -> Picture {
+unsafe fn draw(context: Context<'_>, scratch: &mut Scratch, paint: &str, setup: Setup) -> Picture {
     let (gl, platform) = (context.gl, &context.driver.platform);
     let wgsl = [paint, include_str!("measure.wgsl")].concat();
     let helper = unsafe { Helper::link(context, "measurement", &wgsl, false) };
@@ -195,7 +227,7 @@ unsafe fn draw(
         scratch.saved.claim(gl, platform, objects | raster | tests);
         // After the depth range, as in an encoder: some drivers apply clip control only with that.
         scratch.saved.claim(gl, platform, State::DEPTH_MAPPING);
-        let picture = draw_claimed(context, scratch, &helper, depth);
+        let picture = draw_claimed(context, scratch, &helper, setup);
         scratch.delete_temporaries(gl);
         scratch.saved.release(gl, platform);
         gl.delete_program(helper.program);
@@ -209,13 +241,15 @@ unsafe fn draw_claimed(
     Context { gl, driver, capabilities }: Context<'_>,
     scratch: &mut Scratch,
     helper: &Helper,
-    depth: Option<(Storage, f32)>,
+    setup: Setup,
 ) -> Result<Picture, DrawError> {
     let (platform, clips_at_zero) = (&driver.platform, capabilities.has(CLIP_CONTROL));
     // The triangle is twice as wide as the target, and its far corner stays below 0.5, where the
     // steps of a float double.
     let (start, rise): (f32, f32) = (0.25, 0.1249);
     let z = if clips_at_zero { [start, rise] } else { [2.0 * start - 1.0, 2.0 * rise] };
+    let depth =
+        if let Setup::Depth(storage, units) = setup { Some((storage, units)) } else { None };
     let tested = depth.map(|(storage, _)| (storage as u32, storage.attachment()));
     let mut pixels = [[0; 4]; 2 * WIDTH as usize];
     unsafe {
@@ -235,6 +269,17 @@ unsafe fn draw_claimed(
             gl.depth_func(glow::LESS);
             gl.enable(glow::POLYGON_OFFSET_FILL);
             platform.set_polygon_offset(gl, [0.0, units, 0.0]);
+        }
+        if let Setup::Sampler(sampler) = setup {
+            scratch.saved.claim(gl, platform, State::UNPACK);
+            scratch.bind_temporary_texture(gl, glow::R8, [2, 2], 2)?;
+            gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+            for (mip, side, red) in [(0, 2, [0; 4]), (1, 1, [200; 4])] {
+                let (place, data) =
+                    ((glow::TEXTURE_2D, mip, [0; 3]), PixelUnpackData::Slice(Some(&red)));
+                gl::upload(gl, place, [side; 2], [glow::RED, glow::UNSIGNED_BYTE], data);
+            }
+            gl.bind_sampler(0, Some(sampler));
         }
         platform.set_viewport(gl, [0.0, 0.0, WIDTH.into(), 2.0]);
         helper.bind(gl, &[[z[0].to_bits(), z[1].to_bits(), 0, 0]]);

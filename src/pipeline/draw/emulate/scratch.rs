@@ -136,19 +136,31 @@ impl Scratch {
         &mut self,
         gl: &glow::Context,
         attachments: impl IntoIterator<Item = (u32, u32)>,
-        [width, height]: [u32; 2],
+        size: [u32; 2],
     ) -> Result<(), DrawError> {
         let (side, target) = (glow::FRAMEBUFFER, glow::TEXTURE_2D);
         unsafe {
             self.bind_temporary_framebuffer(gl, side)?;
             for (format, point) in attachments {
-                let image = gl::allocate(gl, target, format, [width, height, 1], [1, 1]);
-                let image = image.map_err(DrawError::NoObject)?;
-                self.temporaries.push(Temporary::Image(image));
+                let image = self.bind_temporary_texture(gl, format, size, 1)?;
                 gl::attach(gl, side, point, (image, target), 0, 0);
             }
         }
         Ok(())
+    }
+
+    pub unsafe fn bind_temporary_texture(
+        &mut self,
+        gl: &glow::Context,
+        format: u32,
+        [width, height]: [u32; 2],
+        mips: u32,
+    ) -> Result<Texture, DrawError> {
+        let image =
+            unsafe { gl::allocate(gl, glow::TEXTURE_2D, format, [width, height, 1], [mips, 1]) };
+        let image = image.map_err(DrawError::NoObject)?;
+        self.temporaries.push(Temporary::Image(image));
+        Ok(image)
     }
 
     pub unsafe fn bind_temporary_vertex_array(
