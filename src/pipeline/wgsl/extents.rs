@@ -6,6 +6,8 @@ use super::{WgslError, interface, within};
 
 const MAX_TYPE_DEPTH: usize = 32;
 const MAX_TYPE_MEMBERS: usize = 1 << 16;
+/// ANGLE stops at 16,383, and padding can double the members. WGSL promises 1,023.
+const MAX_STRUCT_MEMBERS: usize = 1 << 12;
 /// Mesa takes nearly 1 KiB for each, and a program can have two modules.
 const MAX_BUFFER_MEMBERS: usize = 1 << 19;
 /// WGSL promises 8,192 bytes, and llvmpipe takes gigabytes for twice as many values.
@@ -33,6 +35,11 @@ pub fn check(module: &Module) -> Result<(), WgslError> {
         within("type nesting", extent.depth, MAX_TYPE_DEPTH)?;
         within("members of a type", extent.members, MAX_TYPE_MEMBERS)?;
     }
+    for (_, ty) in module.types.iter() {
+        if let TypeInner::Struct { members, .. } = &ty.inner {
+            within("members of one struct", members.len(), MAX_STRUCT_MEMBERS)?;
+        }
+    }
     let entry_points = module.entry_points.iter().map(|entry| &entry.function);
     let functions = module.functions.iter().map(|(_, function)| function);
 
@@ -46,7 +53,9 @@ pub fn check(module: &Module) -> Result<(), WgslError> {
             // Of a buffer that is an array, GL lists only the first element.
             let ty = &module.types[global.ty].inner;
             let ty = if let TypeInner::Array { base, .. } = *ty { base } else { global.ty };
-            listed = listed.saturating_add(extents[ty.index()].listed);
+            // Mesa's time to lay out a member doubles with each level of nesting.
+            let Extent { listed: members, depth, .. } = extents[ty.index()];
+            listed = listed.saturating_add(members.saturating_mul(1 << depth.saturating_sub(7)));
         }
     }
     within("members of a buffer", listed, MAX_BUFFER_MEMBERS)?;

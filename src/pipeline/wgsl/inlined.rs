@@ -15,6 +15,8 @@ use crate::pipeline::walk::{self, Value};
 
 pub const MAX_OPERATIONS: usize = 1 << 16;
 const MAX_BRANCHES: usize = 1 << 11;
+/// SwiftShader's memory grows with this product, and is near 700 MB at the limit.
+const MAX_BRANCHES_BY_OPERATIONS: usize = 1 << 24;
 const MAX_CALLS: usize = 1 << 12;
 const MAX_WRITES: usize = 1 << 11;
 /// A whole uniform buffer of vectors.
@@ -74,6 +76,8 @@ pub fn check(module: &Module, info: &ModuleInfo) -> Result<(), WgslError> {
         }
     }
     within("branches once calls are inlined", most(|size| size.branches), MAX_BRANCHES)?;
+    let product = most(|size| size.branches.saturating_mul(size.operations));
+    within("branches times operations", product, MAX_BRANCHES_BY_OPERATIONS)?;
     within("calls once they are inlined", most(|size| size.calls), MAX_CALLS)?;
     within("writes to memory once calls are inlined", most(|size| size.writes), MAX_WRITES)
 }
@@ -133,6 +137,13 @@ impl Counter<'_> {
                 self.values(base)
             };
             self.values(value).max(whole / 4)
+        } else if let Expression::Compose { ref components, .. } = *expression
+            && matches!(self.ty(value), TypeInner::Array { .. })
+            && self.values(value) > components.len()
+        {
+            // Mesa's time grows with the square of an array that is built from matrices or structs.
+            let values = self.values(value);
+            values.saturating_add(values.saturating_mul(values) / 24)
         } else {
             self.values(value)
         }

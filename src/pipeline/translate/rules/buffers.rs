@@ -170,45 +170,67 @@ fn part_offset(whole: &TypeInner, index: u32) -> u32 {
     }
 }
 
-/// How many words from the start of its buffer a pointer points.
-fn word_offset(builder: &mut Builder<'_>, pointer: Value) -> Option<Value> {
+/// A place in a buffer, in words from its start. The constant part is kept apart, since Mesa takes
+/// minutes over thousands of components that are picked at run time.
+#[derive(Clone, Copy)]
+struct Offset {
+    variable: Option<Value>,
+    constant: u32,
+    /// Whether the variable part counts whole `vec4u`s.
+    is_aligned: bool,
+}
+
+impl Offset {
+    fn plus(self, words: u32) -> Self {
+        Self { constant: self.constant + words, ..self }
+    }
+}
+
+fn word_offset(builder: &mut Builder<'_>, pointer: Value) -> Option<Offset> {
     let step = builder.expression(pointer).clone();
     let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) = step else {
-        return Some(builder.uint(0));
+        return Some(Offset { variable: None, constant: 0, is_aligned: true });
     };
     let whole =
         builder.type_of(base).pointer_base_type()?.inner_with(&builder.module.types).clone();
     let start = word_offset(builder, base)?;
     if let Expression::AccessIndex { index, .. } = step {
-        return Some(builder.with_uint(Add, start, part_offset(&whole, index)));
+        return Some(start.plus(part_offset(&whole, index)));
     }
-    let index = builder.convert(walk::operands(&step)[1], Scalar::U32);
-    let words = builder.with_uint(Multiply, index, part_offset(&whole, 1));
-    Some(builder.binary(Add, start, words))
+    let (index, stride) =
+        (builder.convert(walk::operands(&step)[1], Scalar::U32), part_offset(&whole, 1));
+    let words = builder.with_uint(Multiply, index, stride);
+    let variable = Some(start.variable.map_or(words, |before| builder.binary(Add, before, words)));
+    Some(Offset { variable, is_aligned: start.is_aligned && stride % 4 == 0, ..start })
 }
 
-fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset: Value) -> Value {
+fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset: Offset) -> Value {
     let inner = builder.module.types[ty].inner.clone();
     // A vector of three or four starts a `vec4u`.
     if let Some((size @ (None | Some(VectorSize::Tri | VectorSize::Quad)), _)) =
         inner.vector_size_and_scalar()
     {
-        let index = builder.with_uint(ShiftRight, offset, 2);
+        let sum = offset.variable.map(|variable| builder.with_uint(Add, variable, offset.constant));
+        let index = match sum {
+            Some(sum) => builder.with_uint(ShiftRight, sum, 2),
+            None => builder.uint(offset.constant / 4),
+        };
         let pointer = builder.emit(Expression::Access { base: words, index });
         let base = builder.load(pointer);
-        let bits = if let Some(size) = size {
-            builder.shorten(base, size)
-        } else {
-            let index = builder.with_uint(And, offset, 3);
-            builder.emit(Expression::Access { base, index })
+        let bits = match (size, sum.filter(|_| !offset.is_aligned)) {
+            (Some(size), _) => builder.shorten(base, size),
+            (None, None) => builder.member(base, offset.constant % 4),
+            (None, Some(sum)) => {
+                let index = builder.with_uint(And, sum, 3);
+                builder.emit(Expression::Access { base, index })
+            }
         };
         return builder.bitcast(bits, inner);
     }
     assemble(builder, ty, |builder, index| {
         let part =
             inner.component_type(index as usize).map_or(ty, |part| register(builder.module, part));
-        let offset = builder.with_uint(Add, offset, part_offset(&inner, index));
-        read_words(builder, words, part, offset)
+        read_words(builder, words, part, offset.plus(part_offset(&inner, index)))
     })
 }
 
