@@ -105,7 +105,12 @@ fn cubes() {
 #[test]
 fn many_layers_with_odd_pitches() {
     for operation in [Operation::WriteStencil, Operation::WriteDepth] {
+        let mut tested = std::collections::HashSet::new();
         each_route(operation, &Options::default(), |rig, storage| {
+            // This image is large, so each route writes it in one storage format.
+            if !tested.insert(rig.blitter.capabilities().route(operation, storage)) {
+                return;
+            }
             let mut subject = rig.subject(plain(rig, storage, 0, cts::MANY_LAYERS));
             let [width, height, _] = cts::MANY_LAYERS;
             for (extra, first, layers) in cts::MANY_LAYER_WRITES {

@@ -2,9 +2,9 @@
 //! so every zero that a test sees comes from the lazy clear.
 
 mod colour;
+mod cts;
 mod difference;
 mod engines;
-mod figures;
 mod rules;
 mod scenes;
 mod traces;

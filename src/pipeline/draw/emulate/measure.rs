@@ -91,7 +91,7 @@ impl Measured {
         let paint =
             "@group(0) @binding(0) var t: texture_2d<f32>; @group(0) @binding(1) var s: sampler;
             fn paint(at: vec2f) -> vec2f {
-                let by_gradients = textureSampleGrad(t, s, at, vec2(1, 0), vec2(0, 1));
+                let by_gradients = textureSampleGrad(t, s, vec2(0.5), vec2(1, 0), vec2(0, 4));
                 return 255 * vec2(textureSampleLevel(t, s, at, 0.5).r, by_gradients.r);
             }";
         *self.has_right_anisotropy.get_or_init(|| unsafe {

@@ -189,8 +189,14 @@ pub fn each_route(
     options: &Options,
     mut test: impl FnMut(&mut Rig, Storage),
 ) {
+    let mut features = Features::all();
     for route in Route::ALL.into_iter().filter(|route| route.operation() == operation) {
+        // A blitter is slow to make, so none is made for a route that the last one showed to be missing.
+        if !route.storages().iter().any(|&storage| features.contains(route.needs(storage))) {
+            continue;
+        }
         let mut rig = Rig::new(options.clone().force(route));
+        features = rig.blitter.capabilities().features();
         for &storage in route.storages() {
             if rig.blitter.capabilities().route(operation, storage) == Some(route) {
                 println!("{route:?} on {storage:?}");
