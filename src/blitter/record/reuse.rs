@@ -72,7 +72,8 @@ pub fn image(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
 pub fn blank(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
     let image = image(recorder, slot)?;
     attach::bind_image(recorder, glow::DRAW_FRAMEBUFFER, image);
-    let attachment = slot.shape([1, 1]).map(|shape| shape.attachment);
+    // A browser would fill an invalidated image with zeros before its next upload.
+    let attachment = slot.shape([1, 1]).filter(|_| !gl::IS_WEBGL).map(|shape| shape.attachment);
     unsafe {
         gl::invalidate(recorder.gl, &recorder.device.driver, glow::DRAW_FRAMEBUFFER, attachment)
     };
