@@ -15,7 +15,7 @@ use crate::pipeline::walk::{self, Value};
 
 pub const MAX_OPERATIONS: usize = 1 << 16;
 const MAX_BRANCHES: usize = 1 << 11;
-/// SwiftShader's memory grows with this product, and is near 700 MB at the limit.
+/// SwiftShader's memory grows with this product, and reaches about 840 MB at the limit.
 const MAX_BRANCHES_BY_OPERATIONS: usize = 1 << 24;
 const MAX_CALLS: usize = 1 << 12;
 const MAX_WRITES: usize = 1 << 11;
