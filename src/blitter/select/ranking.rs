@@ -127,9 +127,8 @@ impl Ranking {
     ) -> Vec<Route> {
         let known = self.known.map_or(&[][..], |known| known.faster);
         let ours = [&preference.winners, known, CONSERVATIVE, &Route::ALL].into_iter().flatten();
-        let garbles =
-            |&route: &Route| route == Route::StencilBlit && self.faults.garbles_stencil_blits;
-        let ours = ours.copied().filter(|route| !garbles(route));
+        let garbles = self.faults.garbles_stencil_blits;
+        let ours = ours.copied().filter(|&route| !(garbles && route == Route::StencilBlit));
         let mut order = Vec::new();
         for route in self.forced(Job::new(operation, storage, Surface::Texture)).chain(ours) {
             let is_there =

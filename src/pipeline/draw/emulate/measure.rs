@@ -95,6 +95,7 @@ impl Measured {
                 return 255 * vec2(textureSampleLevel(t, s, at, 0.5).r, by_gradients.r);
             }";
         *self.has_right_anisotropy.get_or_init(|| unsafe {
+            // `create_sampler` shares the device, so it cannot lend the device's scratch.
             let (gl, scratch) = (context.gl, &mut Scratch::new(context.driver));
             let Ok(sampler) = gl.create_sampler() else { return false };
             gl.sampler_parameter_i32(
@@ -248,9 +249,10 @@ unsafe fn draw_claimed(
     // steps of a float double.
     let (start, rise): (f32, f32) = (0.25, 0.1249);
     let z = if clips_at_zero { [start, rise] } else { [2.0 * start - 1.0, 2.0 * rise] };
-    let depth =
-        if let Setup::Depth(storage, units) = setup { Some((storage, units)) } else { None };
-    let tested = depth.map(|(storage, _)| (storage as u32, storage.attachment()));
+    let tested = match setup {
+        Setup::Depth(storage, _) => Some((storage as u32, storage.attachment())),
+        Setup::Plain | Setup::Sampler(_) => None,
+    };
     let mut pixels = [[0; 4]; 2 * WIDTH as usize];
     unsafe {
         let attachments = tested.into_iter().chain([(glow::RGBA8, glow::COLOR_ATTACHMENT0)]);
@@ -263,7 +265,7 @@ unsafe fn draw_claimed(
         if clips_at_zero {
             platform.set_mode(gl, glow::CLIP_DEPTH_MODE, glow::ZERO_TO_ONE);
         }
-        if let Some((_, units)) = depth {
+        if let Setup::Depth(_, units) = setup {
             gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[0.375]);
             gl.enable(glow::DEPTH_TEST);
             gl.depth_func(glow::LESS);
