@@ -52,7 +52,8 @@
 
 pub mod blit;
 mod blitter;
-mod copy;
+#[cfg(feature = "pipeline")]
+mod device;
 #[cfg(feature = "egl")]
 #[cfg(all(any(unix, windows), not(target_vendor = "apple"), not(target_family = "wasm")))]
 pub mod egl;
@@ -60,17 +61,24 @@ mod gl;
 mod lazy;
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
+#[cfg(feature = "pipeline")]
+mod shader;
 mod shaders;
-mod vocabulary;
+mod webgpu;
 #[cfg(feature = "wgpu-types")]
 pub mod wgpu;
 
 pub use blitter::*;
-pub use copy::*;
+
 pub use gl::{Features, Platform, ShaderError, State, Texture};
 pub use glow;
 pub use lazy::LazyBlitter;
-pub use vocabulary::*;
+pub use webgpu::copy::*;
+pub use webgpu::{
+    Aspect, ColorFormat, CompareFunction, DepthStencilFormat, DepthStencilState, HostTexture,
+    ResourceError, ScalarKind, StencilFaceState, StencilOperation, StencilState, Storage,
+    TextureDescriptor, TextureFormat, TextureUsages, TextureViewDimension,
+};
 
 /// Every Rust example in the manual is a doctest. Only hosts.md has one for the browser.
 #[cfg(all(doctest, feature = "egl", feature = "pipeline", feature = "wgpu-types"))]

@@ -5,8 +5,8 @@ use super::error::Result;
 use super::record::{Recorder, run};
 use super::select::{Selector, estimate};
 use super::{Capabilities, DescribedCopy, Error, Sink, Source, routes};
-use crate::copy::Region;
 use crate::gl::Texture;
+use crate::webgpu::copy::Region;
 use crate::{ReadCopy, TextureCopy, WriteCopy};
 
 /// Several copies between one save and one restore of the host's state.

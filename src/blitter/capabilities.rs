@@ -6,8 +6,8 @@ use super::choice::Standing;
 use super::error::Unsupported;
 use super::job::{Job, Surface};
 use super::route::{Operation, Route};
-use crate::copy::Region;
 use crate::gl::{Driver, Features};
+use crate::webgpu::copy::Region;
 use crate::{DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, WriteCopy};
 
 /// What a [`Blitter`](crate::Blitter) can do. Any thread may ask it.

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::route::Route;
-use crate::copy::Region;
+use crate::webgpu::copy::Region;
 
 /// The copies that a verdict is for. Small ones are settled sooner, since they do without the
 /// timing of rivals and without culling, which needs a large check.

@@ -2,7 +2,7 @@
 
 use super::error::Unsupported;
 use super::route::Operation;
-use crate::copy::LinearCopy;
+use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
 
 /// Drivers treat these differently enough that one can work while the other does not.

@@ -29,7 +29,7 @@ extensions! {
     ALPHA_TEST: NEVER, NEVER, "GL_QCOM_alpha_test";
     BASE_VERTEX: (3, 2), (3, 2), "GL_OES_draw_elements_base_vertex" "GL_EXT_draw_elements_base_vertex";
     BLACKHOLE_RENDER: NEVER, NEVER, "GL_INTEL_blackhole_render";
-    BLEND_FUNC_EXTENDED: NEVER, NEVER, "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
+    BLEND_FUNC_EXTENDED: NEVER, (3, 3), "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
     BOUNDING_BOX: (3, 2), NEVER, "GL_OES_primitive_bounding_box" "GL_EXT_primitive_bounding_box";
     CLIP_CONTROL: NEVER, (4, 5), "GL_EXT_clip_control" "GL_ARB_clip_control";
     CLIP_PLANES: NEVER, (3, 0), "GL_APPLE_clip_distance" "GL_EXT_clip_cull_distance" "GL_ANGLE_clip_cull_distance" "WEBGL_clip_cull_distance";
@@ -85,6 +85,27 @@ extensions! {
     TWO_SIDED_STENCIL: NEVER, NEVER, "GL_EXT_stencil_two_side";
     VIEWPORT_ARRAY: NEVER, (4, 1), "GL_OES_viewport_array" "GL_NV_viewport_array" "GL_ARB_viewport_array";
 }
+
+pub const SAMPLE_VARIABLES: &str = "GL_OES_sample_variables";
+pub const CLIP_DISTANCE: &str = "GL_EXT_clip_cull_distance";
+pub const GEOMETRY_SHADER: &str = "GL_OES_geometry_shader";
+
+const NO_GLSL: u16 = u16::MAX;
+
+/// The extensions that naga's GLSL may ask for, each with the versions of GLSL ES and of desktop GLSL
+/// that need it no more.
+pub const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
+    ("GL_ARB_arrays_of_arrays", 310, 430),
+    ("GL_ARB_shader_storage_buffer_object", 310, 430),
+    ("GL_ARB_texture_cube_map_array", 320, 400),
+    (BLEND_FUNC_EXTENDED, NO_GLSL, 330),
+    (CLIP_DISTANCE, NO_GLSL, 330),
+    (CUBE_ARRAY, 320, 400),
+    ("GL_EXT_texture_shadow_lod", NO_GLSL, NO_GLSL),
+    ("GL_NV_image_formats", NO_GLSL, 420),
+    (GEOMETRY_SHADER, 320, 330),
+    (SAMPLE_VARIABLES, 320, 400),
+];
 
 /// The version as ES counts it, or desktop GL's own. glow reads WebGL 2.0 as 3.0.
 pub fn version(gl: &glow::Context) -> Version {

@@ -13,6 +13,7 @@ mod limits;
 mod link;
 mod platform;
 mod probe;
+mod require;
 mod saved_state;
 mod state_item;
 mod state_list;
@@ -24,7 +25,7 @@ pub use image::{attach, blit, flat_target, invalidate, upload};
 pub use limits::{Limit, Limits, StageLimits};
 pub use link::{Link, ShaderError};
 pub use platform::{BindPoint, Object, Platform, Texture};
-pub use probe::{Driver, Features, ProbeError};
+pub use probe::{Driver, Features, ProbeError, Probed};
 pub use saved_state::SavedState;
 pub use state_list::{PipelineState, State};
 

@@ -47,23 +47,45 @@ pub enum ProbeError {
     ContextLost,
 }
 
-/// What a context is and has.
+/// What a context is and has, as a plain value that any thread can hold.
 #[derive(Clone, Debug)]
 pub struct Driver {
-    pub platform: Platform,
     pub renderer: String,
     pub version_text: String,
-    pub version: Version,
     pub is_desktop: bool,
     /// A desktop context that still has the fixed-function pipeline of GL 1.
     pub is_compatibility: bool,
-    /// The newest GLSL ES that it compiles: 300, 310 or 320.
+    /// The newest GLSL ES, 300, 310 or 320, or the one that the desktop GLSL can stand in for.
     pub glsl: u16,
-    /// By the names in [`extensions`].
+    /// 330 to 450, if a host's shaders are written in desktop GLSL.
+    pub desktop_glsl: Option<u16>,
+    /// What we may use, by the names in [`extensions`].
     pub extensions: Vec<&'static str>,
+    /// What we do without, though the host can have left its state behind.
+    pub unused: Vec<&'static str>,
+    /// Those of [`SHADER_EXTENSIONS`] that a shader can ask for under that very name.
+    pub shader_extensions: Vec<&'static str>,
     pub limits: Limits,
     pub family: Family,
     pub faults: Faults,
+}
+
+#[derive(Clone, Debug)]
+pub struct Probed {
+    pub driver: Driver,
+    pub platform: Platform,
+}
+impl std::ops::Deref for Probed {
+    type Target = Driver;
+    fn deref(&self) -> &Driver {
+        &self.driver
+    }
+}
+impl Probed {
+    pub unsafe fn probe(gl: &glow::Context, platform: &Platform) -> Result<Self, ProbeError> {
+        let driver = unsafe { Driver::probe(gl, platform) }?;
+        Ok(Self { platform: platform.avoiding(&driver.faults), driver })
+    }
 }
 
 impl Driver {
@@ -90,28 +112,66 @@ impl Driver {
         if !IS_WEBGL {
             extensions.retain(|name| *name != CLIP_CONTROL || unsafe { tells_clip_origin(gl) });
         }
-        let faults = Faults::of(&renderer, &version_text);
+
         let glsl = match (is_desktop, version) {
-            (false, (3, 1)) | (true, (4, 5..)) => 310,
-            (false, (3, 0)) | (true, _) => 300,
-            (false, _) => 320,
+            (false, (3, 1)) => 310,
+            (false, (3, 0)) | (true, (..4, _) | (4, ..3)) => 300,
+            _ => 320,
         };
+        let desktop_glsl = is_desktop.then(|| match version {
+            (..4, _) => 330,
+            (4, minor @ ..5) => 400 + 10 * u16::try_from(minor).unwrap_or(0),
+            _ => 450,
+        });
         let profile =
             is_desktop.then(|| unsafe { platform.number(gl, glow::CONTEXT_PROFILE_MASK) });
-        Ok(Self {
+        let shader_extensions = SHADER_EXTENSIONS.into_iter().map(|(name, ..)| name);
+        let faults = Faults::of(&renderer, &version_text);
+        let broken = [
+            (CLIP_CONTROL, faults.bad_clip_control),
+            (RENDER_SNORM, faults.bad_snorm_targets),
+            (TEXTURE_VIEW, faults.bad_texture_views),
+        ];
+        let driver = Self {
             is_compatibility: profile
                 .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
-            platform: platform.avoiding(&faults),
-            limits: unsafe { Limits::query(gl, glsl >= 310 || version >= (4, 3)) },
+            shader_extensions: shader_extensions
+                .filter(|name| match *name {
+                    // WebGL has another name for it than its shaders do.
+                    BLEND_FUNC_EXTENDED => extensions.contains(name),
+                    _ => platform.has_shader_extension(gl, name),
+                })
+                .collect(),
+            limits: unsafe { Limits::query(gl, glsl >= 310) },
             family: Family::of(&renderer, &version_text),
+            unused: Vec::new(),
             faults,
             renderer,
             version_text,
-            version,
             is_desktop,
             glsl,
+            desktop_glsl,
             extensions,
-        })
+        };
+        Ok(driver.without(|name| broken.contains(&(name, true))))
+    }
+
+    /// The same driver, on which we do without the extensions that `is_unused` picks.
+    pub fn without(mut self, is_unused: impl Fn(&str) -> bool) -> Self {
+        self.unused.extend(self.extensions.extract_if(.., |name| is_unused(name)));
+        self
+    }
+
+    /// The same driver, on which we use core ES 3.0 and nothing else.
+    pub fn portable(self) -> Self {
+        let is_core = |name: &str| ALL.iter().any(|it| it.names[0] == name && it.core[0] == (3, 0));
+        let core = self.without(|name| !is_core(name));
+        Self { glsl: 300, desktop_glsl: None, shader_extensions: Vec::new(), ..core }
+    }
+
+    /// Whether the host can have left state of `extension` behind, even if we do without it.
+    pub fn has_state_of(&self, extension: &str) -> bool {
+        self.has(extension) || self.unused.contains(&extension)
     }
 
     pub fn has(&self, extension: &str) -> bool {
@@ -135,15 +195,12 @@ impl Driver {
             .into_iter()
             .filter_map(|(flag, name)| self.has(name).then_some(flag))
             .collect();
-        let (has_es31, in_fragments) = (self.glsl >= 310, self.limits.fragment.storage_buffers);
+        // Our own shaders are GLSL ES, whose 3.10 desktop GL takes from 4.5.
+        let has_es31 = self.glsl >= 310 && self.desktop_glsl.is_none_or(|version| version >= 450);
+        let in_fragments = self.limits.fragment.storage_buffers;
         features.set(Features::COMPUTE, has_es31);
         features.set(Features::FRAGMENT_STORAGE_BUFFERS, has_es31 && in_fragments.value > 0);
         features
-    }
-
-    /// The driver as portable mode shows it to pipelines: core ES 3.0 and nothing else.
-    pub fn portable(&self) -> Self {
-        Self { glsl: 300, extensions: Vec::new(), ..self.clone() }
     }
 }
 

@@ -92,7 +92,7 @@ pub struct Use {
 pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
     use glow::*;
     use Item::*;
-    let (has, desktop, legacy) = (|name| driver.has(name), driver.is_desktop, driver.is_compatibility);
+    let (has, desktop, legacy) = (|name| driver.has_state_of(name), driver.is_desktop, driver.is_compatibility);
     let texture = |query, target| Binding(query, BindPoint::Texture(target));
     let zero = |parameter| PixelStore(parameter, 0);
     let (off, on) = (|capability| Capability(capability, false), |capability| Capability(capability, true));
@@ -230,11 +230,13 @@ impl PipelineState {
     pub fn new(driver: &Driver, clips_at_zero: bool, takes_first: bool) -> Self {
         let vertex =
             if takes_first { glow::FIRST_VERTEX_CONVENTION } else { glow::LAST_VERTEX_CONVENTION };
-        let provoking =
-            driver.has(ext::PROVOKING_VERTEX).then_some(Item::Mode(glow::PROVOKING_VERTEX, vertex));
+        let provoking = driver
+            .has_state_of(ext::PROVOKING_VERTEX)
+            .then_some(Item::Mode(glow::PROVOKING_VERTEX, vertex));
         let depth = if clips_at_zero { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
         let clip_control = [(glow::CLIP_ORIGIN, glow::LOWER_LEFT), (glow::CLIP_DEPTH_MODE, depth)];
-        let clip_control = clip_control.into_iter().filter(|_| driver.has(ext::CLIP_CONTROL));
+        let clip_control =
+            clip_control.into_iter().filter(|_| driver.has_state_of(ext::CLIP_CONTROL));
         let items = list(driver).into_iter().filter(|(users, _)| users.for_pipelines);
         Self {
             items: items.map(|(_, item)| item).chain(provoking).collect(),

@@ -3,8 +3,8 @@
 use glow::HasContext;
 
 use super::join_aspects;
-use crate::copy::LinearCopy;
 use crate::gl::{IS_WEBGL, int};
+use crate::webgpu::copy::LinearCopy;
 use crate::{
     Blitter, Error, ErrorKind, Layout, Place, ReadCopy, Sink, Texture, TextureCopy,
     TextureDescription, WriteCopy,

@@ -5,8 +5,8 @@ use glow::HasContext;
 use super::recorder::Override;
 use super::{Image, Recorder};
 use crate::TextureDescription;
-use crate::copy::Region;
 use crate::gl::{self, State, Texture};
+use crate::webgpu::copy::Region;
 
 /// Binds a texture on unit 0, or a renderbuffer.
 pub fn bind_texture(recorder: &mut Recorder, target: u32, texture: Texture) {

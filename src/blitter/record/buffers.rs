@@ -4,8 +4,8 @@ use glow::HasContext;
 
 use super::{Recorder, Slot, reuse};
 use crate::blitter::error::{ErrorKind, Result};
-use crate::copy::{LinearCopy, Rows};
 use crate::gl::{State, extensions, int};
+use crate::webgpu::copy::{LinearCopy, Rows};
 
 /// Makes what shaders have written visible to the kinds of access in `bits`. The host has issued
 /// the barrier for a pixel transfer, and no other.

@@ -9,8 +9,8 @@ use glow::HasContext;
 use super::{Program, Recorder, Slot, buffers, reuse};
 use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
-use crate::copy::LinearCopy;
 use crate::gl::{State, int};
+use crate::webgpu::copy::LinearCopy;
 
 const WORD: usize = size_of::<u32>();
 

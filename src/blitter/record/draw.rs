@@ -7,9 +7,9 @@ use super::{Image, Program, Recorder, Slot, attach, reuse};
 use crate::blit::VERTEX_COUNT;
 use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
-use crate::copy::{Region, Rows};
 use crate::gl::{self, IS_WEBGL, State, Texture, int};
 use crate::shaders::Shader;
+use crate::webgpu::copy::{Region, Rows};
 
 pub fn program(recorder: &mut Recorder, shader: &Shader) -> Result<Program> {
     unsafe { recorder.device.programs.get(recorder.gl, shader) }

@@ -7,8 +7,8 @@ use super::transfer::Pixel;
 use super::{Recorder, allocate, attach, draw};
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::handles::Source;
-use crate::copy::Region;
 use crate::gl::{IS_WEBGL, State, Texture, constants, int};
+use crate::webgpu::copy::Region;
 use crate::{Storage, Target, TextureDescription, shaders};
 
 /// What a framebuffer says of its depth and stencil attachment.

@@ -11,12 +11,12 @@ use super::scratch::Scratch;
 use crate::TextureDescription;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::options::Options;
-use crate::gl::{BindPoint, Driver, Object, Platform, SavedState, State, Texture};
+use crate::gl::{BindPoint, Object, Platform, Probed, SavedState, State, Texture};
 
 /// Everything that a blitter keeps for its context.
 #[derive(Debug)]
 pub struct Device {
-    pub driver: Driver,
+    pub driver: Probed,
     pub state: SavedState,
     pub programs: Programs,
     pub scratch: Scratch,
@@ -71,7 +71,7 @@ impl Device {
     /// # Safety
     /// `gl` is current, and `platform` belongs to it.
     pub unsafe fn new(gl: &glow::Context, platform: &Platform, options: &Options) -> Result<Self> {
-        let driver = unsafe { Driver::probe(gl, platform) }?;
+        let driver = unsafe { Probed::probe(gl, platform) }?;
         Ok(Self {
             state: SavedState::new(&driver, options.restore_state),
             programs: Programs::new(platform),
@@ -193,7 +193,7 @@ impl Recorder<'_> {
 
     /// Takes `groups` of state over from the host. Nothing may change state that it has not claimed.
     pub fn claim(&mut self, groups: State) {
-        let (gl, Device { state, driver: Driver { platform, .. }, fixtures, .. }) =
+        let (gl, Device { state, driver: Probed { platform, .. }, fixtures, .. }) =
             (self.gl, &mut *self.device);
         unsafe {
             if groups.contains(State::DEPTH_STENCIL_TESTS)

@@ -3,8 +3,8 @@
 use super::{Image, Recorder, Slot, Slots, allocate, attach};
 use crate::blit::{cull, tiles};
 use crate::blitter::error::{ErrorKind, Result};
-use crate::copy::LinearCopy;
 use crate::gl;
+use crate::webgpu::copy::LinearCopy;
 
 /// The largest piece of a copy of `size` whose route uses `slots`. It sizes all the copy's scratch,
 /// so a route that runs inside another gets the outer one's answer.

@@ -4,8 +4,8 @@ use super::{Recorder, attach, inspect};
 use crate::TextureCopy;
 use crate::blitter::error::{Error, Result};
 use crate::blitter::handles::{Sink, Source};
-use crate::copy::LinearCopy;
 use crate::gl::Texture;
+use crate::webgpu::copy::LinearCopy;
 
 pub type WriteFn = fn(&mut Recorder, &LinearCopy, Texture, Source) -> Result;
 /// The last argument is how to copy a part of the texture to scratch, where the route must.

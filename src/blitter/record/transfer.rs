@@ -7,8 +7,8 @@ use super::{Recorder, Slot, attach, reuse};
 use crate::Storage;
 use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
-use crate::copy::Rows;
 use crate::gl::{self, IS_WEBGL, State, Texture, int};
+use crate::webgpu::copy::Rows;
 
 /// A pixel transfer's format and type.
 #[derive(Clone, Copy, Debug)]

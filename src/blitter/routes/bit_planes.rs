@@ -14,8 +14,8 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::Pixel;
 use crate::blitter::record::{Program, Recorder, Slot, attach, buffers, direct, draw, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::{State, Texture, apply_stencil, int};
+use crate::webgpu::copy::LinearCopy;
 use crate::{StencilOperation, shaders};
 
 /// In place of a block of the GPU's tile map, this tells `planes.wgsl` to draw listed rectangles.

@@ -5,8 +5,8 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, attach, direct, draw, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::Texture;
+use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, shaders};
 
 /// The words and rows that a workgroup of `store.wgsl` writes.

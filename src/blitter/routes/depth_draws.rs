@@ -12,9 +12,9 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Program, Recorder, Slot, attach, direct, draw, reuse};
-use crate::copy::{LinearCopy, Region};
 use crate::gl::{State, Texture};
 use crate::shaders::{self, Shader};
+use crate::webgpu::copy::{LinearCopy, Region};
 use crate::{Storage, TextureCopy};
 
 const TEXTURE: Slot = Slot::DepthStencil(Storage::Depth16);

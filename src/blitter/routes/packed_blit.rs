@@ -7,9 +7,9 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::{Sink, Source};
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Recorder, Slot, draw, reuse};
-use crate::copy::{LinearCopy, Rows};
 use crate::gl::Texture;
 use crate::shaders;
+use crate::webgpu::copy::{LinearCopy, Rows};
 
 pub fn write(
     recorder: &mut Recorder,

@@ -6,8 +6,8 @@ use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::transfer::{self, Pixel};
 use crate::blitter::record::{Recorder, attach, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::Texture;
+use crate::webgpu::copy::LinearCopy;
 
 pub fn read(
     recorder: &mut Recorder,

@@ -6,8 +6,8 @@
 use super::{blit, snapshot};
 use crate::blitter::error::Result;
 use crate::blitter::record::{Recorder, Slot, draw, reuse};
-use crate::copy::Region;
 use crate::gl::Texture;
+use crate::webgpu::copy::Region;
 use crate::{Aspect, TextureCopy};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {

@@ -8,8 +8,8 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
-use crate::copy::{LinearCopy, Region};
 use crate::gl::{IS_WEBGL, Texture, extensions};
+use crate::webgpu::copy::{LinearCopy, Region};
 use crate::{Aspect, Storage, Target, TextureDescription, shaders};
 
 pub fn read(

@@ -3,8 +3,8 @@
 use crate::blitter::error::Result;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::{Recorder, Slot, reuse};
-use crate::copy::Region;
 use crate::gl::Texture;
+use crate::webgpu::copy::Region;
 use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
 
 /// What a texture copy may use besides its two ends: only `DrawCopy` uses anything.

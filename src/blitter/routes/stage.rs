@@ -5,8 +5,8 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Recorder, Slot, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::Texture;
+use crate::webgpu::copy::LinearCopy;
 
 /// Each layer of a piece from [`reuse::each_stack`], after its first row in the staging images.
 pub fn layers(stack: &LinearCopy) -> impl Iterator<Item = (u32, LinearCopy)> + use<> {

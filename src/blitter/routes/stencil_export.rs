@@ -7,9 +7,9 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::Pixel;
 use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::{Texture, apply_stencil};
 use crate::shaders;
+use crate::webgpu::copy::LinearCopy;
 
 pub fn write(
     recorder: &mut Recorder,

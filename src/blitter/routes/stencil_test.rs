@@ -14,8 +14,8 @@ use crate::blitter::handles::Sink;
 use crate::blitter::record::run::CopyFn;
 use crate::blitter::record::transfer::{self, Pixel};
 use crate::blitter::record::{Image, Program, Recorder, Slot, attach, draw, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::{Texture, apply_stencil, int};
+use crate::webgpu::copy::LinearCopy;
 use crate::{CompareFunction, StencilFaceState, StencilState, Storage, shaders};
 
 const SIDE: u32 = glow::DRAW_FRAMEBUFFER;

@@ -8,8 +8,8 @@ use crate::blitter::error::Result;
 use crate::blitter::handles::Source;
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Recorder, Slot, draw, reuse};
-use crate::copy::LinearCopy;
 use crate::gl::Texture;
+use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, Storage, Target};
 
 pub fn write(

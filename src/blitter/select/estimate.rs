@@ -5,8 +5,8 @@ use crate::blit::{cull, tiles};
 use crate::blitter::choice::Choice;
 use crate::blitter::handles::Source;
 use crate::blitter::route::Route;
-use crate::copy::{LinearCopy, Region};
 use crate::gl::IS_WEBGL;
+use crate::webgpu::copy::{LinearCopy, Region};
 
 /// What the bit planes cost with no draw at all, for the upload and the clear.
 pub const BASE_COST: u32 = 50;

@@ -11,8 +11,8 @@ use crate::blitter::record::run::{self, CopyFn, WriteFn};
 use crate::blitter::record::transfer::{self, Destination, Pixel};
 use crate::blitter::record::{Image, Recorder, allocate, attach};
 use crate::blitter::routes;
-use crate::copy::{LinearCopy, Region, Rows};
 use crate::gl::{State, Texture};
+use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescription};
 
 /// More than 256 texels, in rows that are not whole words.

@@ -14,8 +14,8 @@ use crate::blitter::record::transfer::{self, Pixel};
 use crate::blitter::record::{Recorder, Slot, attach, reuse};
 use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
-use crate::copy::Rows;
 use crate::gl::IS_WEBGL;
+use crate::webgpu::copy::Rows;
 
 /// Whether to leave the incumbent for a rival. A short timing is noisy, and the bit planes are
 /// timed on noise, which is their worst case, so the rival must be half as fast again.

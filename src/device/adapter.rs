@@ -1,0 +1,129 @@
+//! What a layer can advertise on a context.
+
+use super::context;
+use crate::gl::extensions::*;
+use crate::gl::{Driver, Limit, Platform, StageLimits};
+use crate::webgpu::{Features, Limits, Unsupported};
+
+/// The features and limits that this crate can keep on one context, as `GPUAdapter` lists them.
+///
+/// On an old context some limits are below core WebGPU's, and even below compatibility mode's.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Adapter {
+    /// `features`
+    pub features: Features,
+    /// `limits`, with those that compatibility mode has for each stage.
+    pub limits: Limits,
+    /// `maxTextureDimension1D` and `maxTextureDimension2D`
+    pub max_texture_dimension_2d: u32,
+    /// `maxTextureDimension3D`
+    pub max_texture_dimension_3d: u32,
+    /// `maxTextureArrayLayers`
+    pub max_texture_array_layers: u32,
+    /// `wgslLanguageFeatures`: what a shader may name after `requires`.
+    pub wgsl_language_features: Vec<&'static str>,
+}
+
+impl Adapter {
+    /// Asks the context, with `portable` as in [`DeviceDescriptor`](super::DeviceDescriptor). It
+    /// makes no GL object.
+    ///
+    /// # Safety
+    /// `gl` is current, and `platform` belongs to it.
+    pub unsafe fn new(
+        gl: &glow::Context,
+        platform: &Platform,
+        portable: bool,
+    ) -> Result<Self, Unsupported> {
+        let driver = unsafe { Driver::probe(gl, platform) }?;
+        let capabilities = context::capabilities(gl, &driver, portable);
+        let (own, limits) = (&capabilities.limits, limits(&capabilities));
+        let mut language = vec!["packed_4x8_integer_dot_product", "pointer_composite_access"];
+        if limits.max_storage_textures_per_shader_stage > 0 {
+            language.push("readonly_and_readwrite_storage_textures");
+        }
+        let side = own.attachment_size().min(own.cube_size.value);
+        Ok(Self {
+            features: features(&capabilities),
+            limits,
+            max_texture_dimension_2d: side.min(crate::MAX_SIZE),
+            max_texture_dimension_3d: own.texture_3d_size.value.min(crate::MAX_SIZE),
+            max_texture_array_layers: own.layers.value.min(crate::MAX_SIZE),
+            wgsl_language_features: language,
+        })
+    }
+}
+
+fn features(capabilities: &Driver) -> Features {
+    let (has, is_desktop) = (|name| capabilities.has(name), capabilities.desktop_glsl.is_some());
+    let has_geometry = capabilities.glsl >= 320
+        || (capabilities.glsl >= 310 && capabilities.shader_extensions.contains(&GEOMETRY_SHADER));
+    let features = [
+        (Features::DEPTH32FLOAT_STENCIL8, true),
+        (Features::DEPTH_CLIP_CONTROL, has(DEPTH_CLAMP)),
+        (Features::DUAL_SOURCE_BLENDING, has(BLEND_FUNC_EXTENDED)),
+        (Features::FLOAT32_BLENDABLE, has(COLOR_BUFFER_FLOAT) && has(FLOAT_BLEND)),
+        (Features::FLOAT32_FILTERABLE, has(FLOAT_LINEAR)),
+        (Features::RG11B10UFLOAT_RENDERABLE, has(COLOR_BUFFER_FLOAT)),
+        (
+            Features::CLIP_DISTANCES,
+            is_desktop || capabilities.shader_extensions.contains(&CLIP_DISTANCE),
+        ),
+        (Features::PRIMITIVE_INDEX, is_desktop || has_geometry),
+    ];
+    features.into_iter().filter_map(|(feature, has)| has.then_some(feature)).collect()
+}
+
+fn limits(capabilities: &Driver) -> Limits {
+    let (own, default) = (&capabilities.limits, Limits::default());
+    // The two stages share the binding points. Storage goes to the fragment stage first, since only
+    // it can write, and since many phones have none in the vertex stage.
+    let stages = |of: fn(&StageLimits) -> Limit| {
+        [&own.vertex, &own.fragment, &own.combined].map(|stage| of(stage).value)
+    };
+    let shared = |[vertex, fragment, both]: [u32; 3]| vertex.min(fragment).min(both / 2);
+    let storage = |[vertex, fragment, both]: [u32; 3], most: u32| {
+        let fragment = if capabilities.glsl >= 310 { fragment.min(both).min(most) } else { 0 };
+        [vertex.min(both - fragment).min(fragment), fragment]
+    };
+    let buffers =
+        storage(stages(|each| each.storage_buffers), default.max_storage_buffers_per_shader_stage);
+    let images = storage(
+        stages(|each| each.storage_textures),
+        default.max_storage_textures_per_shader_stage,
+    );
+    let (textures, uniforms) =
+        (shared(stages(|each| each.textures)), shared(stages(|each| each.uniform_buffers)));
+    // WebGPU has no alignment below 32.
+    let alignment = |limit: Limit| limit.value.clamp(32, 1 << 31).next_power_of_two();
+    let colors = own.draw_buffers.value.min(default.max_color_attachments);
+    Limits {
+        max_sampled_textures_per_shader_stage: textures,
+        max_samplers_per_shader_stage: textures,
+        max_uniform_buffers_per_shader_stage: uniforms,
+        max_storage_buffers_per_shader_stage: buffers[1],
+        max_storage_buffers_in_vertex_stage: buffers[0],
+        max_storage_buffers_in_fragment_stage: buffers[1],
+        max_storage_textures_per_shader_stage: images[1],
+        max_storage_textures_in_vertex_stage: images[0],
+        max_storage_textures_in_fragment_stage: images[1],
+        max_dynamic_storage_buffers_per_pipeline_layout: buffers[1]
+            .min(default.max_dynamic_storage_buffers_per_pipeline_layout),
+        max_uniform_buffer_binding_size: (own.uniform_block_size.value / 16 * 16)
+            .min(default.max_uniform_buffer_binding_size),
+        max_storage_buffer_binding_size: (own.storage_block_size.value / 4 * 4)
+            .min(default.max_storage_buffer_binding_size),
+        min_uniform_buffer_offset_alignment: alignment(own.uniform_alignment),
+        min_storage_buffer_offset_alignment: alignment(own.storage_alignment),
+        max_vertex_attributes: own.attributes.value.min(default.max_vertex_attributes),
+        max_vertex_buffer_array_stride: (own.stride.value / 4 * 4)
+            .min(default.max_vertex_buffer_array_stride),
+        max_inter_stage_shader_variables: own
+            .varyings
+            .value
+            .min(default.max_inter_stage_shader_variables),
+        max_color_attachments: colors,
+        ..default
+    }
+}

@@ -1,0 +1,114 @@
+//! A finished pipeline: its program, and all else that a draw needs of its descriptor.
+
+use std::sync::Arc;
+
+use super::groups::PipelineLayout;
+use super::program::Program;
+use super::sources::{self, Source};
+use super::state::FixedState;
+use super::vertices::{self, Stream};
+use crate::device::DeviceDescriptor;
+use crate::device::context::Abilities;
+use crate::webgpu::validate::Checked;
+use crate::webgpu::{
+    BindGroupLayout, BindGroupLayoutEntry, PassError, PassLayout, RenderPass,
+    RenderPipelineDescriptor, Slot, Stage,
+};
+
+/// The part of a pipeline that is known before its program is.
+#[derive(Debug)]
+pub struct Description {
+    pub label: String,
+    pub layout: PipelineLayout,
+    pub state: FixedState,
+    pub streams: Vec<Stream>,
+    pub reads_vertex_index: bool,
+    /// Whether its primitives must be rotated, to take `flat` values from their first vertex.
+    pub rotates: bool,
+    pass: PassLayout,
+    pub device: Arc<Abilities>,
+}
+
+impl Description {
+    pub fn new(
+        descriptor: &RenderPipelineDescriptor<'_>,
+        checked: Checked,
+        rotates: bool,
+        device: Arc<Abilities>,
+    ) -> Self {
+        let entry = checked.vertex.entry();
+        Self {
+            label: descriptor.label.to_owned(),
+            state: FixedState::new(descriptor, entry.outputs.clip_distances),
+            streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
+            reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
+            layout: PipelineLayout::new(descriptor.layout, checked),
+            rotates,
+            pass: PassLayout::of_pipeline(descriptor),
+            device,
+        }
+    }
+}
+
+/// `GPURenderPipeline`. It is cheap to clone. Dropping it makes no GL call: its
+/// [`Device`](crate::pipeline::Device) frees the program.
+#[derive(Clone, Debug)]
+pub struct RenderPipeline(pub(crate) Arc<Lowered>);
+
+#[derive(Debug)]
+pub struct Lowered {
+    pub description: Description,
+    pub program: Arc<Program>,
+    pub sources: Vec<Source>,
+}
+
+impl RenderPipeline {
+    pub(crate) fn new(description: Description, program: Arc<Program>) -> Self {
+        let sources = sources::sources(&description.layout, &program.translation.slots.all);
+        Self(Arc::new(Lowered { description, program, sources }))
+    }
+
+    /// The descriptor's label.
+    pub fn label(&self) -> &str {
+        &self.0.description.label
+    }
+
+    /// The entries of each bind group, in order of binding, whether given or derived.
+    pub fn bind_group_layouts(&self) -> &[Vec<BindGroupLayoutEntry>] {
+        &self.0.description.layout.groups
+    }
+
+    /// `getBindGroupLayout`, or `None` past the last group. As in WebGPU, the groups of an automatic
+    /// layout fit this pipeline alone.
+    pub fn bind_group_layout(&self, index: u32) -> Option<BindGroupLayout> {
+        let Description { layout, device, .. } = &self.0.description;
+        let DeviceDescriptor { features, limits, .. } = &device.descriptor;
+        let entries = layout.groups.get(index as usize)?.clone();
+        Some(BindGroupLayout::checked(entries, layout.exclusive, *features, limits))
+    }
+
+    /// The rule of `setPipeline`: the pipeline has the formats and the sample count of the pass, and
+    /// writes no aspect that is read-only there.
+    pub fn check_pass(&self, pass: &RenderPass) -> Result<(), PassError> {
+        self.0.description.pass.check(pass)
+    }
+
+    /// The GL binding points that a host fills if it uses no bind groups. A binding that no shader
+    /// reads has none.
+    pub fn slots(&self) -> &[Slot] {
+        &self.0.program.translation.slots.all
+    }
+
+    /// The GL program, for labels and debuggers. Pipelines with equal programs have equal slots.
+    pub fn program(&self) -> glow::Program {
+        self.0.program.raw
+    }
+
+    /// The GLSL that the driver was given, for debugging. Its form may change in any release.
+    pub fn glsl(&self, stage: Stage) -> &str {
+        match stage {
+            Stage::Vertex => &self.0.program.translation.vertex,
+            Stage::Fragment => &self.0.program.translation.fragment,
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! WGSL to GLSL. naga writes the text; the passes here first change its IR wherever that text would
+//! mean something else than the WGSL. [`translate_stage`] lists them in order.
+//!
+//! | Module | What it does |
+//! |---|---|
+//! | `builder`, `rewrite` | Append to a function, and copy one |
+//! | `rules` | Replaces expressions and statements |
+//! | `entry` | Adapts the inputs and outputs of the entry point |
+//! | `output` | Steers naga's writer, and repairs its text |
+//! | `key`, `flat`, `nesting`, `slots` | Tell what a program depends on and needs |
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod builder;
+mod entry;
+mod flat;
+mod key;
+mod nesting;
+mod output;
+mod rewrite;
+mod rules;
+mod slots;
+
+use naga::compact::{KeepUnused, compact};
+use naga::valid::{ModuleInfo, ValidationFlags, Validator};
+use naga::{BuiltIn, Expression, ImageClass, Module, SampleLevel, StorageAccess, TypeInner};
+
+use super::walk;
+use super::wgsl::inlined;
+use crate::gl::Driver;
+use crate::gl::extensions::CLIP_CONTROL;
+use crate::webgpu::validate::Shader;
+use crate::webgpu::{PipelineError as Error, Unsupported, require};
+use entry::position;
+pub use flat::needs_first_vertex;
+pub use key::ProgramKey;
+use output::{loops, names, text};
+pub use rules::hidden::Query;
+use rules::{HelperRules, Rules, branchless, polyfills};
+pub use slots::Slots;
+
+/// The two shaders of a program, and how to reach its resources.
+#[derive(Debug, Default)]
+pub struct Translation {
+    pub vertex: String,
+    pub fragment: String,
+    pub slots: Slots,
+    /// How deeply the branches of either stage nest, once a driver has inlined the calls.
+    pub nesting: u32,
+    pub has_fine_derivatives: bool,
+}
+
+/// Prefers plain ES 3.00, which Mesa compiles in two thirds of the time of 3.20.
+pub fn translate(key: &ProgramKey, driver: &Driver) -> Result<Translation, Error> {
+    let mut modules = key.fragment.iter().chain([&key.vertex]).map(|shader| &shader.module.0.ir);
+    let has_choice = driver.glsl > 300 && driver.desktop_glsl.is_none();
+    // An invariant position must be the same code in every program, whatever the other stage needs.
+    let is_invariant = key.vertex.entry().outputs.has(BuiltIn::Position { invariant: true });
+    if has_choice && !is_invariant && !modules.any(polyfills::gains_from_es31) {
+        let oldest = translate_for(key, &Driver { glsl: 300, ..driver.clone() });
+        // Some extensions are defined only from 3.10.
+        let is_plain = |each: &Translation| {
+            [&each.vertex, &each.fragment].iter().all(|text| !text.contains(text::EXTENSION))
+        };
+        if oldest.as_ref().is_ok_and(is_plain) {
+            return oldest;
+        }
+    }
+    translate_for(key, driver)
+}
+
+fn translate_for(key: &ProgramKey, driver: &Driver) -> Result<Translation, Error> {
+    // Both come first, so that an invalid pipeline is never reported as unsupported.
+    let vertex = key.vertex.specialise()?;
+    let fragment = key.fragment.as_ref().map(|shader| shader.specialise().map(|ir| (shader, ir)));
+    let fragment = fragment.transpose()?;
+
+    let mut translation = Translation::default();
+    let mut stage = |shader: &Shader, ir| {
+        let work = || translate_stage(ir, key, driver, &mut translation);
+        shader.module.isolate(work).map_err(Unsupported::Internal)?
+    };
+    let vertex = stage(&key.vertex, vertex)?;
+    let fragment = match fragment {
+        Some((shader, ir)) => stage(shader, ir)?,
+        // ES links no program without a fragment shader.
+        None => format!("#version {}\nvoid main() {{}}\n", output::version(driver)),
+    };
+    Ok(Translation { vertex, fragment, ..translation })
+}
+
+/// The passes for one stage. Each comment says why its pass comes where it does.
+fn translate_stage(
+    mut module: Module,
+    key: &ProgramKey,
+    driver: &Driver,
+    translation: &mut Translation,
+) -> Result<String, Unsupported> {
+    let module = &mut module;
+    // First, because naga panics on some of these types.
+    check_types(module, driver)?;
+    // Before `rewrite`, which puts the expressions that this adds in order.
+    walk::functions(module).for_each(branchless::flatten_short_circuits);
+    let mut rules = Rules::declare(module, driver);
+    // All the rules in one copy, so that none has to expect another's output.
+    rewrite::all(module, &mut rules, &mut HelperRules)?;
+    // After the rules, which find their helper functions by name.
+    names::anonymise(module);
+    // After the rules, which must leave the `discard`s here alone.
+    entry::wrap(module, key, &mut rules)?;
+    // After `entry`, which decides whose `return`s give GL the position.
+    if module.entry_points[0].stage == naga::ShaderStage::Vertex {
+        position::adapt(module, &mut rules.hidden, driver.has(CLIP_CONTROL));
+    }
+    if cfg!(debug_assertions) {
+        check_passes(module)?;
+    }
+    // From here on, the passes steer naga's writer with IR that its validator refuses.
+    loops::repair(module);
+    // Drops what the passes have replaced. No handle that they kept is valid after this.
+    compact(module, KeepUnused::No);
+    // After compaction, so that only what the driver gets is measured.
+    translation.nesting = translation.nesting.max(nesting::check(module)?);
+    translation.has_fine_derivatives |= rules.has_fine_derivatives;
+    rules.textures.before_analysis(module);
+    let info = analyse(module, ValidationFlags::empty())?;
+    inlined::check(module, &info)
+        .map_err(|error| untranslatable(format!("this shader: with its repairs, {error}")))?;
+    rules.textures.after_analysis(module);
+
+    let assigned = translation.slots.assign(module, &info, &rules)?;
+    let (text, reflection) = output::write(module, &info, driver, assigned.binding_map(module))?;
+    translation.slots.name(assigned, reflection);
+    text::repair(&text, driver)
+}
+
+fn analyse(module: &Module, checks: ValidationFlags) -> Result<ModuleInfo, Unsupported> {
+    let outcome = Validator::new(checks, naga::valid::Capabilities::all()).validate(module);
+    outcome.map_err(|error| Unsupported::Internal(format!("{error:?}")))
+}
+
+/// Runs naga's whole validator. The passes may write what GLSL has and WGSL lacks, and then it checks
+/// less: comparison with gradients, sampling integers, and a matrix of scalars.
+fn check_passes(module: &Module) -> Result<(), Unsupported> {
+    use naga::ScalarKind::{Sint, Uint};
+    let mut module = module.clone();
+    compact(&mut module, KeepUnused::No);
+    let has_integers = module.types.iter().any(|(_, ty)| {
+        matches!(
+            ty.inner,
+            TypeInner::Image { class: ImageClass::Sampled { kind: Sint | Uint, .. }, .. }
+        )
+    });
+    let is_glsl_only = |expression: &Expression| {
+        matches!(expression, Expression::ImageSample { depth_ref, level, .. }
+            if has_integers || (depth_ref.is_some() && matches!(level, SampleLevel::Gradient { .. })))
+            || matches!(expression, Expression::Compose { ty, components }
+                if matches!(module.types[*ty].inner, TypeInner::Matrix { columns, .. } if components.len() > columns as usize))
+    };
+    let mut checks = ValidationFlags::all();
+    checks.set(
+        ValidationFlags::EXPRESSIONS | ValidationFlags::BLOCKS,
+        !walk::expressions(&module).any(is_glsl_only),
+    );
+    analyse(&module, checks).map(drop)
+}
+
+fn untranslatable(what: impl ToString) -> Unsupported {
+    Unsupported::Untranslatable(what.to_string())
+}
+
+/// Types that naga would write, or panic on, though the context has nothing to match.
+fn check_types(module: &Module, driver: &Driver) -> Result<(), Unsupported> {
+    use naga::StorageFormat::{R32Float, R32Sint, R32Uint};
+    for (_, ty) in module.types.iter() {
+        require!(ty.inner.scalar() != Some(naga::Scalar::F16), untranslatable("f16"));
+        let TypeInner::Image { class, .. } = ty.inner else { continue };
+        require!(class != ImageClass::External, untranslatable("texture_external"));
+        if let ImageClass::Storage { format, access } = class {
+            driver.require_es31("a storage texture")?;
+            require!(
+                matches!(format, R32Uint | R32Sint | R32Float)
+                    || !access.contains(StorageAccess::LOAD | StorageAccess::STORE)
+                    || driver.desktop_glsl.is_some(),
+                untranslatable("a read_write storage texture that is not r32")
+            );
+        } else if class.is_multisampled() {
+            driver.require_es31_or_desktop("a multisampled texture", 330)?;
+        }
+    }
+    Ok(())
+}

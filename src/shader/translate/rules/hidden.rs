@@ -1,0 +1,57 @@
+//! Numbers that a shader needs and that GLSL cannot ask for, or that drivers answer wrongly. Each
+//! stage gets them in one uniform struct, which is filled before each draw.
+
+use naga::{
+    AddressSpace, GlobalVariable, Handle, ResourceBinding, Scalar, StructMember, TypeInner,
+};
+
+use super::builder::{Builder, add_global, add_type};
+use super::walk::Value;
+use crate::webgpu::TextureViewDimension;
+
+/// One member of the struct. `R` names a resource: by its variable's binding during translation, and
+/// by its slot's index afterwards.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Query<R = u32> {
+    /// The bits of the viewport's near (0) or far (1) depth.
+    Depth(usize),
+    /// The bits of one of the four floats that fit a position to GL's viewport: see `entry::position`.
+    Fit(usize),
+    /// What a draw has added to its attribute pointers, and GL therefore not to the vertex's index.
+    SkippedVertices,
+    /// How many elements of a runtime-sized array the bound range holds.
+    ArrayLength { buffer: R, offset: u32, stride: u32 },
+    /// How many mip levels a texture has at most, from its base level on.
+    Levels(R, TextureViewDimension),
+    /// How many samples a texture has.
+    Samples(R),
+}
+
+#[derive(Default)]
+pub struct Hidden {
+    pub queries: Vec<Query<ResourceBinding>>,
+    variable: Option<Handle<GlobalVariable>>,
+}
+
+impl Hidden {
+    /// The answer, as a `u32`.
+    pub fn read(&mut self, builder: &mut Builder<'_>, query: Query<ResourceBinding>) -> Value {
+        let index = self.queries.iter().position(|known| *known == query).unwrap_or_else(|| {
+            self.queries.push(query);
+            self.queries.len() - 1
+        });
+        let word = add_type(builder.module, Scalar::U32.to_inner_scalar());
+        let member =
+            |index| StructMember { name: None, ty: word, binding: None, offset: 4 * index };
+        let count = self.queries.len().try_into().unwrap_or(u32::MAX);
+        let members = (0..count).map(member).collect();
+        let ty = add_type(builder.module, TypeInner::Struct { members, span: 4 * count });
+        // naga writes an immediate as a plain uniform.
+        let declare = || add_global(builder.module, AddressSpace::Immediate, ty);
+        let variable = *self.variable.get_or_insert_with(declare);
+        builder.module.global_variables[variable].ty = ty;
+        let all = builder.global(variable);
+        let word = builder.member(all, index.try_into().unwrap_or(u32::MAX));
+        builder.load(word)
+    }
+}

@@ -1,0 +1,289 @@
+//! The host's textures.
+
+use TextureViewDimension::{Cube, CubeArray, D1, D2, D2Array, D3};
+
+use super::copy::{is_valid_size, mip_side, most_mips};
+use super::{Aspect, ColorFormat, DepthStencilFormat, Features, Storage, Unsupported, require};
+use crate::{Target, Texture, TextureDescription};
+
+/// Why there is no texture, view or sampler.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message documents its variant and fields")]
+pub enum ResourceError {
+    #[error("size: no {dimension:?} texture or view has the size {size:?}")]
+    Shape { dimension: TextureViewDimension, size: [u32; 3] },
+    #[error("mipLevelCount: {mips} is not from 1 to {most}")]
+    MipCount { mips: u32, most: u32 },
+    #[error(
+        "sampleCount: {samples} is neither 1, nor 4 on a 2d attachment whose format and usage allow it"
+    )]
+    SampleCount { samples: u32 },
+    #[error("format: a {dimension:?} texture cannot be {format:?}")]
+    Format { format: TextureFormat, dimension: TextureViewDimension },
+    #[error("usage: this texture cannot have the usage {usage:?}")]
+    Usage { usage: TextureUsages },
+
+    #[error("format: a view of this {texture:?} texture cannot be {view:?}")]
+    ViewFormat { view: TextureFormat, texture: TextureFormat },
+    #[error("aspect: {format:?} has no {aspect:?} aspect")]
+    ViewAspect { aspect: Aspect, format: TextureFormat },
+    #[error("dimension: a {texture:?} texture has no {view:?} view")]
+    ViewDimension { view: TextureViewDimension, texture: TextureViewDimension },
+    #[error("mipLevelCount: {count} mips from {base} are not among the texture's {mips}")]
+    ViewMips { base: u32, count: u32, mips: u32 },
+    #[error("arrayLayerCount: {count} layers from {base} are not among the texture's {layers}")]
+    ViewLayers { base: u32, count: u32, layers: u32 },
+
+    #[error("lodMinClamp: {min} is not from 0 to lodMaxClamp, {max}")]
+    LodClamp { min: f32, max: f32 },
+    #[error("maxAnisotropy: {0} is 0, or is above 1 with a filter that is not linear")]
+    Anisotropy(u16),
+
+    #[error("GL made no object: {0}")]
+    NoObject(String),
+    #[error(transparent)]
+    Unsupported(#[from] Unsupported),
+}
+
+bitflags::bitflags! {
+    /// `GPUTextureUsageFlags`
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct TextureUsages: u32 {
+        /// `COPY_SRC`
+        const COPY_SRC = 1 << 0;
+        /// `COPY_DST`
+        const COPY_DST = 1 << 1;
+        /// `TEXTURE_BINDING`
+        const TEXTURE_BINDING = 1 << 2;
+        /// `STORAGE_BINDING`
+        const STORAGE_BINDING = 1 << 3;
+        /// `RENDER_ATTACHMENT`
+        const RENDER_ATTACHMENT = 1 << 4;
+    }
+}
+
+/// `GPUTextureFormat`. A compressed texture binds as `rgba8unorm` does, so describe it as that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureFormat {
+    /// A colour format.
+    Color(ColorFormat),
+    /// A depth/stencil format, and the storage that GL holds it in.
+    DepthStencil(DepthStencilFormat, Storage),
+}
+
+impl From<ColorFormat> for TextureFormat {
+    fn from(format: ColorFormat) -> Self {
+        Self::Color(format)
+    }
+}
+
+impl From<DepthStencilFormat> for TextureFormat {
+    /// The format in its own storage.
+    fn from(format: DepthStencilFormat) -> Self {
+        Self::DepthStencil(format, Storage::choices(format)[0])
+    }
+}
+
+impl TextureFormat {
+    pub(crate) fn color(self) -> Option<ColorFormat> {
+        match self {
+            Self::Color(format) => Some(format),
+            Self::DepthStencil(..) => None,
+        }
+    }
+
+    pub(crate) fn depth_stencil(self) -> Option<DepthStencilFormat> {
+        match self {
+            Self::Color(_) => None,
+            Self::DepthStencil(format, _) => Some(format),
+        }
+    }
+}
+
+/// `GPUTextureViewDimension`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum TextureViewDimension {
+    /// `1d`
+    D1,
+    /// `2d`
+    D2,
+    /// `2d-array`
+    D2Array,
+    /// `cube`
+    Cube,
+    /// `cube-array`
+    CubeArray,
+    /// `3d`
+    D3,
+}
+
+impl TextureViewDimension {
+    /// The kind of GL object that holds such a texture, unless it is `3d`.
+    fn target(self) -> Option<Target> {
+        match self {
+            D1 | D2 => Some(Target::D2),
+            D2Array => Some(Target::D2Array),
+            Cube => Some(Target::Cube),
+            CubeArray => Some(Target::CubeArray),
+            D3 => None,
+        }
+    }
+
+    pub(crate) fn gl_target(self, samples: u32) -> u32 {
+        self.target().map_or(glow::TEXTURE_3D, |target| target.to_gl(samples))
+    }
+
+    /// Whether a texture or a view of this dimension can have this size.
+    pub(super) fn fits(self, size: [u32; 3]) -> bool {
+        (self != D1 || size[1] == 1) && self.target().is_none_or(|target| target.fits(size))
+    }
+}
+
+/// `GPUTextureDescriptor`
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureDescriptor {
+    /// What a texel holds.
+    pub format: TextureFormat,
+    /// The width, the height, and the layers or depth of mip 0.
+    pub size: [u32; 3],
+    /// `mipLevelCount`
+    pub mips: u32,
+    /// `sampleCount`
+    pub samples: u32,
+    /// `textureBindingViewDimension`: the view that costs nothing. It decides the GL target.
+    pub dimension: TextureViewDimension,
+    /// What it may be used for.
+    pub usage: TextureUsages,
+    /// The member of `viewFormats` that is not `format`: the same with or without `-srgb`.
+    pub view_format: Option<ColorFormat>,
+}
+
+impl TextureDescriptor {
+    /// One mip and one sample. It is `2d` with one layer, and `2d-array` with more.
+    pub fn new(format: impl Into<TextureFormat>, size: [u32; 3], usage: TextureUsages) -> Self {
+        let dimension = if size[2] == 1 { D2 } else { D2Array };
+        Self {
+            format: format.into(),
+            size,
+            mips: 1,
+            samples: 1,
+            dimension,
+            usage,
+            view_format: None,
+        }
+    }
+
+    /// A good [`dimension`](Self::dimension) for a `2d` texture that has no
+    /// `textureBindingViewDimension`. Six square layers that shaders sample are usually a cube.
+    pub fn likely_dimension(&self) -> TextureViewDimension {
+        let is_sampled = self.usage.contains(TextureUsages::TEXTURE_BINDING)
+            && !self.usage.contains(TextureUsages::STORAGE_BINDING);
+        if is_sampled && Cube.fits(self.size) { Cube } else { self.default_view_dimension() }
+    }
+
+    /// The dimension that WebGPU gives a view whose descriptor names none.
+    pub fn default_view_dimension(&self) -> TextureViewDimension {
+        match self.dimension {
+            D1 | D3 => self.dimension,
+            _ if self.size[2] == 1 => D2,
+            _ => D2Array,
+        }
+    }
+
+    /// The width, the height, and the layers or depth of `mip`.
+    pub fn mip_size(&self, mip: u32) -> [u32; 3] {
+        let [width, height, depth] = self.size.map(|side| mip_side(side, mip));
+        [width, height, if self.dimension == D3 { depth } else { self.size[2] }]
+    }
+
+    /// The GL target of a texture like this. A `1d` texture is a `TEXTURE_2D` of one row.
+    pub fn gl_target(&self) -> u32 {
+        self.dimension.gl_target(self.samples)
+    }
+
+    /// Applies the rules of `createTexture` on a device with `features`. The largest size is the
+    /// context's to say.
+    pub fn validate(&self, features: Features) -> Result<(), ResourceError> {
+        let Self { format, size, mips, samples, dimension, usage, view_format } = *self;
+        require!(
+            is_valid_size(size) && dimension.fits(size),
+            ResourceError::Shape { dimension, size }
+        );
+        let most = match dimension {
+            D1 => 1,
+            D3 => most_mips(&size, samples),
+            _ => most_mips(&size[..2], samples),
+        };
+        require!((1..=most).contains(&mips), ResourceError::MipCount { mips, most });
+
+        let (is_renderable, is_storable) = match format {
+            TextureFormat::Color(colour) => {
+                (dimension != D1 && colour.is_renderable(features), colour.is_storable(features))
+            }
+            TextureFormat::DepthStencil(depth_stencil, storage) => {
+                let is_enabled = depth_stencil != DepthStencilFormat::Depth32FloatStencil8
+                    || features.contains(Features::DEPTH32FLOAT_STENCIL8);
+                require!(
+                    is_enabled
+                        && !matches!(dimension, D1 | D3)
+                        && Storage::choices(depth_stencil).contains(&storage),
+                    ResourceError::Format { format, dimension }
+                );
+                (true, false)
+            }
+        };
+        let is_attachment = usage.contains(TextureUsages::RENDER_ATTACHMENT);
+        let is_storage = usage.contains(TextureUsages::STORAGE_BINDING);
+        require!(
+            !usage.is_empty() && (is_renderable || !is_attachment) && (is_storable || !is_storage),
+            ResourceError::Usage { usage }
+        );
+        let can_have_four = (dimension == D2 && is_attachment && !is_storage)
+            && format.color().is_none_or(ColorFormat::is_multisampled);
+        require!(
+            samples == 1 || (samples == 4 && can_have_four),
+            ResourceError::SampleCount { samples }
+        );
+        if let Some(view) = view_format {
+            require!(
+                format.color().map(ColorFormat::without_srgb) == Some(view.without_srgb()),
+                ResourceError::ViewFormat { view: view.into(), texture: format }
+            );
+        }
+        Ok(())
+    }
+
+    pub(crate) fn layers(&self) -> u32 {
+        if self.dimension == D3 { 1 } else { self.size[2] }
+    }
+}
+
+/// A `GPUTexture`, and the GL object behind it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HostTexture {
+    /// The GL object. A renderbuffer can only be attached.
+    pub raw: Texture,
+    /// What it is.
+    pub descriptor: TextureDescriptor,
+}
+
+impl HostTexture {
+    pub(crate) fn gl_target(&self) -> u32 {
+        match self.raw {
+            Texture::Texture(_) => self.descriptor.gl_target(),
+            Texture::Renderbuffer(_) => glow::RENDERBUFFER,
+        }
+    }
+
+    /// What a copy needs to know of a depth/stencil texture, or `None` for a colour texture.
+    pub fn description(&self) -> Option<TextureDescription> {
+        let TextureDescriptor { format, size, mips, samples, dimension, .. } = self.descriptor;
+        let TextureFormat::DepthStencil(format, storage) = format else { return None };
+        let target = match self.raw {
+            Texture::Renderbuffer(_) => Target::Renderbuffer,
+            Texture::Texture(_) => dimension.target().unwrap_or(Target::D2),
+        };
+        Some(TextureDescription { target, format, storage, size, mips, samples })
+    }
+}
