@@ -17,14 +17,18 @@ use raw_window_handle::XlibDisplayHandle;
 
 use crate::Platform;
 
+const HOW_TO_INSTALL: &str = if cfg!(windows) {
+    "put ANGLE's libEGL.dll and libGLESv2.dll in the folder of the program's .exe file"
+} else {
+    "on Debian, install libegl1, libegl-mesa0, libgles2 and libgl1-mesa-dri"
+};
+
 /// Why there is no context.
 #[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// No EGL display could be opened.
-    #[error(
-        "no EGL driver ({0}); on Debian, install libegl1, libegl-mesa0, libgles2 and libgl1-mesa-dri"
-    )]
+    #[error("no EGL driver ({0}); {HOW_TO_INSTALL}")]
     NoDriver(String),
     /// The display has no configuration for the API.
     #[error("the EGL display has no configuration for {0:?}")]
