@@ -43,7 +43,8 @@ pub fn program(gl: &glow::Context, fragment: &str) -> glow::Program {
     link(gl, TRIANGLE, fragment)
 }
 
-pub(crate) fn link(gl: &glow::Context, vertex: &str, fragment: &str) -> glow::Program {
+/// A program of these two GLSL shaders.
+pub fn link(gl: &glow::Context, vertex: &str, fragment: &str) -> glow::Program {
     unsafe {
         let program = gl.create_program().unwrap();
         for (stage, source) in [(glow::VERTEX_SHADER, vertex), (glow::FRAGMENT_SHADER, fragment)] {
