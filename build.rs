@@ -28,21 +28,27 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     }
     let mut constants = String::new();
     for module in translate::translate_all()? {
-        let (vertex, others): (Vec<_>, Vec<_>) =
-            module.iter().partition(|output| output.stage == naga::ShaderStage::Vertex);
+        let (vertex, others): (Vec<_>, Vec<_>) = module
+            .iter()
+            .partition(|output| output.stage == naga::ShaderStage::Vertex && !output.is_captured);
         // A host that takes the portable method translates it itself; here it is only checked.
         for last in others.into_iter().filter(|output| !output.name.starts_with("portable")) {
             let outputs = || vertex.iter().copied().chain([last]);
             let stages = outputs().map(|translate::Output { stage, glsl, .. }| {
                 format!("(glow::{}_SHADER, {glsl:?})", format!("{stage:?}").to_uppercase())
             });
+            // ES links no program without a fragment shader.
+            let idle = r##"(glow::FRAGMENT_SHADER, "#version 300 es\nvoid main() {}\n")"##;
+            let stages = stages.chain(last.is_captured.then(|| idle.to_owned()));
             let stages = stages.collect::<Vec<_>>().join(", ");
+            let captured = Vec::from_iter(last.is_captured.then_some("_vs2fs_location0"));
             let uniforms: Vec<_> = outputs().flat_map(|output| &output.uniforms).collect();
             let (name, constant) = (&last.name, last.name.replace('.', "_").to_uppercase());
             writeln!(
                 constants,
                 "pub const {constant}: Shader = \
-                 Shader {{ name: {name:?}, stages: &[{stages}], uniforms: &{uniforms:?} }};"
+                 Shader {{ name: {name:?}, stages: &[{stages}], uniforms: &{uniforms:?}, \
+                 captured: &{captured:?} }};"
             )?;
         }
     }

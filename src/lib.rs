@@ -58,7 +58,7 @@ mod device;
 #[cfg(all(any(unix, windows), not(target_vendor = "apple"), not(target_family = "wasm")))]
 pub mod egl;
 mod gl;
-mod lazy;
+
 #[cfg(feature = "pipeline")]
 pub mod pipeline;
 #[cfg(feature = "pipeline")]
@@ -70,9 +70,10 @@ pub mod wgpu;
 
 pub use blitter::*;
 
+pub use gl::record::{Sink, Source};
 pub use gl::{Features, Platform, ShaderError, State, Texture};
 pub use glow;
-pub use lazy::LazyBlitter;
+
 pub use webgpu::copy::*;
 pub use webgpu::{
     Aspect, ColorFormat, CompareFunction, DepthStencilFormat, DepthStencilState, HostTexture,

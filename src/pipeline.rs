@@ -5,7 +5,7 @@
 //! 1. [`validate`] applies core WebGPU's rules, or gives a [`ValidationError`].
 //! 2. The context's capabilities admit it, or give an [`Unsupported`].
 //! 3. naga translates the two shaders, unless the [`Device`] has their program already.
-//! 4. The driver links them, or gives a [`ShaderError`].
+//! 4. The driver links them, or gives a [`ShaderError`](crate::ShaderError).
 //!
 //! A [`Translator`] takes the first three steps on any thread, for `createRenderPipelineAsync`.
 //!

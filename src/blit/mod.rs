@@ -16,13 +16,13 @@
 #![forbid(unsafe_code)]
 
 mod cache;
-pub(crate) mod cull;
+
 mod pipelines;
 mod plan;
 mod record;
-pub(crate) mod tiles;
 
 pub use cache::{Cache, CacheError, Key};
 pub use pipelines::*;
+pub(crate) use plan::Variation;
 pub use plan::{Plan, Plane};
 pub use record::{Pass, record_layer};

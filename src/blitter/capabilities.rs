@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::choice::Standing;
 use super::error::Unsupported;
-use super::job::{Job, Surface};
+use super::job::{Job, Surface, storage_of};
 use super::route::{Operation, Route};
 use crate::gl::{Driver, Features};
 use crate::webgpu::copy::Region;
@@ -115,19 +115,19 @@ impl Capabilities {
     pub(super) fn job_of(&self, copy: DescribedCopy) -> Result<Job, Unsupported> {
         match copy {
             DescribedCopy::Write(WriteCopy(copy)) => {
-                self.holds(&copy.region).map(|()| Job::linear(Operation::write, copy))
+                self.holds(&copy.region).and_then(|()| Job::linear(Operation::write, copy))
             }
             DescribedCopy::Read(ReadCopy(copy)) => {
-                self.holds(&copy.region).map(|()| Job::linear(Operation::read, copy))
+                self.holds(&copy.region).and_then(|()| Job::linear(Operation::read, copy))
             }
             DescribedCopy::Texture(copy) => {
                 self.holds(&copy.source)?;
-                let (from, to) = (copy.source.texture.storage, copy.destination.texture.storage);
+                let (from, to) = (storage_of(&copy.source)?, storage_of(&copy.destination)?);
                 if from != to {
                     return Err(Unsupported::StorageMismatch { from, to });
                 }
                 self.holds(&copy.destination)?;
-                self.allows(Job::of(copy)).map(|()| Job::of(copy))
+                Job::of(copy).and_then(|job| self.allows(job).map(|()| job))
             }
         }
     }
@@ -160,7 +160,7 @@ impl Capabilities {
     }
 
     /// Whether the context can have the region's texture at all.
-    fn holds(&self, Region { texture, .. }: &Region) -> Result<(), Unsupported> {
+    fn holds(&self, region @ Region { texture, .. }: &Region) -> Result<(), Unsupported> {
         if (0..3).any(|axis| texture.size[axis] > self.max_size[axis]) {
             return Err(Unsupported::TextureSize { size: texture.size, limit: self.max_size });
         }
@@ -170,14 +170,14 @@ impl Capabilities {
                 limit: self.max_samples,
             });
         }
-        if texture.target == Target::Renderbuffer {
+        if region.is_renderbuffer {
             return Ok(());
         }
-        if texture.storage == Storage::Stencil8 {
+        if texture.format.storage() == Some(Storage::Stencil8) {
             require(self.driver_features, Features::TEXTURE_STENCIL8)?;
         }
         let mut needs = Features::empty();
-        needs.set(Features::CUBE_ARRAY, texture.target == Target::CubeArray);
+        needs.set(Features::CUBE_ARRAY, region.target() == Target::CubeArray);
         needs.set(Features::MULTISAMPLE_TEXTURE, texture.samples > 1);
         require(self.features, needs)
     }

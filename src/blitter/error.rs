@@ -1,8 +1,9 @@
 //! What can go wrong when a copy runs.
 
 use super::route::{Operation, Route};
+use crate::gl::record::Failure;
 use crate::gl::{Features, ProbeError, ShaderError};
-use crate::{InvalidCopy, Storage, Target};
+use crate::{InvalidCopy, Storage, Target, TextureFormat};
 
 /// Why a call failed, and whether it left the destination alone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -85,16 +86,19 @@ impl From<ProbeError> for ErrorKind {
     }
 }
 
-impl ErrorKind {
-    pub(crate) fn from_gl(code: u32) -> Self {
-        const CONTEXT_LOST_WEBGL: u32 = 0x9242;
-        match code {
-            glow::OUT_OF_MEMORY => Self::OutOfMemory,
-            glow::CONTEXT_LOST | CONTEXT_LOST_WEBGL => Self::ContextLost,
-            code => Self::Driver { code },
+impl From<Failure> for ErrorKind {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Shader(error) => Self::Shader(error),
+            Failure::Incomplete(status) => Self::ScratchIncomplete { status },
+            Failure::OutOfMemory => Self::OutOfMemory,
+            Failure::ContextLost => Self::ContextLost,
+            Failure::Driver(code) => Self::Driver { code },
         }
     }
+}
 
+impl ErrorKind {
     /// Whether this is the machine's trouble, and so says nothing about a route or an object.
     pub(crate) fn is_environmental(&self) -> bool {
         matches!(self, Self::OutOfMemory | Self::ContextLost)
@@ -122,6 +126,8 @@ pub enum Unsupported {
     StorageMismatch { from: Storage, to: Storage },
     #[error("the copy ends at byte {end} of a GL buffer, past the limit of 2 GiB")]
     BufferRange { end: u64 },
+    #[error("the route cannot copy {0:?}")]
+    Format(TextureFormat),
     #[error("this context copies multisampled textures only with all of their aspects")]
     MultisampledAspect,
     #[error("no route gives the right bytes for {operation:?} on {storage:?} on this driver")]

@@ -2,8 +2,8 @@
 
 use super::error::Unsupported;
 use super::route::Operation;
-use crate::webgpu::copy::LinearCopy;
-use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
+use crate::webgpu::copy::{LinearCopy, Region};
+use crate::{Aspect, Storage, TextureCopy};
 
 /// Drivers treat these differently enough that one can work while the other does not.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,8 +15,8 @@ pub enum Surface {
 impl Surface {
     pub const BOTH: [Self; 2] = [Self::Texture, Self::Renderbuffer];
 
-    pub fn of(texture: &TextureDescription) -> Self {
-        if texture.target == Target::Renderbuffer { Self::Renderbuffer } else { Self::Texture }
+    pub fn of(region: &Region) -> Self {
+        if region.is_renderbuffer { Self::Renderbuffer } else { Self::Texture }
     }
 }
 
@@ -36,25 +36,27 @@ impl Job {
         Self { operation, storage, ends: [surface; 2], is_multisampled: false, only: None }
     }
 
-    pub fn on(operation: Operation, texture: &TextureDescription) -> Self {
-        Self::new(operation, texture.storage, Surface::of(texture))
+    pub fn on(operation: Operation, region: &Region) -> Result<Self, Unsupported> {
+        Ok(Self::new(operation, storage_of(region)?, Surface::of(region)))
     }
 
     /// `operation` is [`Operation::write`] or [`Operation::read`].
     pub fn linear(
         operation: fn(Aspect) -> Operation,
         LinearCopy { region, .. }: &LinearCopy,
-    ) -> Self {
-        Self::on(operation(region.aspect), &region.texture)
+    ) -> Result<Self, Unsupported> {
+        Self::on(operation(region.aspect), region)
     }
 
-    pub fn of(copy @ TextureCopy { source, destination }: &TextureCopy) -> Self {
-        Self {
-            ends: [source, destination].map(|end| Surface::of(&end.texture)),
+    pub fn of(
+        copy @ TextureCopy { source, destination }: &TextureCopy,
+    ) -> Result<Self, Unsupported> {
+        Ok(Self {
+            ends: [source, destination].map(Surface::of),
             is_multisampled: source.texture.samples > 1,
             only: copy.is_one_of_two_aspects().then_some(source.aspect),
-            ..Self::on(Operation::CopyTexture, &source.texture)
-        }
+            ..Self::on(Operation::CopyTexture, source)?
+        })
     }
 
     pub fn no_route(self) -> Unsupported {
@@ -94,6 +96,12 @@ impl Job {
         }
         jobs
     }
+}
+
+/// The storage of a region that a route for depth or stencil has been given.
+pub fn storage_of(region: &Region) -> Result<Storage, Unsupported> {
+    let format = region.texture.format;
+    format.storage().ok_or(Unsupported::Format(format))
 }
 
 impl std::fmt::Display for Job {

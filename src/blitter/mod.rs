@@ -1,29 +1,33 @@
-//! The copies on GL.
+//! Every copy.
 //!
 //! A [`Blitter`] has `select` settle the route of each kind of copy, which is a `job`, and keeps the
 //! verdicts in its [`Capabilities`]. A [`Batch`] looks each copy up there and runs it. The `routes`
-//! issue their commands through `record`. Imports point down that list and never back up.
+//! share the steps in `run`, and issue their commands through the recorder of `gl`. Imports point down
+//! that list and never back up.
 
 mod batch;
 mod capabilities;
 mod choice;
 mod error;
-mod handles;
+
 mod job;
+mod lazy;
 mod object;
 mod options;
-mod record;
+mod run;
+
 mod route;
 mod routes;
 mod select;
-mod support;
 
 pub use batch::Batch;
 pub use capabilities::{Capabilities, DescribedCopy};
 pub use error::{Error, ErrorKind, Unsupported};
-pub use handles::{Sink, Source};
+
+pub use lazy::{LazyBlitter, Support};
 pub use object::Blitter;
 pub use options::Options;
 pub use route::{Operation, Route};
 pub use select::{Survey, Trial};
-pub use support::Support;
+#[cfg(feature = "pipeline")]
+pub(crate) use {batch::Router, routes::color_copy};

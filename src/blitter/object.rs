@@ -1,11 +1,12 @@
 //! The one object that a host holds for each context.
 
+use super::batch::Router;
 use super::choice::Scale;
 use super::job::Job;
-use super::record::Device;
 use super::select::Selector;
-use super::{Batch, Capabilities, Error, ErrorKind, Options, Route, Sink, Source, Survey, Trial};
-use crate::gl::{Platform, State, Texture};
+use super::{Batch, Capabilities, Error, ErrorKind, Options, Route, Survey, Trial};
+use crate::gl::record::{Context, LEAST_BYTES, Recorder, Sink, Source};
+use crate::gl::{Driver, Platform, State, Texture};
 use crate::{ReadCopy, Storage, TextureCopy, WriteCopy};
 
 /// Runs depth/stencil copies on one GL context.
@@ -18,10 +19,10 @@ use crate::{ReadCopy, Storage, TextureCopy, WriteCopy};
 /// current on this thread. The [crate documentation](crate) has the whole contract.
 #[derive(Debug)]
 pub struct Blitter {
-    device: Device,
-    capabilities: Capabilities,
-    selector: Selector,
-    ended: bool,
+    pub(crate) context: Context,
+    pub(crate) router: Router,
+    /// Why every copy fails, if they do.
+    refusal: Option<ErrorKind>,
 }
 
 impl Blitter {
@@ -35,38 +36,57 @@ impl Blitter {
         platform: &Platform,
         options: Options,
     ) -> Result<Self, Error> {
-        let mut blitter = unsafe { Self::unsettled(gl, platform, &options) }?;
-        let Self { device, capabilities, selector, .. } = &mut blitter;
+        let mut blitter = unsafe { Self::lazy(gl, platform, options) }?;
+        let settle = |Batch { recorder, router }: &mut Batch| {
+            router.selector.settle_common(recorder, &mut router.capabilities).map_err(Error::from)
+        };
         unsafe {
-            let settled =
-                device.record(gl, |recorder| selector.settle_common(recorder, capabilities));
-            settled.inspect_err(|_| blitter.destroy(gl))?;
+            blitter.batch(gl, settle).inspect_err(|_| blitter.destroy(gl))?;
             blitter.trim(gl);
         }
         Ok(blitter)
     }
 
-    /// A blitter that has checked no route yet.
+    /// A blitter that checks each kind of copy only when it comes. It links no program, and has no GL
+    /// object yet. The first copy of each kind waits for the check of its own route. The first of
+    /// 512x512 texels or more also waits for the timing of its rivals.
     ///
     /// # Safety
     /// As for [`new`](Self::new).
-    pub(crate) unsafe fn unsettled(
+    pub unsafe fn lazy(
         gl: &glow::Context,
         platform: &Platform,
+        options: Options,
+    ) -> Result<Self, Error> {
+        let driver = unsafe { Driver::probe(gl, platform) }.map_err(ErrorKind::from)?;
+        unsafe { Self::on(gl, platform, driver, &options) }
+    }
+
+    /// # Safety
+    /// As for [`new`](Self::new). `driver` is that of the context.
+    pub(crate) unsafe fn on(
+        gl: &glow::Context,
+        platform: &Platform,
+        driver: Driver,
         options: &Options,
     ) -> Result<Self, Error> {
-        unsafe {
-            let mut device = Device::new(gl, platform, options)?;
-            let made = device.record(gl, |recorder| Selector::new(recorder, options));
-            let (selector, capabilities) = made.inspect_err(|_| device.destroy(gl))?;
-            log::info!("ready on {}", capabilities.driver());
-            Ok(Self { device, capabilities, selector, ended: false })
-        }
+        let (budget, least) = (options.scratch_budget, LEAST_BYTES);
+        let mut context = Context::new(driver, platform, options.restore_state, budget);
+        let made = unsafe { context.record(gl, |recorder| Selector::new(recorder, options)) };
+        unsafe { context.free(gl) };
+        let (selector, capabilities) = made?;
+        log::info!("ready on {}", capabilities.driver());
+        let refusal = (budget < least).then_some(ErrorKind::BudgetTooSmall { budget, least });
+        Ok(Self { context, router: Router { capabilities, selector }, refusal })
+    }
+
+    pub(crate) fn check_usable(&self) -> Result<(), Error> {
+        self.refusal.clone().map_or(Ok(()), |kind| Err(kind.into()))
     }
 
     /// What this blitter can do. Clone it for the threads that encode.
     pub fn capabilities(&self) -> &Capabilities {
-        &self.capabilities
+        &self.router.capabilities
     }
 
     /// `writeTexture` or `copyBufferToTexture`. The other aspect, and everything outside the copy,
@@ -122,13 +142,13 @@ impl Blitter {
         gl: &glow::Context,
         copies: impl FnOnce(&mut Batch<'_, '_>) -> Result<T, E>,
     ) -> Result<T, E> {
-        if self.ended {
-            return Err(Error::from(ErrorKind::Destroyed).into());
-        }
-        let Self { device, capabilities, selector, .. } = self;
-        unsafe {
-            device.record(gl, |recorder| copies(&mut Batch { recorder, capabilities, selector }))
-        }
+        self.check_usable()?;
+        let Self { context, router, .. } = self;
+        let work = |recorder: &mut Recorder| {
+            recorder.make_fixtures().map_err(|failure| Error::from(ErrorKind::from(failure)))?;
+            copies(&mut Batch { recorder, router })
+        };
+        unsafe { context.record(gl, work) }
     }
 
     /// Checks now every route of `storage` that would otherwise wait for its first copy. After
@@ -139,11 +159,14 @@ impl Blitter {
     /// `gl` is this blitter's context and is current.
     pub unsafe fn prepare(&mut self, gl: &glow::Context, storage: Storage) -> Result<(), Error> {
         let jobs = Job::all(storage);
-        let settle = |Batch { recorder, capabilities, selector }: &mut Batch| {
+        let settle = |Batch { recorder, router: Router { capabilities, selector } }: &mut Batch| {
             selector.settle(recorder, capabilities, &jobs, Scale::Any).map_err(Error::from)
         };
         unsafe { self.batch(gl, settle) }?;
-        match jobs.iter().find(|job| self.capabilities.route(job.operation, storage).is_none()) {
+        match jobs
+            .iter()
+            .find(|job| self.router.capabilities.route(job.operation, storage).is_none())
+        {
             Some(job) => Err(ErrorKind::from(job.no_route()).into()),
             None => Ok(()),
         }
@@ -156,7 +179,7 @@ impl Blitter {
     pub unsafe fn survey(&mut self, gl: &glow::Context, size: [u32; 2]) -> Result<Survey, Error> {
         let trial = |(route, storage)| unsafe { self.trial(gl, route, storage, size) };
         let trials = Survey::steps().map(trial).collect::<Result<_, _>>()?;
-        Ok(Survey { capabilities: self.capabilities.clone(), size, trials })
+        Ok(Survey { capabilities: self.router.capabilities.clone(), size, trials })
     }
 
     /// One of the [`steps`](Survey::steps) of a survey, for a host that must not block for the whole.
@@ -170,7 +193,7 @@ impl Blitter {
         storage: Storage,
         size: [u32; 2],
     ) -> Result<Trial, Error> {
-        let trial = |Batch { recorder, capabilities, selector }: &mut Batch| {
+        let trial = |Batch { recorder, router: Router { capabilities, selector } }: &mut Batch| {
             selector.trial(recorder, capabilities, route, storage, size).map_err(Error::from)
         };
         unsafe { self.batch(gl, trial) }
@@ -179,13 +202,13 @@ impl Blitter {
     /// The state that calls have left changed since this was last asked. Always empty unless
     /// [`Options::restore_state`] is off.
     pub fn take_changed_state(&mut self) -> State {
-        std::mem::take(&mut self.device.state.changed)
+        std::mem::take(&mut self.context.state.changed)
     }
 
     /// The oldest GL error that was pending when a call began. GL cannot raise it again, so a host
     /// that polls `glGetError` polls this as well.
     pub fn take_host_error(&mut self) -> Option<u32> {
-        let errors = &mut self.device.host_errors;
+        let errors = &mut self.context.host_errors;
         (!errors.is_empty()).then(|| errors.remove(0))
     }
 
@@ -194,9 +217,7 @@ impl Blitter {
     /// # Safety
     /// `gl` is this blitter's context and is current.
     pub unsafe fn trim(&mut self, gl: &glow::Context) {
-        if !self.ended {
-            unsafe { self.device.scratch.free(gl) };
-        }
+        unsafe { self.context.scratch.free(gl) }
     }
 
     /// Deletes every GL object. Later copies fail with [`ErrorKind::Destroyed`], and a second call
@@ -205,20 +226,20 @@ impl Blitter {
     /// # Safety
     /// `gl` is this blitter's context and is current.
     pub unsafe fn destroy(&mut self, gl: &glow::Context) {
-        if !std::mem::replace(&mut self.ended, true) {
-            unsafe { self.device.destroy(gl) };
-        }
+        unsafe { self.context.free(gl) };
+        self.abandon();
     }
 
     /// Ends the blitter with no GL call, for when its context is lost or gone.
     pub fn abandon(&mut self) {
-        self.ended = true;
+        self.context.forget();
+        self.refusal = Some(ErrorKind::Destroyed);
     }
 }
 
 impl Drop for Blitter {
     fn drop(&mut self) {
-        if !self.ended {
+        if self.context.has_objects() {
             log::warn!(
                 "a Blitter was dropped without destroy or abandon, so its GL objects remain"
             );

@@ -96,8 +96,6 @@ routes! {
     BitPlanes: WriteStencil, STENCILS, CORE;
     /// [`BitPlanes`](Self::BitPlanes), with shaders that read the bytes from a storage buffer.
     DirectBitPlanes: WriteStencil, STENCILS, Features::FRAGMENT_STORAGE_BUFFERS;
-    /// [`BitPlanes`](Self::BitPlanes), with host bytes staged through a mapped buffer.
-    MappedBitPlanes: WriteStencil, STENCILS, Features::MAP_BUFFER;
     /// Draws once, with a shader that exports each byte as the stencil reference. Desktop GL only.
     StencilExport: WriteStencil, STENCILS, Features::STENCIL_EXPORT;
     /// Widens the bytes to packed texels in a scratch of the same format, and blits the stencil.
@@ -148,7 +146,7 @@ impl Route {
     }
 
     pub(crate) fn draws_planes(self) -> bool {
-        matches!(self, Self::BitPlanes | Self::MappedBitPlanes | Self::DirectBitPlanes)
+        matches!(self, Self::BitPlanes | Self::DirectBitPlanes)
     }
 
     /// What it needs beyond core ES 3.0 to serve `storage`.

@@ -1,6 +1,5 @@
 //! What a layer can advertise on a context.
 
-use super::context;
 use crate::gl::extensions::*;
 use crate::gl::{Driver, Limit, Platform, StageLimits};
 use crate::webgpu::{Features, Limits, Unsupported};
@@ -23,6 +22,9 @@ pub struct Adapter {
     pub max_texture_array_layers: u32,
     /// `wgslLanguageFeatures`: what a shader may name after `requires`.
     pub wgsl_language_features: Vec<&'static str>,
+    /// Whether the context has robust buffer access, as WebGL2 always does. Without it, an index or an
+    /// indirect draw that reaches past a vertex buffer can read any memory, or crash.
+    pub is_robust: bool,
 }
 
 impl Adapter {
@@ -37,28 +39,29 @@ impl Adapter {
         portable: bool,
     ) -> Result<Self, Unsupported> {
         let driver = unsafe { Driver::probe(gl, platform) }?;
-        let capabilities = context::capabilities(gl, &driver, portable);
-        let (own, limits) = (&capabilities.limits, limits(&capabilities));
+        let driver = if portable { driver.portable() } else { driver };
+        let (own, limits) = (&driver.limits, limits(&driver));
         let mut language = vec!["packed_4x8_integer_dot_product", "pointer_composite_access"];
         if limits.max_storage_textures_per_shader_stage > 0 {
             language.push("readonly_and_readwrite_storage_textures");
         }
         let side = own.attachment_size().min(own.cube_size.value);
         Ok(Self {
-            features: features(&capabilities),
+            features: features(&driver),
             limits,
             max_texture_dimension_2d: side.min(crate::MAX_SIZE),
             max_texture_dimension_3d: own.texture_3d_size.value.min(crate::MAX_SIZE),
             max_texture_array_layers: own.layers.value.min(crate::MAX_SIZE),
             wgsl_language_features: language,
+            is_robust: driver.is_robust,
         })
     }
 }
 
-fn features(capabilities: &Driver) -> Features {
-    let (has, is_desktop) = (|name| capabilities.has(name), capabilities.desktop_glsl.is_some());
-    let has_geometry = capabilities.glsl >= 320
-        || (capabilities.glsl >= 310 && capabilities.shader_extensions.contains(&GEOMETRY_SHADER));
+fn features(driver: &Driver) -> Features {
+    let (has, is_desktop) = (|name| driver.has(name), driver.desktop_glsl.is_some());
+    let has_geometry = driver.glsl >= 320
+        || (driver.glsl >= 310 && driver.shader_extensions.contains(&GEOMETRY_SHADER));
     let features = [
         (Features::DEPTH32FLOAT_STENCIL8, true),
         (Features::DEPTH_CLIP_CONTROL, has(DEPTH_CLAMP)),
@@ -66,38 +69,57 @@ fn features(capabilities: &Driver) -> Features {
         (Features::FLOAT32_BLENDABLE, has(COLOR_BUFFER_FLOAT) && has(FLOAT_BLEND)),
         (Features::FLOAT32_FILTERABLE, has(FLOAT_LINEAR)),
         (Features::RG11B10UFLOAT_RENDERABLE, has(COLOR_BUFFER_FLOAT)),
-        (
-            Features::CLIP_DISTANCES,
-            is_desktop || capabilities.shader_extensions.contains(&CLIP_DISTANCE),
-        ),
+        (Features::CLIP_DISTANCES, is_desktop || driver.shader_extensions.contains(&CLIP_DISTANCE)),
         (Features::PRIMITIVE_INDEX, is_desktop || has_geometry),
     ];
     features.into_iter().filter_map(|(feature, has)| has.then_some(feature)).collect()
 }
 
-fn limits(capabilities: &Driver) -> Limits {
-    let (own, default) = (&capabilities.limits, Limits::default());
+fn limits(driver: &Driver) -> Limits {
+    let (own, default) = (&driver.limits, Limits::default());
     // The two stages share the binding points. Storage goes to the fragment stage first, since only
     // it can write, and since many phones have none in the vertex stage.
     let stages = |of: fn(&StageLimits) -> Limit| {
         [&own.vertex, &own.fragment, &own.combined].map(|stage| of(stage).value)
     };
     let shared = |[vertex, fragment, both]: [u32; 3]| vertex.min(fragment).min(both / 2);
-    let storage = |[vertex, fragment, both]: [u32; 3], most: u32| {
-        let fragment = if capabilities.glsl >= 310 { fragment.min(both).min(most) } else { 0 };
+    let colors = own.draw_buffers.value.min(default.max_color_attachments);
+    // The outputs of a program have a limit together, which its colours come out of first.
+    let mut outputs =
+        if driver.glsl >= 310 { own.output_resources.value.saturating_sub(colors) } else { 0 };
+    let wanted = |[vertex, fragment, bindings]: [u32; 3], in_program: Limit, most: u32| {
+        let both = bindings.min(in_program.value);
+        let fragment = fragment.min(both).min(most);
         [vertex.min(both - fragment).min(fragment), fragment]
     };
-    let buffers =
-        storage(stages(|each| each.storage_buffers), default.max_storage_buffers_per_shader_stage);
-    let images = storage(
-        stages(|each| each.storage_textures),
-        default.max_storage_textures_per_shader_stage,
-    );
+    let [in_blocks, in_images] = own.program_storage;
+    let wanted = [
+        wanted(
+            stages(|each| each.storage_buffers),
+            in_blocks,
+            default.max_storage_buffers_per_shader_stage,
+        ),
+        wanted(
+            stages(|each| each.storage_textures),
+            in_images,
+            default.max_storage_textures_per_shader_stage,
+        ),
+    ];
+    // They are dealt out in turn, so that a small limit leaves some of each kind.
+    let mut dealt = [[0; 2]; 2];
+    for stage in [1, 0] {
+        for round in 0..wanted[0][stage].max(wanted[1][stage]) {
+            for kind in [0, 1].into_iter().filter(|&kind| round < wanted[kind][stage]) {
+                dealt[kind][stage] += u32::from(outputs > 0);
+                outputs = outputs.saturating_sub(1);
+            }
+        }
+    }
+    let [buffers, images] = dealt;
     let (textures, uniforms) =
         (shared(stages(|each| each.textures)), shared(stages(|each| each.uniform_buffers)));
     // WebGPU has no alignment below 32.
     let alignment = |limit: Limit| limit.value.clamp(32, 1 << 31).next_power_of_two();
-    let colors = own.draw_buffers.value.min(default.max_color_attachments);
     Limits {
         max_sampled_textures_per_shader_stage: textures,
         max_samplers_per_shader_stage: textures,
@@ -119,9 +141,11 @@ fn limits(capabilities: &Driver) -> Limits {
         max_vertex_attributes: own.attributes.value.min(default.max_vertex_attributes),
         max_vertex_buffer_array_stride: (own.stride.value / 4 * 4)
             .min(default.max_vertex_buffer_array_stride),
+        // In GL the fragment's position takes a vector too.
         max_inter_stage_shader_variables: own
             .varyings
             .value
+            .saturating_sub(1)
             .min(default.max_inter_stage_shader_variables),
         max_color_attachments: colors,
         ..default

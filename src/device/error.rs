@@ -1,5 +1,8 @@
 //! One variant for each of WebGPU's rules for a command.
 
+use crate::ErrorKind;
+use crate::gl::extensions::COPY_IMAGE;
+use crate::gl::record::Failure;
 use crate::webgpu::{Binding, BufferUsages, IndexFormat, PassError, Unsupported};
 
 /// Why a command was refused. It has changed nothing, and the encoder can go on.
@@ -7,6 +10,8 @@ use crate::webgpu::{Binding, BufferUsages, IndexFormat, PassError, Unsupported};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message documents its variant and fields")]
 pub enum DrawError {
+    #[error("the pipeline belongs to another device")]
+    ForeignPipeline,
     #[error("no pipeline is set")]
     MissingPipeline,
     #[error("the vertex buffer slot {slot} is not below {limit}")]
@@ -61,6 +66,31 @@ pub enum DrawError {
     NoVertexArray(String),
     #[error("GL made no object: {0}")]
     NoObject(String),
+    #[error("the driver cannot draw with the pipeline's shaders: {0}")]
+    RejectedShader(String),
+    #[error("a copy between textures failed: {0}")]
+    Copy(ErrorKind),
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
+}
+
+impl From<ErrorKind> for DrawError {
+    fn from(kind: ErrorKind) -> Self {
+        match kind {
+            ErrorKind::Unsupported(crate::Unsupported::Missing(crate::Features::COPY_IMAGE)) => {
+                let what = "copying samples, or a cube array that cannot be attached,".into();
+                Unsupported::Missing { what, needs: COPY_IMAGE }.into()
+            }
+            ErrorKind::ScratchIncomplete { status } => Self::IncompleteFramebuffer { status },
+            ErrorKind::ContextLost => Unsupported::ContextLost.into(),
+            ErrorKind::OutOfMemory => Self::NoObject(kind.to_string()),
+            _ => Self::Copy(kind),
+        }
+    }
+}
+
+impl From<Failure> for DrawError {
+    fn from(failure: Failure) -> Self {
+        ErrorKind::from(failure).into()
+    }
 }

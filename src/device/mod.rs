@@ -1,32 +1,30 @@
-//! The GL half: programs, fixed-function state, bindings, passes and draws.
+//! Programs, bindings, stand-ins and passes, on a blitter and its recorder.
 //!
 //! Each part uses only those above it.
 //!
 //! | Part | Job |
 //! |---|---|
-//! | `context`, `adapter` | What the context offers, and what a layer can therefore advertise |
+//! | `adapter`, `support` | What a layer can advertise on a context, and whether a pipeline fits it |
 //! | `lower` | Turns a pipeline into a program, GL state, attribute pointers and slots |
-//! | `emulate` | What WebGPU has and GL lacks: bind groups, views, copies and the first vertex |
-//! | `device`, `objects` | Owns the shared GL objects, and creates pipelines, textures and samplers |
+//! | `emulate` | What WebGPU has and GL lacks: bind groups, views, viewports and the first vertex |
+//! | `object`, `textures` | The device, which creates pipelines, textures and samplers |
 //! | `encode` | Checks each command, and sends GL what has changed |
 
 mod adapter;
-mod context;
-mod device;
 mod emulate;
 mod encode;
 mod error;
 mod lower;
-mod objects;
+mod object;
 mod support;
+mod textures;
 
 pub use adapter::Adapter;
-pub use context::DeviceDescriptor;
-pub use device::{Device, PendingPipeline};
 pub use encode::{Encoder, RenderPassEncoder};
 pub use error::DrawError;
 pub use lower::pipeline::RenderPipeline;
-pub use lower::translator::{TranslatedPipeline, Translator};
+pub use lower::translator::{DeviceDescriptor, TranslatedPipeline, Translator};
+pub use object::{Device, PendingPipeline};
 
 use crate::gl::Limit;
 use crate::webgpu::Unsupported;

@@ -1,7 +1,7 @@
 //! Whether a valid pipeline fits a context.
 
-use crate::gl::Driver;
 use crate::gl::extensions::*;
+use crate::gl::{Driver, IS_WEBGL};
 use crate::webgpu::validate::Checked;
 use crate::webgpu::{ColorTargetState, RenderPipelineDescriptor, Unsupported};
 
@@ -41,13 +41,19 @@ impl Driver {
             self.limits.draw_buffers.admit(u64::from(index) + 1)?;
             self.check_target(target, multisample.count)?;
             let state = (target.blend, target.write_mask);
-            if *first.get_or_insert(state) != state {
+            // A target that is not written can be left out of the draw buffers instead.
+            if !target.write_mask.is_empty() && *first.get_or_insert(state) != state {
                 self.require("a blend or writeMask for each target", DRAW_BUFFERS_INDEXED)?;
             }
         }
 
-        let inputs = checked.fragment.iter().flat_map(|shader| &shader.entry().inputs.varyings);
-        self.limits.varyings.admit(inputs.count())
+        let Some(inputs) = checked.fragment.as_ref().map(|shader| &shader.entry().inputs) else {
+            return Ok(());
+        };
+        // Browsers count the position against the limit, as GLSL ES lets them.
+        let is_position = |each: &&naga::BuiltIn| matches!(each, naga::BuiltIn::Position { .. });
+        let position = inputs.built_ins.iter().filter(is_position).count() * usize::from(IS_WEBGL);
+        self.limits.varyings.admit(inputs.varyings.len() + position)
     }
 
     fn check_target(&self, target: &ColorTargetState, samples: u32) -> Result<(), Unsupported> {

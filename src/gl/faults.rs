@@ -5,23 +5,25 @@
 //!
 //! | Driver | Fault | Where it is avoided | Source |
 //! |---|---|---|---|
-//! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::working_features` | Seen on 22.3 |
-//! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used | `record::inspect` | Seen on 22.3 |
+//! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::selector` | Seen on 22.3 |
+//! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used | `run::inspect` | Seen on 22.3 |
 //! | Mesa | The stencil texture mode blanks plain depth textures too | `routes::sample` | Seen on 22.3 |
-//! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::recorder` | Seen on 22.3 |
+//! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::fixtures` | Seen on 22.3 |
 //! | Mesa | A blit of depth alone changes the last of 24 bits | `routes::restoring_blit` | Seen on 22.3 and 25 |
-//! | Mesa | A context's first draw is dropped if it follows a clear, and only other viewports have the scissor test on | `emulate::measure`, `encode::attachments` | Seen on 22.3 |
+//! | Mesa | A context's first draw is dropped if it follows a clear, and only other viewports have the scissor test on | `emulate::probe_draw`, `encode::attachments` | Seen on 22.3 |
 //! | llvmpipe | `glReadPixels` may not wait for draws into an image that has left the draw framebuffer | `routes::stencil_test` | Seen on Mesa 25 |
 //! | Mesa, ANGLE | A leftover advanced or dual-source blend mode fails draws that do not blend | `gl::state_list` | Seen on 22.3 and in Chromium 150 |
 //! | ANGLE | One pixel transfer cannot span 2 GiB | `copy::layout` | Seen in Chromium 150 |
 //! | ANGLE over GL | Transform feedback that has begun but not drawn, even if paused, puts its own program in place of the next draw's | `gl::state_item` | Seen in WebKitGTK |
 //! | ANGLE | After an indexed indirect draw, a draw with the last direct one's offset starts at 0 | `encode::indices` | Seen in Chromium 150 |
 //! | ANGLE | A clear can be skipped if it repeats one that was read before any draw | `encode::attachments` | Seen in Chromium 150 |
-//! | ANGLE | Floats are misconverted in an upload to `RGB9_E5` | `emulate::texel_copy` | Seen in Chromium 150 |
-//! | ANGLE | An anisotropy above the limit is refused, and not clamped | `draw::objects` | Seen in Chromium 150 |
+//! | ANGLE | Floats are misconverted in an upload to `RGB9_E5` | `routes::color_copy` | Seen in Chromium 150 |
+//! | ANGLE | An anisotropy above the limit is refused, and not clamped | `device::textures` | Seen in Chromium 150 |
+//! | ANGLE | A clear just after a draw that only captures can be lost | `encode::send` | Seen in Chromium 150 |
+//! | ANGLE | A vertex format that the GPU lacks is converted for the whole buffer | `record::capture` | Seen in Chromium 150 |
 //! | AMD on Linux | `MAX_VERTEX_ATTRIB_STRIDE` reads as 0 | `gl::limits` | <https://anglebug.com/42260722> |
 //! | Mali-G51, G72, G76 | Asking for the state of clip control is an error | `gl::probe` | <https://crbug.com/40264674> |
-//! | Some | An indexed feedback binding needs the generic one first | `emulate::rotation` | <https://anglebug.com/42263702> |
+//! | Some | An indexed feedback binding needs the generic one first | `record::capture` | <https://anglebug.com/42263702> |
 //! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::rules::literals` | Seen in Chromium 150 and Firefox |
 //! | ANGLE | Folding an array out of a constant struct can crash | `translate::builder` | Seen in Chromium 150 |
 //! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::output::loops` | Seen in the HLSL of its translator |
@@ -32,7 +34,7 @@
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
 //! | Firefox | A link fails while transform feedback is active | `gl::link` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |
-//! | NVIDIA | A renderbuffer is incomplete where a higher mip was attached | `gl::image` | <https://anglebug.com/42264072> |
+//! | NVIDIA | A renderbuffer is incomplete where a higher mip was attached | `record::attach` | <https://anglebug.com/42264072> |
 //! | PowerVR | A raised base level samples wrongly | `routes::sample` | ANGLE's workarounds |
 //! | Adreno 5xx, older Mali | Discarded fragments still write stencil | `select::check` | <https://github.com/hrydgard/ppsspp/pull/11684> |
 //! | Adreno, Mali | A coarse shading rate that the host left applies to our draws | `gl::state_list` | Reported by other GL layers |
@@ -98,10 +100,14 @@ pub struct Faults {
     pub bad_texture_views: bool,
     /// Negative colours reach a snorm attachment as 0. Seen on softpipe (Mesa 22.3).
     pub bad_snorm_targets: bool,
+    /// The context is ANGLE or a browser's, and so may have any of the faults of ANGLE's back ends.
+    /// A browser need not say which it runs on. Invalidating one layer can zero the others (seen in
+    /// Chromium 150 on GL), and a resolve into a cube's face can scramble its rows (on SwiftShader).
+    pub may_be_angle: bool,
 }
 
 impl Faults {
-    pub fn of(renderer: &str, version: &str) -> Self {
+    pub fn of(renderer: &str, version: &str, may_be_angle: bool) -> Self {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
         Self {
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
@@ -121,6 +127,7 @@ impl Faults {
             bad_base_level: renderer.contains("PowerVR"),
             bad_snorm_targets: softpipe,
             bad_texture_views: softpipe,
+            may_be_angle,
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),

@@ -3,6 +3,7 @@
 use glow::HasContext;
 
 use super::IS_WEBGL;
+use super::extensions::{ANISOTROPY, VIEWPORT_ARRAY};
 
 /// A GL limit, with its name for errors.
 #[derive(Clone, Copy, Debug)]
@@ -40,12 +41,20 @@ pub struct Limits {
     pub fragment: StageLimits,
     /// The binding points that both stages share.
     pub combined: StageLimits,
+    /// The storage buffers and storage textures that the stages of one program can have between them.
+    pub program_storage: [Limit; 2],
+    /// Those and the colour outputs together.
+    pub output_resources: Limit,
+    /// The largest anisotropy, which is 1 without the extension.
+    pub anisotropy: Limit,
+    /// The bits after the point in a viewport's edges.
+    pub viewport_bits: Limit,
 }
 
 impl Limits {
     /// # Safety
-    /// `gl` is current, and has the queries of ES 3.1 if `has_es31` says so.
-    pub unsafe fn query(gl: &glow::Context, has_es31: bool) -> Self {
+    /// `gl` is current, and has `extensions`, and the queries of ES 3.1 if `has_es31` says so.
+    pub unsafe fn query(gl: &glow::Context, has_es31: bool, extensions: &[&str]) -> Self {
         macro_rules! limit {
             ($name:ident) => {
                 limit!($name, true, 0)
@@ -84,6 +93,13 @@ impl Limits {
             uniform_alignment: limit!(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_alignment: limit!(SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT or 256),
             storage_block_size: Limit { value: block_size, ..block },
+            program_storage: [
+                limit!(MAX_COMBINED_SHADER_STORAGE_BLOCKS or 0),
+                limit!(MAX_COMBINED_IMAGE_UNIFORMS or 0),
+            ],
+            output_resources: limit!(MAX_COMBINED_SHADER_OUTPUT_RESOURCES or u32::MAX),
+            anisotropy: limit!(MAX_TEXTURE_MAX_ANISOTROPY, extensions.contains(&ANISOTROPY), 1),
+            viewport_bits: limit!(VIEWPORT_SUBPIXEL_BITS, extensions.contains(&VIEWPORT_ARRAY), 0),
             vertex: StageLimits {
                 uniform_buffers: limit!(MAX_VERTEX_UNIFORM_BLOCKS),
                 storage_buffers: limit!(MAX_VERTEX_SHADER_STORAGE_BLOCKS or 0),

@@ -1,33 +1,31 @@
-//! What copies and pipelines both know about a GL context. Each fact has one owner here.
+//! A GL context: one probe, one table of driver faults, one list of state, and the recorder, which is
+//! the only way to GL. Each fact has one owner here.
 
 // Some extensions, limits and faults matter only to pipelines, and some only to native GL.
 #![cfg_attr(any(web, not(feature = "pipeline")), allow(dead_code, unused_imports))]
 
-mod allocate;
 pub mod constants;
 pub mod extensions;
 mod faults;
 mod fixed_function;
-mod image;
+pub mod formats;
 mod limits;
 mod link;
 mod platform;
 mod probe;
+pub mod record;
 mod require;
 mod saved_state;
 mod state_item;
 mod state_list;
 
-pub use allocate::{allocate, bind, delete};
 pub use faults::{Family, Faults};
 pub use fixed_function::{apply_stencil, set_enabled};
-pub use image::{attach, blit, flat_target, invalidate, upload};
 pub use limits::{Limit, Limits, StageLimits};
 pub use link::{Link, ShaderError};
 pub use platform::{BindPoint, Object, Platform, Texture};
-pub use probe::{Driver, Features, ProbeError, Probed};
-pub use saved_state::SavedState;
-pub use state_list::{PipelineState, State};
+pub use probe::{Driver, Features, ProbeError};
+pub use state_list::State;
 
 /// Whether the context is WebGL2, reached directly or through Emscripten.
 pub const IS_WEBGL: bool = cfg!(target_family = "wasm");

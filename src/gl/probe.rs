@@ -55,6 +55,8 @@ pub struct Driver {
     pub is_desktop: bool,
     /// A desktop context that still has the fixed-function pipeline of GL 1.
     pub is_compatibility: bool,
+    /// Whether it has robust buffer access.
+    pub is_robust: bool,
     /// The newest GLSL ES, 300, 310 or 320, or the one that the desktop GLSL can stand in for.
     pub glsl: u16,
     /// 330 to 450, if a host's shaders are written in desktop GLSL.
@@ -63,29 +65,13 @@ pub struct Driver {
     pub extensions: Vec<&'static str>,
     /// What we do without, though the host can have left its state behind.
     pub unused: Vec<&'static str>,
+    /// Whether we use core ES 3.0 and nothing else.
+    pub is_portable: bool,
     /// Those of [`SHADER_EXTENSIONS`] that a shader can ask for under that very name.
     pub shader_extensions: Vec<&'static str>,
     pub limits: Limits,
     pub family: Family,
     pub faults: Faults,
-}
-
-#[derive(Clone, Debug)]
-pub struct Probed {
-    pub driver: Driver,
-    pub platform: Platform,
-}
-impl std::ops::Deref for Probed {
-    type Target = Driver;
-    fn deref(&self) -> &Driver {
-        &self.driver
-    }
-}
-impl Probed {
-    pub unsafe fn probe(gl: &glow::Context, platform: &Platform) -> Result<Self, ProbeError> {
-        let driver = unsafe { Driver::probe(gl, platform) }?;
-        Ok(Self { platform: platform.avoiding(&driver.faults), driver })
-    }
 }
 
 impl Driver {
@@ -126,7 +112,9 @@ impl Driver {
         let profile =
             is_desktop.then(|| unsafe { platform.number(gl, glow::CONTEXT_PROFILE_MASK) });
         let shader_extensions = SHADER_EXTENSIONS.into_iter().map(|(name, ..)| name);
-        let faults = Faults::of(&renderer, &version_text);
+        let is_angle = version_text.contains("ANGLE")
+            || gl.supported_extensions().contains("GL_ANGLE_request_extension");
+        let faults = Faults::of(&renderer, &version_text, IS_WEBGL || is_angle);
         let broken = [
             (CLIP_CONTROL, faults.bad_clip_control),
             (RENDER_SNORM, faults.bad_snorm_targets),
@@ -135,6 +123,7 @@ impl Driver {
         let driver = Self {
             is_compatibility: profile
                 .is_some_and(|mask| mask & glow::CONTEXT_COMPATIBILITY_PROFILE_BIT != 0),
+            is_robust: IS_WEBGL || unsafe { is_robust(gl, platform) },
             shader_extensions: shader_extensions
                 .filter(|name| match *name {
                     // WebGL has another name for it than its shaders do.
@@ -142,9 +131,10 @@ impl Driver {
                     _ => platform.has_shader_extension(gl, name),
                 })
                 .collect(),
-            limits: unsafe { Limits::query(gl, glsl >= 310) },
+            limits: unsafe { Limits::query(gl, glsl >= 310, &extensions) },
             family: Family::of(&renderer, &version_text),
             unused: Vec::new(),
+            is_portable: false,
             faults,
             renderer,
             version_text,
@@ -166,7 +156,13 @@ impl Driver {
     pub fn portable(self) -> Self {
         let is_core = |name: &str| ALL.iter().any(|it| it.names[0] == name && it.core[0] == (3, 0));
         let core = self.without(|name| !is_core(name));
-        Self { glsl: 300, desktop_glsl: None, shader_extensions: Vec::new(), ..core }
+        Self {
+            is_portable: true,
+            glsl: 300,
+            desktop_glsl: None,
+            shader_extensions: Vec::new(),
+            ..core
+        }
     }
 
     /// Whether the host can have left state of `extension` behind, even if we do without it.
@@ -176,6 +172,11 @@ impl Driver {
 
     pub fn has(&self, extension: &str) -> bool {
         self.extensions.contains(&extension)
+    }
+
+    /// Whether draws add a positive base vertex to their attribute pointers, and not through GL.
+    pub fn skips_vertices(&self) -> bool {
+        !self.has(BASE_VERTEX) || self.faults.bad_base_vertex
     }
 
     /// The extensions that copies can use, as the public flags.
@@ -202,6 +203,23 @@ impl Driver {
         features.set(Features::FRAGMENT_STORAGE_BUFFERS, has_es31 && in_fragments.value > 0);
         features
     }
+}
+
+/// # Safety
+/// `gl` is current and native, and `platform` belongs to it.
+unsafe fn is_robust(gl: &glow::Context, platform: &Platform) -> bool {
+    /// `CONTEXT_ROBUST_ACCESS`, of `KHR_robustness` and `EXT_robustness`.
+    const ROBUST_ACCESS: u32 = 0x90F3;
+    let lists = |name| gl.supported_extensions().contains(name);
+    if !gl.version().is_embedded || extensions::version(gl) >= (3, 2) {
+        let flags = unsafe { platform.number(gl, glow::CONTEXT_FLAGS) };
+        if flags & glow::CONTEXT_FLAG_ROBUST_ACCESS_BIT != 0 {
+            return true;
+        }
+    }
+    gl.version().is_embedded
+        && (lists("GL_KHR_robustness") || lists("GL_EXT_robustness"))
+        && unsafe { platform.number(gl, ROBUST_ACCESS) } != 0
 }
 
 /// Some Mali drivers list clip control, and then refuse to tell its state. That error is consumed.

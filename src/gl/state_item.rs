@@ -42,6 +42,8 @@ pub enum Item {
     Blending(u32),
     /// The equations and factors of a draw buffer. Only those of 0 can be read.
     Blend(u32),
+    /// The same of every draw buffer at once. It cannot be read.
+    EveryBlend,
     /// The colour mask of draw buffer 0.
     ColourMask,
 }
@@ -67,6 +69,11 @@ impl Value {
 }
 
 impl Item {
+    /// Whether it is set by an entry point that core ES 3.0 lacks.
+    pub fn needs_extension(self) -> bool {
+        matches!(self, Self::Mode(..) | Self::PolygonMode | Self::BoundingBox)
+    }
+
     /// The value to work with, unless each use sets its own.
     pub fn neutral(self) -> Option<Value> {
         Some(match self {
@@ -81,7 +88,9 @@ impl Item {
             Self::LineWidth => Value::of_floats([1.0]),
             Self::BoundingBox => Value::of_floats([-1.0, -1.0, -1.0, 1.0, 1.0, 1.0, 1.0, 1.0]),
             Self::DepthRange => Value::of_floats([0.0, 1.0]),
-            Self::Blend(_) => Value::of([glow::FUNC_ADD; 2].into_iter().chain([glow::ONE; 4])),
+            Self::Blend(_) | Self::EveryBlend => {
+                Value::of([glow::FUNC_ADD; 2].into_iter().chain([glow::ONE; 4]))
+            }
             Self::ColourMask => Value::of([1; 4]),
             Self::Binding(..)
             | Self::StorageRange
@@ -137,7 +146,7 @@ impl Item {
                 Self::DepthMask => Value::of([number(glow::DEPTH_WRITEMASK)]),
                 Self::StencilFace(_, queries) => Value::of(queries.map(number)),
                 Self::Blending(index) => Value::of([platform.is_blend_enabled(gl, index).into()]),
-                Self::Blend(_) => Value::of(BLEND_QUERIES.map(number)),
+                Self::Blend(_) | Self::EveryBlend => Value::of(BLEND_QUERIES.map(number)),
                 Self::ColourMask => Value::of(
                     gl.get_parameter_bool_array::<4>(glow::COLOR_WRITEMASK).map(u32::from),
                 ),
@@ -199,6 +208,10 @@ impl Item {
                 }
                 Self::Blending(index) => platform.set_blend_enabled(gl, index, a != 0),
                 Self::Blend(index) => platform.set_blend(gl, index, [a, b], [c, d, e, f]),
+                Self::EveryBlend => {
+                    gl.blend_equation(a);
+                    gl.blend_func(c, d);
+                }
                 Self::ColourMask => platform.set_colour_mask(gl, 0, [a, b, c, d].map(|on| on != 0)),
             }
         }

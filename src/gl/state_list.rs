@@ -1,11 +1,9 @@
 //! The one list of GL state that can disturb our commands. Copies save, reset and restore by it,
 //! and the pipeline encoder resets by it.
 
-use glow::HasContext;
-
 use super::constants::*;
-use super::state_item::{Item, Value};
-use super::{BindPoint, Driver, IS_WEBGL, Platform, extensions as ext};
+use super::state_item::Item;
+use super::{BindPoint, Driver, IS_WEBGL, extensions as ext};
 
 bitflags::bitflags! {
     /// Groups of GL state. With the restore off, they tell a host what to set again.
@@ -37,6 +35,13 @@ bitflags::bitflags! {
         /// Dither, logic op, whether each draw buffer blends, and the blend state and colour mask
         /// of draw buffer 0.
         const COLOUR = 1 << 11;
+/// What else a pipeline describes: the front face, the depth function, range and bias, the
+/// provoking vertex, and the blend state and colour masks of every draw buffer. Only encoders
+/// change it.
+const FIXED_FUNCTION = 1 << 12;
+/// Every texture unit, sampler, image unit and indexed buffer binding, and the array, uniform,
+/// storage and indirect buffer bindings. Only encoders change them.
+const BINDINGS = 1 << 13;
     }
 }
 
@@ -54,7 +59,11 @@ impl State {
     pub(crate) const VOLUME: Self = Self::from_bits_retain(1 << 20);
     /// What else decides a fragment's depth, which only the measurements of pipelines depend on.
     pub(crate) const DEPTH_MAPPING: Self = Self::from_bits_retain(1 << 21);
-    const PARTS: [(Self, Self); 3] = [
+    /// Whether colour is encoded to sRGB, which only blits of colour depend on.
+    pub(crate) const SRGB: Self = Self::from_bits_retain(1 << 22);
+
+    const PARTS: [(Self, Self); 4] = [
+        (Self::FIXED_FUNCTION, Self::DEPTH_MAPPING),
         (Self::SCISSOR, Self::SCISSOR_SWITCH),
         (Self::DEPTH_STENCIL_TESTS, Self::TEST_SWITCHES),
         (Self::COLOUR, Self::COLOUR_SWITCHES),
@@ -72,6 +81,7 @@ impl State {
     pub(super) fn public(self) -> Self {
         Self::PARTS
             .into_iter()
+            .chain([(Self::TEXTURES, Self::VOLUME)])
             .filter(|(_, part)| self.contains(*part))
             .fold(self & Self::all(), |all, (whole, _)| all | whole)
     }
@@ -85,7 +95,7 @@ pub struct Use {
     /// Hosts seldom set it, and no public group names it. A copy changes it only if it is not
     /// neutral, and then puts it back even with the restore off.
     pub is_rare: bool,
-    for_pipelines: bool,
+    pub for_pipelines: bool,
 }
 
 #[rustfmt::skip]
@@ -107,12 +117,15 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
     let transfers = rare(copies(State::UNPACK | State::PACK));
 
     // ANGLE refuses a draw under an advanced equation on any draw buffer, even an unused one.
-    let targets = if has(ext::INDEXED_MASKS) { driver.limits.draw_buffers.value } else { 1 };
+    let targets = if driver.has(ext::INDEXED_MASKS) { driver.limits.draw_buffers.value } else { 1 };
     let others = |item: fn(u32) -> Item| (1..targets).map(item).collect::<Vec<_>>();
-    let other_blending = if has(ext::ADVANCED_BLENDING) { both(State::COLOUR_SWITCHES) } else { pipelines };
+    
     // Even a draw that does not blend is refused under a mode that its shader does not declare.
     let has_such_modes = !IS_WEBGL || has(ext::BLEND_FUNC_EXTENDED);
     let blend_mode = if has_such_modes { State::COLOUR_SWITCHES } else { State::COLOUR };
+
+    let takes_first = driver.has(ext::PROVOKING_VERTEX);
+    let provoking_vertex = if takes_first { FIRST_VERTEX_CONVENTION } else { LAST_VERTEX_CONVENTION };
 
     // Who depends on the items, and whether the context has them. Within a group, an item comes
     // after those that it depends on.
@@ -186,8 +199,8 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
 
         (rare(both(State::DEPTH_STENCIL_TESTS | State::DEPTH_STENCIL_MASKS)), has(ext::TWO_SIDED_STENCIL), &[off(STENCIL_TEST_TWO_SIDE_EXT), Mode(ACTIVE_STENCIL_FACE_EXT, FRONT)]),
         (rare(copies(State::DEPTH_DRAWS)), true, &[DepthRange, DepthFunction]),
-        (copies(State::DEPTH_MAPPING), true, &[off(POLYGON_OFFSET_FILL), PolygonOffset(has(ext::POLYGON_OFFSET_CLAMP))]),
-        (copies(State::DEPTH_MAPPING), has(ext::CLIP_CONTROL), &[Mode(CLIP_DEPTH_MODE, NEGATIVE_ONE_TO_ONE)]),
+        (copies(State::DEPTH_MAPPING), true, &[off(POLYGON_OFFSET_FILL), PolygonOffset(driver.has(ext::POLYGON_OFFSET_CLAMP))]),
+        (rare(copies(State::DEPTH_MAPPING)), has(ext::CLIP_CONTROL), &[Mode(CLIP_DEPTH_MODE, NEGATIVE_ONE_TO_ONE)]),
         (copies(State::TEST_SWITCHES), true, &[off(DEPTH_TEST), off(STENCIL_TEST)]),
         (copies(State::DEPTH_STENCIL_TESTS), true, &[
             StencilFace(FRONT, [STENCIL_FUNC, STENCIL_REF, STENCIL_VALUE_MASK, STENCIL_FAIL, STENCIL_PASS_DEPTH_FAIL, STENCIL_PASS_DEPTH_PASS]),
@@ -195,10 +208,11 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         ]),
         (copies(State::DEPTH_STENCIL_MASKS), true, &[DepthMask, StencilMask(FRONT, STENCIL_WRITEMASK), StencilMask(BACK, STENCIL_BACK_WRITEMASK)]),
 
-        (both(State::COLOUR_SWITCHES), true, &[off(DITHER), Blending(0), ColourMask]),
-        (both(blend_mode), true, &[Blend(0)]),
-        (other_blending, true, &others(Blending)),
-        (pipelines, has(ext::DRAW_BUFFERS_INDEXED), &others(Blend)),
+        (both(State::COLOUR_SWITCHES), true, &[off(DITHER)]),
+        (copies(State::COLOUR_SWITCHES), true, &[Blending(0), ColourMask]),
+        (copies(blend_mode), true, &[Blend(0)]),
+        (copies(State::COLOUR_SWITCHES), has(ext::ADVANCED_BLENDING), &others(Blending)),
+        (pipelines, true, &[off(BLEND), EveryBlend]),
         (both(State::COLOUR_SWITCHES), has(ext::LOGIC_OP), &[off(COLOR_LOGIC_OP)]),
 
         (pipelines, true, &[LineWidth]),
@@ -208,70 +222,11 @@ pub fn list(driver: &Driver) -> Vec<(Use, Item)> {
         (pipelines, has(ext::DEPTH_CLAMP), &[off(DEPTH_CLAMP)]),
         (pipelines, desktop, &[off(LINE_SMOOTH)]),
         (pipelines, legacy, &[off(LINE_STIPPLE), off(POINT_SMOOTH)]),
-        (pipelines, has(ext::SRGB_WRITE_CONTROL), &[on(FRAMEBUFFER_SRGB)]),
+        (rare(both(State::SRGB)), has(ext::SRGB_WRITE_CONTROL), &[on(FRAMEBUFFER_SRGB)]),
+        (pipelines, has(ext::PROVOKING_VERTEX), &[Mode(PROVOKING_VERTEX, provoking_vertex)]),
         (pipelines, has(ext::MULTISAMPLE_SWITCHES), &[on(MULTISAMPLE), off(SAMPLE_ALPHA_TO_ONE)]),
         (pipelines, desktop, &[TEXTURE_CUBE_MAP_SEAMLESS, PROGRAM_POINT_SIZE].map(on)),
     ];
     let present = rows.iter().filter(|(_, present, _)| *present);
     present.flat_map(|&(users, _, items)| items.iter().map(move |&item| (users, item))).collect()
-}
-
-/// The part of the list that pipelines depend on. A pipeline that needs another value sets it.
-#[derive(Debug)]
-pub struct PipelineState {
-    items: Vec<Item>,
-    /// Clip control, with the host's values while an encoder has it.
-    clip_control: Vec<(Item, Option<Value>)>,
-}
-
-impl PipelineState {
-    /// `clips_at_zero` says whether shaders leave clip z from 0 to w, as WebGPU has it.
-    /// `takes_first` says whether GL is to take flat values from the first vertex.
-    pub fn new(driver: &Driver, clips_at_zero: bool, takes_first: bool) -> Self {
-        let vertex =
-            if takes_first { glow::FIRST_VERTEX_CONVENTION } else { glow::LAST_VERTEX_CONVENTION };
-        let provoking = driver
-            .has_state_of(ext::PROVOKING_VERTEX)
-            .then_some(Item::Mode(glow::PROVOKING_VERTEX, vertex));
-        let depth = if clips_at_zero { glow::ZERO_TO_ONE } else { glow::NEGATIVE_ONE_TO_ONE };
-        let clip_control = [(glow::CLIP_ORIGIN, glow::LOWER_LEFT), (glow::CLIP_DEPTH_MODE, depth)];
-        let clip_control =
-            clip_control.into_iter().filter(|_| driver.has_state_of(ext::CLIP_CONTROL));
-        let items = list(driver).into_iter().filter(|(users, _)| users.for_pipelines);
-        Self {
-            items: items.map(|(_, item)| item).chain(provoking).collect(),
-            clip_control: clip_control
-                .map(|(query, mode)| (Item::Mode(query, mode), None))
-                .collect(),
-        }
-    }
-
-    /// Gives each item the value that WebGPU has for it.
-    ///
-    /// # Safety
-    /// `gl` is current, and is the context of `platform` and of the driver.
-    pub unsafe fn reset(&mut self, gl: &glow::Context, platform: &Platform) {
-        for (item, saved) in &mut self.clip_control {
-            // An encoder that was never finished has left our values, and the host's are still here.
-            saved.get_or_insert_with(|| unsafe { item.get(gl, platform) });
-        }
-        for item in self.items.iter().chain(self.clip_control.iter().map(|(item, _)| item)) {
-            item.neutral().inspect(|neutral| unsafe { item.set(gl, platform, neutral) });
-        }
-    }
-
-    /// Turns off the capabilities that a pipeline may have turned on, and puts clip control back.
-    ///
-    /// # Safety
-    /// As for [`reset`](Self::reset).
-    pub unsafe fn release(&mut self, gl: &glow::Context, platform: &Platform) {
-        for item in &self.items {
-            if let Item::Capability(capability, false) = *item {
-                unsafe { gl.disable(capability) };
-            }
-        }
-        for (item, saved) in &mut self.clip_control {
-            saved.take().inspect(|value| unsafe { item.set(gl, platform, value) });
-        }
-    }
 }

@@ -3,7 +3,7 @@ struct Draw {
     // The layer's width and height, and its first row in `staged`. Then the draw's block of the
     // tile map, or `LISTED`.
     args: vec4u,
-    // A map that the CPU filled comes as rectangles, which src/blit/tiles.rs packs a word each.
+    // A map that the CPU filled comes as rectangles, which src/blitter/run/tiles.rs packs a word each.
     rectangles: array<vec4u, 128>,
 }
 

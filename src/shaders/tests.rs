@@ -16,7 +16,7 @@ fn glsl_out_is_current() {
     for output in &outputs {
         let variable = |path: &str| path.split('.').next().unwrap().to_owned();
         assert!(output.uniforms.iter().all(|path| output.glsl.contains(&variable(path))));
-        assert_eq!(output.stage == naga::ShaderStage::Vertex, output.name.starts_with("vs_"));
+        assert_eq!(output.stage == naga::ShaderStage::Vertex, output.name.contains("vs_"));
     }
     let fresh: BTreeMap<_, _> = outputs
         .into_iter()

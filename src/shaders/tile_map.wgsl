@@ -1,5 +1,5 @@
 
-// The tile map tells each draw of a culled write what to do in each tile. src/blit/cull.rs explains
+// The tile map tells each draw of a culled write what to do in each tile. src/blitter/run/cull.rs explains
 // the method, and has the same sizes.
 //
 // The GPU's map is one block of bytes for each draw, side by side, with one byte for each tile. One more

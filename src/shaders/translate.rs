@@ -1,4 +1,4 @@
-//! WGSL to GLSL. The build script runs this; the crate itself holds only the result.
+//! Our own WGSL to GLSL. The build script runs this, and so does one measurement of pipelines.
 
 use std::error::Error;
 
@@ -7,7 +7,7 @@ use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
 use super::{level_check, wgsl};
 
-const ES_300: glsl::Version = glsl::Version::new_gles(300);
+pub const ES_300: glsl::Version = glsl::Version::new_gles(300);
 /// For the modules that reach a storage buffer.
 const ES_310: glsl::Version = glsl::Version::new_gles(310);
 /// For the module that exports the stencil reference.
@@ -19,7 +19,7 @@ const PLAIN_UNIFORMS: u32 = 1;
 const STORAGE_BUFFER: naga::ResourceBinding = naga::ResourceBinding { group: 0, binding: 1 };
 
 #[rustfmt::skip]
-const MODULES: [(&str, glsl::Version, &str); 11] = [
+const MODULES: [(&str, glsl::Version, &str); 14] = [
     ("portable_2d", ES_300, wgsl::PORTABLE_2D),
     ("portable_2d_array", ES_300, wgsl::PORTABLE_2D_ARRAY),
     ("planes", ES_300, module!("layer.wgsl", "staged.wgsl", "given.wgsl", "from_texture.wgsl", "tile_map.wgsl", "planes.wgsl")),
@@ -30,6 +30,9 @@ const MODULES: [(&str, glsl::Version, &str); 11] = [
     ("store_depth", ES_310, module!("given.wgsl", "store_depth.wgsl", "store.wgsl")),
     ("bytes", ES_300, module!("triangle.wgsl", "bytes.wgsl")),
     ("depth", ES_300, module!("triangle.wgsl", "depth.wgsl")),
+    ("words", ES_300, module!("given.wgsl", "words.wgsl")),
+    ("indices", ES_300, module!("indices.wgsl")),
+    ("measure", ES_300, module!("ramp.wgsl", "measure.wgsl")),
     ("export", DESKTOP, module!("layer.wgsl", "staged.wgsl", "export.wgsl")),
 ];
 
@@ -41,6 +44,8 @@ pub struct Output {
     pub glsl: String,
     /// The GL names of its uniforms. An array has that of its first element.
     pub uniforms: Vec<String>,
+    /// Whether it is a vertex shader whose `@location(0)` goes to transform feedback.
+    pub is_captured: bool,
 }
 
 /// Translates and checks every module.
@@ -64,7 +69,9 @@ pub fn translate(
     let outputs =
         module.entry_points.iter().map(|entry| write_entry(name, version, &module, entry));
     let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
-    level_check::check_glsl(name, outputs.iter().map(|output| (&*output.name, &*output.glsl)))?;
+    if module.types.iter().any(|(_, ty)| matches!(ty.inner, naga::TypeInner::Image { .. })) {
+        level_check::check_glsl(name, outputs.iter().map(|output| (&*output.name, &*output.glsl)))?;
+    }
     Ok(outputs)
 }
 
@@ -75,10 +82,14 @@ fn write_entry(
     entry: &naga::EntryPoint,
 ) -> Result<Output, Box<dyn Error>> {
     let (module, info) = only_entry(module, entry)?;
+    // A program that only captures draws points.
+    let is_captured = entry.name.starts_with("vs_capture");
+    let mut writer_flags = glsl::WriterFlags::empty();
+    writer_flags.set(glsl::WriterFlags::FORCE_POINT_SIZE, is_captured);
     let options = glsl::Options {
         version,
         // Every shader works in window coordinates, where WebGPU's row 0 is GL's row 0.
-        writer_flags: glsl::WriterFlags::empty(),
+        writer_flags,
         binding_map: [(STORAGE_BUFFER, 0)].into(),
         ..Default::default()
     };
@@ -92,6 +103,7 @@ fn write_entry(
     let reflection =
         glsl::Writer::new(&mut glsl, &module, &info, &options, &pipeline, unchecked)?.write()?;
     let name = match entry.stage {
+        _ if is_captured => format!("{module_name}.{}", entry.name),
         naga::ShaderStage::Vertex if version == ES_310 => format!("{}_310", entry.name),
         naga::ShaderStage::Vertex => entry.name.clone(),
         _ => format!("{module_name}.{}", entry.name),
@@ -101,7 +113,7 @@ fn write_entry(
     }
     let paths = reflection.immediates_items.into_iter().map(|item| item.access_path);
     let uniforms = paths.filter(|path| !path.ends_with(']') || path.ends_with("[0]")).collect();
-    Ok(Output { name, stage: entry.stage, glsl, uniforms })
+    Ok(Output { name, stage: entry.stage, glsl, uniforms, is_captured })
 }
 
 /// Wraps naga's fragment shader in a `main` that exports its `stencil_reference`, as naga cannot.

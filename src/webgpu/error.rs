@@ -146,6 +146,9 @@ pub enum PipelineError {
     /// WebGPU allows it, but this context cannot draw it: report a `GPUInternalError`.
     #[error(transparent)]
     Unsupported(#[from] Unsupported),
+    /// Another device translated or started the pipeline: report a `GPUValidationError`.
+    #[error("the pipeline belongs to another device")]
+    ForeignPipeline,
     /// The driver rejected the GLSL, or the context is lost.
     #[error(transparent)]
     Driver(#[from] ShaderError),

@@ -12,11 +12,11 @@ use super::{
 use crate::webgpu::validate::resolve_layout;
 use crate::{Aspect, Texture};
 
-/// Tells apart the pipelines that have automatic layouts.
+/// Tells devices apart, and the pipelines that have automatic layouts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PipelineId(u64);
+pub struct UniqueId(u64);
 
-impl PipelineId {
+impl UniqueId {
     pub fn unique() -> Self {
         static NEXT: AtomicU64 = AtomicU64::new(0);
         Self(NEXT.fetch_add(1, Ordering::Relaxed))
@@ -31,7 +31,7 @@ pub struct BindGroupLayout(Arc<CheckedLayout>);
 struct CheckedLayout {
     entries: Vec<BindGroupLayoutEntry>,
     /// WebGPU lets an automatic layout serve only the pipeline that it came from.
-    exclusive: Option<PipelineId>,
+    exclusive: Option<UniqueId>,
     features: Features,
     limits: Limits,
 }
@@ -52,7 +52,7 @@ impl BindGroupLayout {
     /// `entries` are valid, and in order of binding.
     pub(crate) fn checked(
         entries: Vec<BindGroupLayoutEntry>,
-        exclusive: Option<PipelineId>,
+        exclusive: Option<UniqueId>,
         features: Features,
         limits: &Limits,
     ) -> Self {
@@ -64,7 +64,7 @@ impl BindGroupLayout {
         &self.0.entries
     }
 
-    pub(crate) fn exclusive(&self) -> Option<PipelineId> {
+    pub(crate) fn exclusive(&self) -> Option<UniqueId> {
         self.0.exclusive
     }
 

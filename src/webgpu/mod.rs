@@ -54,7 +54,7 @@ pub use {
     descriptor::*,
     error::{BindGroupError, ColorCopyError, PassError, PipelineError},
     formats::VertexFormat,
-    group::{BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, PipelineId},
+    group::{BindGroup, BindGroupEntry, BindGroupLayout, BindingResource, UniqueId},
     layout::*,
     limits::Limits,
     pass::{

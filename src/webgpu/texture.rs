@@ -2,7 +2,7 @@
 
 use TextureViewDimension::{Cube, CubeArray, D1, D2, D2Array, D3};
 
-use super::copy::{is_valid_size, mip_side, most_mips};
+use super::copy::{Region, is_valid_size, most_mips};
 use super::{Aspect, ColorFormat, DepthStencilFormat, Features, Storage, Unsupported, require};
 use crate::{Target, Texture, TextureDescription};
 
@@ -86,6 +86,42 @@ impl From<DepthStencilFormat> for TextureFormat {
 }
 
 impl TextureFormat {
+    /// The depth/stencil format whose own storage this is.
+    pub(crate) const fn of(storage: Storage) -> Self {
+        Self::DepthStencil(storage.format(), storage)
+    }
+
+    pub(crate) fn storage(self) -> Option<Storage> {
+        match self {
+            Self::Color(_) => None,
+            Self::DepthStencil(_, storage) => Some(storage),
+        }
+    }
+
+    /// The narrowest name for what `aspect` selects, if it selects anything.
+    pub(crate) fn resolve(self, aspect: Aspect) -> Option<Aspect> {
+        match self {
+            Self::Color(_) => Some(aspect).filter(|aspect| *aspect == Aspect::All),
+            Self::DepthStencil(format, _) => aspect.resolve(format),
+        }
+    }
+
+    /// The size of a texel of one aspect in linear memory.
+    pub(crate) fn aspect_bytes(self, aspect: Aspect) -> u32 {
+        match self {
+            Self::Color(format) => format.size(),
+            Self::DepthStencil(_, storage) => storage.aspect_bytes(aspect),
+        }
+    }
+
+    /// The size of a whole texel, as a driver is likely to keep it.
+    pub(crate) fn texel_bytes(self) -> u32 {
+        match self {
+            Self::Color(format) => format.size(),
+            Self::DepthStencil(_, storage) => storage.texel_bytes(),
+        }
+    }
+
     pub(crate) fn color(self) -> Option<ColorFormat> {
         match self {
             Self::Color(format) => Some(format),
@@ -120,7 +156,7 @@ pub enum TextureViewDimension {
 
 impl TextureViewDimension {
     /// The kind of GL object that holds such a texture, unless it is `3d`.
-    fn target(self) -> Option<Target> {
+    pub(crate) fn target(self) -> Option<Target> {
         match self {
             D1 | D2 => Some(Target::D2),
             D2Array => Some(Target::D2Array),
@@ -193,7 +229,8 @@ impl TextureDescriptor {
 
     /// The width, the height, and the layers or depth of `mip`.
     pub fn mip_size(&self, mip: u32) -> [u32; 3] {
-        let [width, height, depth] = self.size.map(|side| mip_side(side, mip));
+        let [width, height, depth] =
+            self.size.map(|side| side.checked_shr(mip).unwrap_or(0).max(1));
         [width, height, if self.dimension == D3 { depth } else { self.size[2] }]
     }
 
@@ -254,13 +291,20 @@ impl TextureDescriptor {
         Ok(())
     }
 
+    /// About how much memory the texture takes.
+    pub(crate) fn bytes(&self) -> u64 {
+        let texels = |mip| self.mip_size(mip).map(u64::from).iter().product::<u64>();
+        (0..self.mips).map(texels).sum::<u64>()
+            * u64::from(self.format.texel_bytes() * self.samples)
+    }
+
     pub(crate) fn layers(&self) -> u32 {
         if self.dimension == D3 { 1 } else { self.size[2] }
     }
 }
 
 /// A `GPUTexture`, and the GL object behind it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct HostTexture {
     /// The GL object. A renderbuffer can only be attached.
     pub raw: Texture,
@@ -269,6 +313,17 @@ pub struct HostTexture {
 }
 
 impl HostTexture {
+    pub(crate) fn is_renderbuffer(&self) -> bool {
+        matches!(self.raw, Texture::Renderbuffer(_))
+    }
+
+    /// Every aspect of a box that lies inside a mip.
+    pub(crate) fn region(&self, mip: u32, origin: [u32; 3], size: [u32; 3]) -> Region {
+        let (texture, is_renderbuffer) = (self.descriptor, self.is_renderbuffer());
+        let aspect = texture.format.resolve(Aspect::All).unwrap_or_default();
+        Region { texture, is_renderbuffer, aspect, mip, origin, size }
+    }
+
     pub(crate) fn gl_target(&self) -> u32 {
         match self.raw {
             Texture::Texture(_) => self.descriptor.gl_target(),

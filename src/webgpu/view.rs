@@ -47,11 +47,9 @@ impl HostTexture {
     /// `createView`
     pub fn view(&self, view: &TextureViewDescriptor) -> Result<TextureView, ResourceError> {
         let TextureDescriptor { format, size: [width, height, _], mips, .. } = self.descriptor;
-        let aspect = match format {
-            TextureFormat::Color(_) => Some(view.aspect).filter(|aspect| *aspect == Aspect::All),
-            TextureFormat::DepthStencil(format, _) => view.aspect.resolve(format),
-        };
-        let aspect = aspect.ok_or(ResourceError::ViewAspect { aspect: view.aspect, format })?;
+        let aspect = format
+            .resolve(view.aspect)
+            .ok_or(ResourceError::ViewAspect { aspect: view.aspect, format })?;
         let format = view.format.map_or(Ok(format), |wanted| self.view_format(wanted, aspect))?;
 
         let usage = view.usage.unwrap_or(self.descriptor.usage);
@@ -120,7 +118,7 @@ fn part(base: u32, count: u32, total: u32) -> Option<Range<u32>> {
 }
 
 /// `GPUTextureView`, from [`HostTexture::view`]. There is no GL object behind it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct TextureView {
     pub(crate) texture: HostTexture,
     /// A view of one aspect keeps the format of the whole.

@@ -266,14 +266,15 @@ fn a_multisampled_texture_is_bound_where_the_context_has_them() {
 }
 
 #[test]
-fn a_texture_that_the_context_cannot_hold_is_refused() {
+fn a_texture_that_the_context_cannot_hold_is_refused_or_gets_other_storage() {
     each_device(|rig| {
         let create = |descriptor| unsafe { rig.device.create_texture(rig.gl, &descriptor) };
         let refusal = |descriptor| create(descriptor).err().map(|error| error.to_string());
         let wide = refusal(TextureDescriptor::new(RGBA, [1 << 16, 1, 1], BOUND));
         assert!(wide.unwrap().contains("GL_MAX_TEXTURE_SIZE"));
-        let stencil = refusal(TextureDescriptor::new(DepthStencilFormat::Stencil8, [1; 3], BOUND));
-        assert_eq!(stencil.is_none(), rig.has_state("GL_OES_texture_stencil8"), "{stencil:?}");
+        let stencil = create(TextureDescriptor::new(DepthStencilFormat::Stencil8, [1; 3], BOUND));
+        let is_own = stencil.unwrap().descriptor.format == DepthStencilFormat::Stencil8.into();
+        assert_eq!(is_own, rig.has_state("GL_OES_texture_stencil8"));
     });
 }
 

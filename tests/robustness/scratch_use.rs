@@ -13,7 +13,7 @@ use crate::spy;
 fn only_streamed_host_bytes_orphan_a_buffer_and_never_on_zink() {
     each_job(&Options::default(), PACKED.size, |watched, job, route| {
         let is_zink = watched.blitter.capabilities().driver().starts_with("zink");
-        let streams = [Route::MappedBitPlanes, Route::DirectBitPlanes, Route::DirectDepthDraw];
+        let streams = [Route::DirectBitPlanes, Route::DirectDepthDraw];
         spy::with(|spy| spy.orphans = if is_zink { spy.orphans } else { 0 });
         (0..2).for_each(|_| job.run(&watched.gl, &mut watched.blitter).unwrap());
         let orphans = streams.contains(&route) && job.buffer.is_none() && !is_zink;

@@ -9,11 +9,12 @@
 use glow::HasContext;
 
 use super::stage;
-use crate::blit::{Key, Plan, ViewDimension, cull, replace_state, tiles};
+use crate::blit::{Plan, replace_state};
 use crate::blitter::error::Result;
-use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::Pixel;
-use crate::blitter::record::{Program, Recorder, Slot, attach, buffers, direct, draw, reuse};
+use crate::blitter::run::pieces;
+use crate::blitter::run::{cull, direct, tiles};
+use crate::gl::record::transfer::Pixel;
+use crate::gl::record::{Program, Recorder, Slot, Source, attach, clear, draw, reuse};
 use crate::gl::{State, Texture, apply_stencil, int};
 use crate::webgpu::copy::LinearCopy;
 use crate::{StencilOperation, shaders};
@@ -30,17 +31,7 @@ pub fn write<const CULLS: bool>(
     texture: Texture,
     source: Source,
 ) -> Result {
-    Write::new(copy, texture, source, CULLS).staged(recorder, false)
-}
-
-/// NVIDIA takes host bytes sooner through a mapped buffer than through `glTexSubImage`.
-pub fn write_mapped<const CULLS: bool>(
-    recorder: &mut Recorder,
-    copy: &LinearCopy,
-    texture: Texture,
-    source: Source,
-) -> Result {
-    Write::new(copy, texture, source, CULLS).staged(recorder, true)
+    Write::new(copy, texture, source, CULLS).staged(recorder)
 }
 
 pub fn write_direct<const CULLS: bool>(
@@ -86,25 +77,16 @@ impl<'a> Write<'a> {
         matches!(self.mapper(part), Mapper::Gpu).then_some(slot)
     }
 
-    fn staged(&self, recorder: &mut Recorder, mapped: bool) -> Result {
+    fn staged(&self, recorder: &mut Recorder) -> Result {
         let Self { copy, source, .. } = *self;
-        let dimension = ViewDimension::for_layers(copy.region.size[2]);
-        let key = Key { format: copy.region.texture.format, dimension };
-        let program = unsafe { recorder.device.programs.planes(recorder.gl, key) }?;
+        let program = recorder.program(&shaders::PLANES_FS_PLANE)?;
         let slots = [
             Some(Slot::Staged),
-            (mapped && matches!(source, Source::Bytes(_))).then_some(Slot::Buffer(1)),
             self.for_gpu_map(copy, Slot::StagedWords),
             self.for_gpu_map(copy, Slot::Summaries),
         ];
-        reuse::each_stack(recorder, &slots, copy, |recorder, stack| {
-            let (uploaded, layout) = match source {
-                Source::Bytes(bytes) if mapped => {
-                    (Source::Buffer(buffers::stream(recorder, bytes, stack)?), stack.tightened())
-                }
-                _ => (source, *stack),
-            };
-            let staged = stage::upload(recorder, &layout, uploaded, Slot::Staged, Pixel::BYTE)?;
+        pieces::each_stack(recorder, &slots, copy, |recorder, stack| {
+            let staged = stage::upload(recorder, stack, source, Slot::Staged, Pixel::BYTE)?;
             if let Some(slot) = self.for_gpu_map(stack, Slot::StagedWords) {
                 // Uploading the bytes again as words is far cheaper than fetching them one by one.
                 let words = stage::upload(recorder, stack, source, slot, Pixel::FOUR_WORDS)?;
@@ -121,13 +103,13 @@ impl<'a> Write<'a> {
 
     fn direct(&self, recorder: &mut Recorder) -> Result {
         let Self { copy, source, .. } = *self;
-        let program = draw::program(recorder, &shaders::DIRECT_PLANES_FS_PLANE)?;
+        let program = recorder.program(&shaders::DIRECT_PLANES_FS_PLANE)?;
         let slots = [
             matches!(source, Source::Bytes(_)).then_some(Slot::Buffer(1)),
             self.for_gpu_map(copy, Slot::Summaries),
             self.for_gpu_map(copy, Slot::TileMaps),
         ];
-        reuse::each_stack(recorder, &slots, copy, |recorder, stack| {
+        pieces::each_stack(recorder, &slots, copy, |recorder, stack| {
             direct::each_source(recorder, stack, source, |recorder, buffer, part| {
                 if let Mapper::Gpu = self.mapper(part) {
                     let maps = make_tile_maps(recorder, part, Bytes::Direct(buffer))?;
@@ -156,10 +138,11 @@ impl<'a> Write<'a> {
     fn draw(&self, recorder: &mut Recorder, program: &Program, layer: &LinearCopy, first_row: u32) {
         let size = layer.region.area();
         let draws = Draws { program, size, first_row };
-        let mut map = std::mem::take(&mut recorder.device.scratch.tile_map);
+        let kept = recorder.context.scratch.lists.take().and_then(|lists| lists.downcast().ok());
+        let mut map: Box<tiles::TileMap> = kept.unwrap_or_default();
         match self.mapper(layer) {
             Mapper::Gpu => {
-                recorder.device.scratch.tile_map = map;
+                recorder.context.scratch.lists = Some(map);
                 return draws.mapped(recorder, layer.region.corner());
             }
             Mapper::Cpu(bytes) => {
@@ -170,7 +153,7 @@ impl<'a> Write<'a> {
         }
         draws.clear(recorder, map.clear_value());
         map.each_draw(|mask, rectangles| draws.listed(recorder, mask, rectangles));
-        recorder.device.scratch.tile_map = map;
+        recorder.context.scratch.lists = Some(map);
     }
 }
 
@@ -193,7 +176,7 @@ fn make_tile_maps(recorder: &mut Recorder, stack: &LinearCopy, bytes: Bytes) -> 
         Bytes::Staged(_) => (&shaders::CULL_FS_SUMMARISE, &shaders::CULL_FS_MAP),
         Bytes::Direct(_) => (&shaders::DIRECT_FS_SUMMARISE, &shaders::DIRECT_FS_MAP),
     };
-    let (summarise, map) = (draw::program(recorder, summarise)?, draw::program(recorder, map)?);
+    let (summarise, map) = (recorder.program(summarise)?, recorder.program(map)?);
     let size @ [width, height] = stack.region.area();
     let layers = || stage::layers(stack).zip(map_rows(stack));
 
@@ -233,11 +216,11 @@ impl Draws<'_> {
     /// Sets every texel, and makes the draws after it invert.
     fn clear(&self, recorder: &mut Recorder, value: u8) {
         let (gl, mut state) = (recorder.gl, replace_state(0xFF));
-        if recorder.device.driver.faults.loses_clears {
+        if recorder.context.driver.faults.loses_clears {
             unsafe { apply_stencil(gl, &state, value) };
             self.cover(recorder, 0xFF);
         } else {
-            unsafe { gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[value.into()]) };
+            clear::depth_stencil(recorder, None, Some(value));
         }
         state.front.pass_op = StencilOperation::Invert;
         state.back = state.front;
@@ -261,7 +244,7 @@ impl Draws<'_> {
 
     /// Draws by the GPU's tile map.
     fn mapped(&self, recorder: &mut Recorder, corner: [u32; 2]) {
-        if recorder.device.driver.faults.finishes_for_vertex_textures {
+        if recorder.context.driver.faults.finishes_for_vertex_textures {
             // An empty draw takes the wait, and the clear then shares a pass with the real draws.
             draw::scissor(recorder, [0, 0], [0, 0]);
             self.cover(recorder, 0xFF);

@@ -1,8 +1,8 @@
 //! Copies between textures with `glBlitFramebuffer`, a layer at a time.
 
 use crate::blitter::error::Result;
-use crate::blitter::record::{Recorder, attach, draw};
 use crate::gl::Texture;
+use crate::gl::record::{Recorder, attach, draw};
 use crate::{Aspect, TextureCopy};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
@@ -10,7 +10,7 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     let mask = match copy.source.aspect {
         Aspect::Depth if copy.is_one_of_two_aspects() => glow::DEPTH_BUFFER_BIT,
         Aspect::Stencil if copy.is_one_of_two_aspects() => glow::STENCIL_BUFFER_BIT,
-        _ => copy.source.texture.storage.buffer_bits(),
+        _ => copy.source.texture.format.buffer_bits(),
     };
     let [sources, destinations] =
         [copy.source, copy.destination].map(|region| region.split([width, height, 1]));

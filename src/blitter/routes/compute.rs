@@ -2,10 +2,10 @@
 
 use super::sample;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Sink;
-use crate::blitter::record::run::CopyFn;
-use crate::blitter::record::{Recorder, Slot, attach, direct, draw, reuse};
+use crate::blitter::run::pieces;
+use crate::blitter::run::{CopyFn, direct};
 use crate::gl::Texture;
+use crate::gl::record::{Recorder, Sink, Slot, attach, draw};
 use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, shaders};
 
@@ -20,11 +20,11 @@ pub fn read(
     copy_route: CopyFn,
 ) -> Result {
     let program = match copy.region.aspect {
-        Aspect::Stencil => draw::program(recorder, &shaders::STORE_STENCIL_CS_STORE)?,
-        _ => draw::program(recorder, &shaders::STORE_DEPTH_CS_STORE)?,
+        Aspect::Stencil => recorder.program(&shaders::STORE_STENCIL_CS_STORE)?,
+        _ => recorder.program(&shaders::STORE_DEPTH_CS_STORE)?,
     };
     let output = matches!(sink, Sink::Bytes(_)).then_some(Slot::Readback(copy.texel_bytes()));
-    reuse::each_piece(recorder, &sample::slots(&copy.region, output), copy, |recorder, piece| {
+    pieces::each_piece(recorder, &sample::slots(&copy.region, output), copy, |recorder, piece| {
         let (source, [x, y]) = sample::fetchable(recorder, texture, &piece.region, copy_route)?;
         direct::each_sink(recorder, piece, sink, |recorder, buffer, part| {
             let [width, height] = part.region.area();

@@ -2,7 +2,7 @@
 
 use crate::TextureCopy;
 use crate::blitter::error::Result;
-use crate::blitter::record::{Recorder, attach};
+use crate::gl::record::{Recorder, attach};
 use crate::gl::{Texture, int};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
@@ -11,10 +11,10 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
         // wants the mip chain to be, which inspecting the texture has seen to.
         let filters =
             [(glow::TEXTURE_MIN_FILTER, glow::NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)];
-        attach::override_parameters(recorder, texture, &region.texture, &filters);
+        attach::override_parameters(recorder, (texture, region.gl_target()), &filters);
         let [x, y, layer] = region.origin;
-        (texture, region.texture.gl_target(), [region.mip, x, y, layer].map(int))
+        (texture, region.gl_target(), [region.mip, x, y, layer].map(int))
     });
-    unsafe { recorder.device.driver.platform.copy_image(ends, copy.source.size.map(int)) };
+    unsafe { recorder.context.platform.copy_image(ends, copy.source.size.map(int)) };
     Ok(())
 }

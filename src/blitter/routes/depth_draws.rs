@@ -8,16 +8,18 @@
 use glow::HasContext;
 
 use super::{blit, snapshot};
+use crate::TextureFormat;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Program, Recorder, Slot, attach, direct, draw, reuse};
+use crate::blitter::run::direct;
+use crate::blitter::run::pieces;
+use crate::gl::record::transfer::{self, Destination, Pixel};
+use crate::gl::record::{Program, Recorder, Slot, Source, attach, clear, draw, reuse};
 use crate::gl::{State, Texture};
 use crate::shaders::{self, Shader};
 use crate::webgpu::copy::{LinearCopy, Region};
-use crate::{Storage, TextureCopy};
+use crate::{ScalarKind, Storage, TextureCopy};
 
-const TEXTURE: Slot = Slot::DepthStencil(Storage::Depth16);
+const TEXTURE: Slot = Slot::Texture(TextureFormat::of(Storage::Depth16));
 
 pub fn write(
     recorder: &mut Recorder,
@@ -25,7 +27,7 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    reuse::each_piece(recorder, &[Some(TEXTURE)], copy, |recorder, piece| {
+    pieces::each_piece(recorder, &[Some(TEXTURE)], copy, |recorder, piece| {
         let scratch = reuse::blank(recorder, TEXTURE)?.texture;
         let pixel = Pixel::whole(Storage::Depth16);
         transfer::upload(recorder, source, piece.rows(), pixel, Destination::corner(scratch))?;
@@ -39,9 +41,9 @@ pub fn write_direct(
     texture: Texture,
     source: Source,
 ) -> Result {
-    let program = draw::program(recorder, &shaders::DIRECT_FS_DEPTH)?;
+    let program = recorder.program(&shaders::DIRECT_FS_DEPTH)?;
     let streamed = matches!(source, Source::Bytes(_)).then_some(Slot::Buffer(copy.texel_bytes()));
-    reuse::each_stack(recorder, &[streamed], copy, |recorder, stack| {
+    pieces::each_stack(recorder, &[streamed], copy, |recorder, stack| {
         direct::each_source(recorder, stack, source, |recorder, buffer, part| {
             for layer in part.layers() {
                 let region = &layer.region;
@@ -59,8 +61,8 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     if std::mem::discriminant(&from) == std::mem::discriminant(&to) {
         return blit::copy(recorder, copy, from, to);
     }
-    let [words, tested] = snapshot::slots(&copy.source.texture);
-    let tile = reuse::piece_size(recorder, &[Some(TEXTURE), words, tested], copy.source.area());
+    let [words, tested] = snapshot::slots(&copy.source);
+    let tile = pieces::piece_size(recorder, &[Some(TEXTURE), words, tested], copy.source.area());
     for ((_, source), (_, destination)) in copy.source.split(tile).zip(copy.destination.split(tile))
     {
         let (fragment, values) = match from {
@@ -78,25 +80,17 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
 
 /// Returns a colour texture whose red and green are the two bytes of each texel's depth.
 fn search(recorder: &mut Recorder, renderbuffer: Texture, region: &Region) -> Result<Texture> {
-    let (gl, side, size) = (recorder.gl, glow::DRAW_FRAMEBUFFER, region.area());
-    let guess = draw::program(recorder, &shaders::DEPTH_FS_GUESS)?;
-    let join = draw::program(recorder, &shaders::DEPTH_FS_JOIN)?;
+    let (side, size) = (glow::DRAW_FRAMEBUFFER, region.area());
+    let guess = recorder.program(&shaders::DEPTH_FS_GUESS)?;
+    let join = recorder.program(&shaders::DEPTH_FS_JOIN)?;
     let (bytes, so_far) =
         (reuse::image(recorder, Slot::Words(4))?, reuse::image(recorder, TEXTURE)?);
     let tested =
         snapshot::take(recorder, blit::copy, renderbuffer, region, Slot::DepthRenderbuffer)?;
-    attach::bind_own_framebuffer(recorder, side);
-    attach::layer_of(recorder, side, glow::DEPTH_ATTACHMENT, (tested, glow::RENDERBUFFER), 0, 0);
-    attach::layer_of(
-        recorder,
-        side,
-        glow::COLOR_ATTACHMENT0,
-        (bytes.texture, glow::TEXTURE_2D),
-        0,
-        0,
-    );
+    attach::own(recorder, side, glow::DEPTH_ATTACHMENT, (tested, glow::RENDERBUFFER), 0, 0);
+    attach::own(recorder, side, glow::COLOR_ATTACHMENT0, (bytes.texture, glow::TEXTURE_2D), 0, 0);
     draw::begin(recorder, &guess, [0, 0], size);
-    unsafe { gl.clear_buffer_f32_slice(glow::COLOR, 0, &[0.0; 4]) };
+    clear::color(recorder, 0, ScalarKind::Float, [0.0; 4]);
     for bit in (0..u16::BITS).rev() {
         // A draw cannot read its own target, so the bytes found so far go to a depth texture.
         attach::bind_image(recorder, side, so_far);
@@ -116,7 +110,7 @@ fn draw_depth(
     texture: Texture,
     region: &Region,
 ) -> Result {
-    let program = draw::program(recorder, fragment)?;
+    let program = recorder.program(fragment)?;
     attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, region);
     pass(recorder, &program, values, (region.corner(), region.area()), glow::ALWAYS, 0);
     Ok(())

@@ -2,6 +2,8 @@
 
 mod bit_planes;
 mod blit;
+#[cfg(feature = "pipeline")]
+pub mod color_copy;
 mod compute;
 mod copy_image;
 mod depth_draws;
@@ -16,8 +18,8 @@ mod stencil_test;
 mod upload;
 
 use super::job::Job;
-use super::record::run::{CopyFn, ReadFn, WriteFn};
 use super::route::{Operation, Route};
+use crate::blitter::run::{CopyFn, ReadFn, WriteFn};
 
 /// The function behind a route. In all three tables, anything but a route of that kind refuses.
 ///
@@ -25,14 +27,14 @@ use super::route::{Operation, Route};
 pub fn write<const CULLS: bool>(route: Route) -> WriteFn {
     match route {
         Route::BitPlanes => bit_planes::write::<CULLS>,
-        Route::MappedBitPlanes => bit_planes::write_mapped::<CULLS>,
+
         Route::DirectBitPlanes => bit_planes::write_direct::<CULLS>,
         Route::StencilExport => stencil_export::write,
         Route::PackedBlit => packed_blit::write,
         Route::StencilBlit | Route::StencilUpload | Route::DepthUpload => upload::write,
         Route::DepthDraw => depth_draws::write,
         Route::DirectDepthDraw => depth_draws::write_direct,
-        _ => |_, copy, _, _| Err(Job::linear(Operation::write, copy).no_route().into()),
+        _ => |_, copy, _, _| Err(Job::linear(Operation::write, copy)?.no_route().into()),
     }
 }
 
@@ -42,7 +44,7 @@ pub fn read(route: Route) -> ReadFn {
         Route::StencilSample | Route::DepthSample => sample::read,
         Route::StencilCompute | Route::DepthCompute => compute::read,
         Route::StencilReadPixels | Route::DepthReadPixels => read_pixels::read,
-        _ => |_, copy, _, _, _| Err(Job::linear(Operation::read, copy).no_route().into()),
+        _ => |_, copy, _, _, _| Err(Job::linear(Operation::read, copy)?.no_route().into()),
     }
 }
 
@@ -52,6 +54,6 @@ pub fn copy(route: impl Into<Option<Route>>) -> CopyFn {
         Some(Route::CopyImage) => copy_image::copy,
         Some(Route::RestoringBlit) => restoring_blit::copy,
         Some(Route::DrawCopy) => depth_draws::copy,
-        _ => |_, copy, _, _| Err(Job::of(copy).no_route().into()),
+        _ => |_, copy, _, _| Err(Job::of(copy)?.no_route().into()),
     }
 }

@@ -3,11 +3,13 @@
 //! ES uploads a packed format only whole, so the bytes are widened to packed texels and uploaded
 //! to a scratch image of that format, whose depth nobody needs. A blit then takes the stencil alone.
 
+use crate::TextureFormat;
 use crate::blitter::error::Result;
-use crate::blitter::handles::{Sink, Source};
-use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Recorder, Slot, draw, reuse};
+use crate::blitter::job::storage_of;
+use crate::blitter::run::pieces;
 use crate::gl::Texture;
+use crate::gl::record::transfer::{self, Destination, Pixel};
+use crate::gl::record::{Recorder, Sink, Slot, Source, draw, reuse};
 use crate::shaders;
 use crate::webgpu::copy::{LinearCopy, Rows};
 
@@ -17,16 +19,16 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    let storage = copy.region.texture.storage;
+    let storage = storage_of(&copy.region)?;
     let pixel = Pixel::whole(storage);
-    let (packed, size) = (Slot::DepthStencil(storage), storage.texel_bytes());
+    let (packed, size) = (Slot::Texture(TextureFormat::of(storage)), storage.texel_bytes());
     let slots: &[_] = match source {
         Source::Bytes(_) => &[packed, Slot::Memory(size)].map(Some),
         Source::Buffer(_) => {
             &[packed, Slot::ByteQuads, Slot::Widened(size), Slot::Buffer(size)].map(Some)
         }
     };
-    reuse::each_piece(recorder, slots, copy, |recorder, piece| {
+    pieces::each_piece(recorder, slots, copy, |recorder, piece| {
         let scratch = reuse::blank(recorder, packed)?;
         let (rows, destination) = (piece.rows(), Destination::corner(scratch.texture));
         let wide = Rows::tight(rows.bytes * pixel.bytes, rows.count);
@@ -71,7 +73,7 @@ fn widen_by_drawing(
     source: Source,
     wide: Rows,
 ) -> Result<(glow::Buffer, Rows)> {
-    let ([width, height], storage) = (piece.region.area(), piece.region.texture.storage);
+    let ([width, height], storage) = (piece.region.area(), storage_of(&piece.region)?);
     let quads = reuse::blank(recorder, Slot::ByteQuads)?.texture;
     transfer::upload(
         recorder,

@@ -2,11 +2,12 @@
 
 use crate::Aspect;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Sink;
-use crate::blitter::record::run::CopyFn;
-use crate::blitter::record::transfer::{self, Pixel};
-use crate::blitter::record::{Recorder, attach, reuse};
+use crate::blitter::job::storage_of;
+use crate::blitter::run::CopyFn;
+use crate::blitter::run::pieces;
 use crate::gl::Texture;
+use crate::gl::record::transfer::{self, Pixel};
+use crate::gl::record::{Recorder, Sink, attach};
 use crate::webgpu::copy::LinearCopy;
 
 pub fn read(
@@ -18,10 +19,10 @@ pub fn read(
 ) -> Result {
     let pixel = match copy.region.aspect {
         Aspect::Stencil => Pixel::STENCIL,
-        _ => Pixel::depth(copy.region.texture.storage),
+        _ => Pixel::depth(storage_of(&copy.region)?),
     };
-    reuse::each_piece(recorder, &[], copy, |recorder, piece| {
+    pieces::each_piece(recorder, &[], copy, |recorder, piece| {
         attach::region(recorder, glow::READ_FRAMEBUFFER, texture, &piece.region);
-        transfer::download(recorder, piece.region.corner(), pixel, sink, piece.rows())
+        Ok(transfer::download(recorder, piece.region.corner(), pixel, sink, piece.rows())?)
     })
 }

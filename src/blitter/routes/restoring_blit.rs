@@ -5,8 +5,9 @@
 
 use super::{blit, snapshot};
 use crate::blitter::error::Result;
-use crate::blitter::record::{Recorder, Slot, draw, reuse};
+use crate::blitter::run::pieces;
 use crate::gl::Texture;
+use crate::gl::record::{Recorder, draw, reuse};
 use crate::webgpu::copy::Region;
 use crate::{Aspect, TextureCopy};
 
@@ -14,8 +15,8 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     if !copy.is_one_of_two_aspects() || copy.source.aspect != Aspect::Depth {
         return blit::copy(recorder, copy, from, to);
     }
-    let slot = Slot::DepthStencil(copy.source.texture.storage);
-    let tile = reuse::piece_size(recorder, &[Some(slot)], copy.source.area());
+    let slot = snapshot::slot(&copy.source);
+    let tile = pieces::piece_size(recorder, &[Some(slot)], copy.source.area());
     let saved = reuse::image(recorder, slot)?;
     let [sources, destinations] = [copy.source, copy.destination]
         .map(|region| Region { aspect: Aspect::All, ..region }.split(tile));

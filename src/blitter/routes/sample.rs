@@ -5,12 +5,13 @@
 
 use super::snapshot;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Sink;
-use crate::blitter::record::run::CopyFn;
-use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
+use crate::blitter::job::storage_of;
+use crate::blitter::run::CopyFn;
+use crate::blitter::run::pieces;
+use crate::gl::record::{Recorder, Sink, Slot, attach, draw};
 use crate::gl::{IS_WEBGL, Texture, extensions};
 use crate::webgpu::copy::{LinearCopy, Region};
-use crate::{Aspect, Storage, Target, TextureDescription, shaders};
+use crate::{Aspect, Storage, Target, shaders};
 
 pub fn read(
     recorder: &mut Recorder,
@@ -19,26 +20,26 @@ pub fn read(
     sink: &mut Sink,
     copy_route: CopyFn,
 ) -> Result {
-    let fragment = match (copy.region.aspect, copy.region.texture.storage) {
+    let fragment = match (copy.region.aspect, storage_of(&copy.region)?) {
         (Aspect::Stencil, _) => &shaders::BYTES_FS_PACK_UINT8,
         (_, Storage::Depth16) => &shaders::BYTES_FS_PACK_UNORM16,
         _ => &shaders::BYTES_FS_PACK_FLOAT,
     };
     let slots = slots(&copy.region, Some(Slot::Words(copy.texel_bytes())));
-    reuse::each_piece(recorder, &slots, copy, |recorder, piece| {
+    pieces::each_piece(recorder, &slots, copy, |recorder, piece| {
         let source = fetchable(recorder, texture, &piece.region, copy_route)?;
-        draw::read_packed(recorder, fragment, source, piece.region.size[0], sink, piece.rows())
+        Ok(draw::read_packed(recorder, fragment, source, piece.region.size[0], sink, piece.rows())?)
     })
 }
 
 /// The scratch of a read that fetches `region`, and puts the bytes in `output`.
 pub fn slots(region: &Region, output: Option<Slot>) -> [Option<Slot>; 4] {
-    let [first, second] = snapshot::slots(&region.texture);
+    let [first, second] = snapshot::slots(region);
     [output, snapshot_slot(region), first, second]
 }
 
-fn snapshot_slot(Region { texture, mip, .. }: &Region) -> Option<Slot> {
-    (texture.target != Target::D2 || *mip > 0).then_some(Slot::DepthStencil(texture.storage))
+fn snapshot_slot(region: &Region) -> Option<Slot> {
+    (region.target() != Target::D2 || region.mip > 0).then(|| snapshot::slot(region))
 }
 
 /// A 2D texture whose mip 0 gives the region's aspect as red, and the region's corner in it.
@@ -57,16 +58,16 @@ pub fn fetchable(
         _ => glow::DEPTH_COMPONENT,
     };
     // The mode should matter only to packed formats, but Mesa applies it to plain depth too.
-    let has_mode = recorder.device.driver.has(extensions::STENCIL_TEXTURING);
+    let has_mode = recorder.context.driver.has_state_of(extensions::STENCIL_TEXTURING);
     // WebGL2 has no swizzle.
     let parameters = [
         (true, glow::TEXTURE_BASE_LEVEL, 0),
         (has_mode, glow::DEPTH_STENCIL_TEXTURE_MODE, mode),
         (!IS_WEBGL, glow::TEXTURE_SWIZZLE_R, glow::RED),
     ];
-    let flat = TextureDescription { target: Target::D2, ..region.texture };
+
     for (_, parameter, value) in parameters.into_iter().filter(|(exists, ..)| *exists) {
-        attach::override_parameters(recorder, source.0, &flat, &[(parameter, value)]);
+        attach::override_parameters(recorder, (source.0, glow::TEXTURE_2D), &[(parameter, value)]);
     }
     Ok(source)
 }

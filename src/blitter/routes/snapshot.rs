@@ -1,15 +1,24 @@
 //! Copies a piece of a host's texture to scratch, for the reads that cannot work on it in place.
 
 use crate::blitter::error::Result;
-use crate::blitter::record::run::CopyFn;
-use crate::blitter::record::{Recorder, Slot, reuse};
+use crate::blitter::run::CopyFn;
 use crate::gl::Texture;
+use crate::gl::record::{Recorder, Slot, reuse};
 use crate::webgpu::copy::Region;
-use crate::{Aspect, Storage, Target, TextureCopy, TextureDescription};
+use crate::{
+    Aspect, HostTexture, Storage, TextureCopy, TextureDescriptor, TextureFormat,
+    TextureViewDimension,
+};
+
+/// A texture with the region's storage. Formats that share a storage share it.
+pub fn slot(Region { texture, .. }: &Region) -> Slot {
+    Slot::Texture(texture.format.storage().map_or(texture.format, TextureFormat::of))
+}
 
 /// What a texture copy may use besides its two ends: only `DrawCopy` uses anything.
-pub fn slots(texture: &TextureDescription) -> [Option<Slot>; 2] {
-    let may_draw = texture.target == Target::Renderbuffer && texture.storage == Storage::Depth16;
+pub fn slots(region: &Region) -> [Option<Slot>; 2] {
+    let may_draw =
+        region.is_renderbuffer && region.texture.format.storage() == Some(Storage::Depth16);
     [Slot::Words(4), Slot::DepthRenderbuffer].map(|slot| may_draw.then_some(slot))
 }
 
@@ -22,13 +31,11 @@ pub fn take(
     slot: Slot,
 ) -> Result<Texture> {
     let scratch = reuse::blank(recorder, slot)?.texture;
-    let target =
-        if let Texture::Renderbuffer(_) = scratch { Target::Renderbuffer } else { Target::D2 };
-    let description = TextureDescription { target, ..region.texture };
     // Every aspect goes, since drivers copy whole texels much faster.
-    let source =
-        Region { aspect: Aspect::All.resolve(description.format).unwrap_or_default(), ..*region };
-    let destination = Region { texture: description, mip: 0, origin: [0; 3], ..source };
+    let aspect = region.texture.format.resolve(Aspect::All).unwrap_or_default();
+    let source = Region { aspect, ..*region };
+    let descriptor = TextureDescriptor { dimension: TextureViewDimension::D2, ..region.texture };
+    let destination = HostTexture { raw: scratch, descriptor }.region(0, [0; 3], region.size);
     // Only scratch changes here, whatever the route takes for its destination.
     let touched = recorder.touched;
     let outcome = route(recorder, &TextureCopy { source, destination }, texture, scratch);

@@ -1,14 +1,13 @@
 //! Stacks the layers of a write in one 2D image, for the routes that draw from it.
 
-use crate::blit::cull;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Recorder, Slot, reuse};
+use crate::blitter::run::cull;
 use crate::gl::Texture;
+use crate::gl::record::transfer::{self, Destination, Pixel};
+use crate::gl::record::{Recorder, Slot, Source, reuse};
 use crate::webgpu::copy::LinearCopy;
 
-/// Each layer of a piece from [`reuse::each_stack`], after its first row in the staging images.
+/// Each layer of a piece from [`pieces::each_stack`], after its first row in the staging images.
 pub fn layers(stack: &LinearCopy) -> impl Iterator<Item = (u32, LinearCopy)> + use<> {
     let rows = cull::staged_rows(stack.region.size[1]);
     (0..).map(move |index| index * rows).zip(stack.layers())

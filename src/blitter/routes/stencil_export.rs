@@ -4,9 +4,9 @@
 use super::stage;
 use crate::blit::replace_state;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::Pixel;
-use crate::blitter::record::{Recorder, Slot, attach, draw, reuse};
+use crate::blitter::run::pieces;
+use crate::gl::record::transfer::Pixel;
+use crate::gl::record::{Recorder, Slot, Source, attach, draw};
 use crate::gl::{Texture, apply_stencil};
 use crate::shaders;
 use crate::webgpu::copy::LinearCopy;
@@ -17,8 +17,8 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    let program = draw::program(recorder, &shaders::EXPORT_FS_EXPORT)?;
-    reuse::each_stack(recorder, &[Some(Slot::Staged)], copy, |recorder, stack| {
+    let program = recorder.program(&shaders::EXPORT_FS_EXPORT)?;
+    pieces::each_stack(recorder, &[Some(Slot::Staged)], copy, |recorder, stack| {
         stage::upload(recorder, stack, source, Slot::Staged, Pixel::BYTE)?;
         let size @ [width, height] = stack.region.area();
         draw::begin(recorder, &program, stack.region.corner(), size);

@@ -4,13 +4,14 @@
 //! did. For a renderbuffer that is plain ES. For a packed format it is not: ES wants both sides of
 //! a stencil blit to match. Mesa allows it on purpose, and NVIDIA accepts it and garbles the bytes.
 
+use crate::TextureFormat;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Source;
-use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Recorder, Slot, draw, reuse};
+use crate::blitter::run::pieces;
 use crate::gl::Texture;
+use crate::gl::record::transfer::{self, Destination, Pixel};
+use crate::gl::record::{Recorder, Slot, Source, draw, reuse};
 use crate::webgpu::copy::LinearCopy;
-use crate::{Aspect, Storage, Target};
+use crate::{Aspect, Storage};
 
 pub fn write(
     recorder: &mut Recorder,
@@ -18,27 +19,22 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    let description = copy.region.texture;
     let own =
         if copy.region.aspect == Aspect::Stencil { Storage::Stencil8 } else { Storage::Depth16 };
-    let in_place = description.storage == own && description.target != Target::Renderbuffer;
-    let slot = Slot::DepthStencil(own);
-    reuse::each_piece(recorder, &[(!in_place).then_some(slot)], copy, |recorder, piece| {
+    let in_place =
+        copy.region.texture.format.storage() == Some(own) && !copy.region.is_renderbuffer;
+    let slot = Slot::Texture(TextureFormat::of(own));
+    pieces::each_piece(recorder, &[(!in_place).then_some(slot)], copy, |recorder, piece| {
         let region = &piece.region;
         if in_place {
-            let destination = Destination {
-                texture,
-                target: description.gl_target(),
-                mip: region.mip,
-                origin: region.origin,
-            };
-            return transfer::upload(
+            let destination = Destination::of(texture, region);
+            return Ok(transfer::upload(
                 recorder,
                 source,
                 piece.rows(),
                 Pixel::whole(own),
                 destination,
-            );
+            )?);
         }
         let scratch = reuse::blank(recorder, slot)?;
         transfer::upload(

@@ -6,24 +6,15 @@ use std::collections::{HashMap, HashSet};
 use super::pattern;
 use super::race::Preference;
 use super::ranking::Ranking;
-use super::test_image::{SMALL, Shape, TestImage, TestImages, Via};
+use super::test_image::{SMALL, Shape, TestImage, TestImages, Via, verdict};
 use crate::blitter::capabilities::Capabilities;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::job::{Job, Surface};
-use crate::blitter::record::Budget;
 use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
-use crate::{Aspect, Storage, Target};
-
-/// The outer error is a lost context or a lack of memory, which says nothing about a route. The
-/// inner result is the check's verdict.
-pub fn verdict<T>(outcome: Result<T>) -> Result<Result<T>> {
-    match outcome {
-        Err(why) if why.is_environmental() => Err(why),
-        outcome => Ok(outcome),
-    }
-}
+use crate::gl::record::Budget;
+use crate::{Aspect, Storage};
 
 /// The verdicts so far, so that no check runs twice.
 #[derive(Debug, Default)]
@@ -114,11 +105,11 @@ impl Checker<'_, '_, '_> {
         trials.iter().try_for_each(|&(shape, via)| self.read_once(choice, shape, via))?;
         // The stencil test takes snapshots only of a mip that its scratch cannot match.
         if choice.route == Route::StencilTest && choice.snapshot.is_some() {
-            let budget = self.images.recorder.device.scratch.budget;
-            self.images.recorder.device.scratch.budget = Budget::new(budget.bytes, SMALL[0] - 1)?;
+            let budget = self.images.recorder.context.scratch.budget;
+            self.images.recorder.context.scratch.budget = Budget::new(budget.bytes, SMALL[0] - 1);
             let (shape, via) = trials[trials.len() - 1];
             let outcome = self.read_once(choice, shape, via);
-            self.images.recorder.device.scratch.budget = budget;
+            self.images.recorder.context.scratch.budget = budget;
             outcome?;
         }
         Ok(())
@@ -145,7 +136,7 @@ impl Checker<'_, '_, '_> {
         is_mixed: bool,
     ) -> Result {
         let (storage, aspect) = (self.images.storage, route.operation().aspect());
-        let surface = Surface::of(&self.images.get(shape)?.region.texture);
+        let surface = Surface::of(&self.images.get(shape)?.region);
         self.viewer(aspect, surface)?;
         let watches_depth = storage.is_packed()
             && match verdict(self.viewer(Aspect::Depth, surface))? {
@@ -252,7 +243,7 @@ impl Checker<'_, '_, '_> {
         if texture.samples > 1 {
             let value = seed.wrapping_mul(101).to_le_bytes()[0];
             self.images.clear(image, f32::from(value) / 256.0, value)?;
-        } else if texture.target != Target::Renderbuffer {
+        } else if !image.region.is_renderbuffer {
             self.images.upload(image, seed)?;
         } else if let Some(route @ Route::BitPlanes) = filler {
             let data = pattern::aspect(storage, Aspect::Stencil, image.region.size, seed);
@@ -278,7 +269,7 @@ impl Checker<'_, '_, '_> {
             self.images.copy(routes::copy(Route::Blit), image, resolved)?;
             image = resolved;
         }
-        let viewer = self.viewer(aspect, Surface::of(&image.region.texture))?;
+        let viewer = self.viewer(aspect, Surface::of(&image.region))?;
         self.images.read(viewer, image, aspect, Via::Bytes)
     }
 

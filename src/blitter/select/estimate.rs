@@ -1,11 +1,11 @@
 //! Whether the bit planes would write some host bytes sooner than the chosen route. A mask needs
 //! few draws, and noise needs eight. Costs are in hundredths of a draw over the whole image.
 
-use crate::blit::{cull, tiles};
 use crate::blitter::choice::Choice;
-use crate::blitter::handles::Source;
 use crate::blitter::route::Route;
+use crate::blitter::run::{cull, tiles};
 use crate::gl::IS_WEBGL;
+use crate::gl::record::Source;
 use crate::webgpu::copy::{LinearCopy, Region};
 
 /// What the bit planes cost with no draw at all, for the upload and the clear.

@@ -3,9 +3,8 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use super::check::verdict;
 use super::estimate::{BASE_COST, NOISE_COST};
-use super::test_image::{Shape, TestImages, Via};
+use super::test_image::{Shape, TestImages, Via, verdict};
 use super::timing::{Stopwatch, Times, less_margin};
 use crate::blitter::error::Result;
 use crate::blitter::job::Surface;

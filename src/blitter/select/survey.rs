@@ -3,9 +3,9 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::Selector;
-use super::check::{Checker, verdict};
-use super::test_image::{Shape, TestImages, Via};
+use super::check::Checker;
+use super::selector::Selector;
+use super::test_image::{Shape, TestImages, Via, verdict};
 use super::timing::{Stopwatch, is_clear_win};
 use crate::Storage;
 use crate::blitter::capabilities::{Capabilities, require};
@@ -13,8 +13,8 @@ use crate::blitter::choice::Scale;
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::job::Job;
 use crate::blitter::options::Options;
-use crate::blitter::record::Recorder;
 use crate::blitter::route::{Operation, Route};
+use crate::gl::record::Recorder;
 
 /// One route on one storage format.
 #[derive(Clone, Debug)]
@@ -144,7 +144,7 @@ impl Selector {
         storage: Storage,
         size: [u32; 2],
     ) -> Result<Trial> {
-        let side = MAX_SIDE.min(recorder.device.driver.limits.attachment_size());
+        let side = MAX_SIDE.min(recorder.context.driver.limits.attachment_size());
         if !size.iter().all(|length| (1..=side).contains(length)) {
             let (size, limit) = ([size[0], size[1], 1], [side, side, 1]);
             return Err(Unsupported::TextureSize { size, limit }.into());

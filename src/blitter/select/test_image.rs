@@ -5,12 +5,11 @@ use glow::HasContext;
 use super::pattern;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
-use crate::blitter::handles::{Sink, Source};
 use crate::blitter::job::Surface;
-use crate::blitter::record::run::{self, CopyFn, WriteFn};
-use crate::blitter::record::transfer::{self, Destination, Pixel};
-use crate::blitter::record::{Image, Recorder, allocate, attach};
 use crate::blitter::routes;
+use crate::blitter::run::{self, CopyFn, WriteFn};
+use crate::gl::record::transfer::{self, Destination, Pixel};
+use crate::gl::record::{Image, Recorder, Sink, Source, allocate, attach, clear};
 use crate::gl::{State, Texture};
 use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescription};
@@ -19,6 +18,15 @@ use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescript
 pub const SMALL: [u32; 2] = [35, 8];
 /// What lies between the rows of linear memory.
 const PADDING: u8 = 0xA5;
+
+/// The outer error is a lost context or a lack of memory, which says nothing about a route. The
+/// inner result is the check's verdict.
+pub fn verdict<T>(outcome: Result<T>) -> Result<Result<T>> {
+    match outcome {
+        Err(why) if why.is_environmental() => Err(why),
+        outcome => Ok(outcome),
+    }
+}
 
 /// `twin` tells apart images that are otherwise alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -115,7 +123,7 @@ impl<'gl> TestImages<'_, 'gl> {
         };
         let place = Place { mip, origin: [0, 0, mip], aspect: Aspect::All };
         let region = Region::new(&description, place, [width, height, 1 + mip])?;
-        let image = allocate::described(self.recorder, &description)?;
+        let image = allocate::image(self.recorder, &region.texture, region.is_renderbuffer)?;
         self.images.push((shape, image, region));
         Ok(TestImage { texture: image.texture, region })
     }
@@ -128,12 +136,12 @@ impl<'gl> TestImages<'_, 'gl> {
         let source = Source::Buffer(self.stage(&texels)?);
         let rows = Rows::tight(width as usize * pixel.bytes, height);
         for (index, layer) in region.layers().enumerate() {
-            let (target, mip) = (region.texture.gl_target(), region.mip);
+            let (target, mip) = (region.gl_target(), region.mip);
             let destination = Destination { texture, target, mip, origin: [0, 0, layer] };
             let rows = Rows { offset: index * rows.span().len(), ..rows };
             transfer::upload(self.recorder, source, rows, pixel, destination)?;
         }
-        self.recorder.check_errors()
+        Ok(self.recorder.check_errors()?)
     }
 
     /// Sets every sample of every aspect.
@@ -143,10 +151,10 @@ impl<'gl> TestImages<'_, 'gl> {
             attach::region(recorder, glow::DRAW_FRAMEBUFFER, image.texture, &image.region);
             let gl = recorder.gl;
             unsafe {
-                recorder.device.driver.platform.set_scissor_test(gl, false);
+                recorder.context.platform.set_scissor_test(gl, false);
                 gl.stencil_mask(0xFF);
-                gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, stencil.into());
             }
+            clear::depth_stencil(recorder, Some(depth), Some(stencil));
             Ok(())
         })
         .map_err(|error| error.kind)
@@ -215,7 +223,7 @@ impl<'gl> TestImages<'_, 'gl> {
         if buffer.is_some() {
             let (gl, target) = (self.recorder.gl, glow::PIXEL_UNPACK_BUFFER);
             unsafe { gl.bind_buffer(target, buffer) };
-            unsafe { self.recorder.device.driver.platform.read_buffer(gl, target, &mut bytes) };
+            unsafe { self.recorder.context.platform.read_buffer(gl, target, &mut bytes) };
         }
         let mut seen = Vec::new();
         for row in (0..rows.count).map(|index| rows.row(index)) {
@@ -241,15 +249,16 @@ impl TestImage {
     /// The whole of one aspect, and the rows of all its layers. Unlike a `ReadCopy`, this can be
     /// 24-bit depth. Host bytes are tight, and a buffer has an offset and WebGPU's padding.
     pub fn linear(&self, aspect: Aspect, via: Via) -> Result<(LinearCopy, Rows)> {
-        let Region { texture, mip, origin, size: size @ [width, height, layers], .. } = self.region;
-        let bytes = width * texture.storage.aspect_bytes(aspect);
+        let (region, [width, height, layers]) =
+            (Region { aspect, ..self.region }, self.region.size);
+        let bytes = width * region.texture.format.aspect_bytes(aspect);
         let layout = match via {
             Via::Bytes => Layout::new(bytes, height),
             Via::Buffer => {
                 Layout { offset: 256, ..Layout::new(bytes.next_multiple_of(256), height) }
             }
         };
-        let copy = LinearCopy::new(&texture, Place { mip, origin, aspect }, layout, size)?;
+        let copy = LinearCopy::of(region, layout)?;
         Ok((copy, Rows { count: height * layers, ..copy.rows() }))
     }
 

@@ -9,12 +9,11 @@ use super::test_image::{TestImage, TestImages, Via};
 use crate::Aspect;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
-use crate::blitter::handles::Sink;
-use crate::blitter::record::transfer::{self, Pixel};
-use crate::blitter::record::{Recorder, Slot, attach, reuse};
 use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
 use crate::gl::IS_WEBGL;
+use crate::gl::record::transfer::{self, Pixel};
+use crate::gl::record::{Recorder, Sink, Slot, attach, reuse};
 use crate::webgpu::copy::Rows;
 
 /// Whether to leave the incumbent for a rival. A short timing is noisy, and the bit planes are
@@ -82,7 +81,7 @@ impl Stopwatch<'_, '_, '_> {
 
     /// The shortest of the runs, since other work can only slow one down.
     fn time(&mut self, mut copy: impl FnMut(&mut Recorder) -> Result) -> Result<Times> {
-        let now = |recorder: &Recorder| recorder.device.driver.platform.now();
+        let now = |recorder: &Recorder| recorder.context.platform.now();
         let mut run = || {
             let (start, mut returned) = (now(self.images.recorder), Duration::ZERO);
             self.images.run(|recorder| copy(recorder).map(|()| returned = now(recorder)))?;

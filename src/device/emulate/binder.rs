@@ -4,13 +4,12 @@ use std::collections::HashMap;
 
 use glow::HasContext;
 
-use super::scratch::Scratch;
-use crate::device::context::Context;
 use crate::device::lower::groups::{BoundRange, Groups};
-use crate::device::lower::sources::{Shown, Source};
+use crate::device::lower::sources::Source;
 use crate::device::{DrawError, gl_int};
 use crate::gl::extensions::FLOAT_LINEAR;
-use crate::gl::{Driver, State};
+use crate::gl::record::window::Window;
+use crate::gl::record::{Recorder, buffers};
 use crate::webgpu::{
     BindingResource, BindingType, ScalarKind, SlotKind, StorageTextureAccess, TextureView,
     TextureViewDimension,
@@ -20,17 +19,15 @@ use crate::webgpu::{
 type Range = (glow::Buffer, u64, u64);
 
 /// What an encoder has bound, by the index of each binding point. `None` is unknown.
-///
-/// The device keeps it from one encoder to the next, so that its tables are allocated once.
 #[derive(Debug, Default)]
 pub struct Binder {
     uniform_buffers: Vec<Option<Range>>,
     storage_buffers: Vec<Option<Range>>,
-    textures: Vec<Option<Shown>>,
+    textures: Vec<Option<Window>>,
     samplers: Vec<Option<glow::Sampler>>,
     images: Vec<Option<(TextureView, StorageTextureAccess)>>,
     /// The window that each texture has been given.
-    windows: HashMap<glow::Texture, Shown>,
+    windows: HashMap<glow::Texture, Window>,
 }
 
 /// Notes that the binding point `index` holds `value`, and says whether that is news.
@@ -44,59 +41,49 @@ fn update<T: PartialEq>(table: &mut Vec<Option<T>>, index: u32, value: T) -> boo
     is_new
 }
 
-/// # Safety
-/// For every method that takes a context: it is current, and `scratch` belongs to it. Except in
-/// [`recover`](Self::recover), every object that has been bound since the last release is alive.
 impl Binder {
     /// `groups` have passed their own check and that of `sources`. `substitutes` has the index of
     /// each source whose view has a stand-in, and that stand-in.
-    pub unsafe fn bind(
+    pub fn bind(
         &mut self,
-        context @ Context { gl, capabilities, .. }: Context<'_>,
-        scratch: &mut Scratch,
+        recorder: &mut Recorder,
         (sources, groups): (&[Source], &Groups),
         substitutes: &[(usize, TextureView)],
     ) -> Result<(), DrawError> {
         for (at, source) in sources.iter().enumerate() {
             let index = source.slot.index;
-            unsafe {
-                if let Some(range) = groups.range(source.at) {
-                    self.bind_buffer(gl, capabilities, scratch, source, range)?;
-                }
-                let substitute = substitutes.iter().find(|(each, _)| *each == at);
-                let view = substitute.map(|(_, view)| view).or_else(|| source.view(groups));
-                let Some((view, shown)) = view.and_then(|view| Some((view, source.shown(view)?)))
-                else {
-                    continue;
-                };
-                if let BindingType::StorageTexture { access, .. } = source.ty {
-                    self.bind_image(context, index, (view, shown), access);
-                    continue;
-                }
-                self.bind_texture(context, index, shown);
-                let sampler = match source.sampler.and_then(|at| groups.resource(at)) {
-                    Some(BindingResource::Sampler(sampler)) => sampler.raw,
-                    _ => {
-                        scratch.load_sampler(gl, shown.window.levels[0] < shown.window.levels[1])?
-                    }
-                };
-                if update(&mut self.samplers, index, sampler) {
-                    gl.bind_sampler(index, Some(sampler));
-                }
+            if let Some(range) = groups.range(source.at) {
+                self.bind_buffer(recorder, source, range)?;
+            }
+            let substitute = substitutes.iter().find(|(each, _)| *each == at);
+            let view = substitute.map(|(_, view)| view).or_else(|| source.view(groups));
+            let Some((view, window)) = view.and_then(|view| Some((view, source.window(view)?)))
+            else {
+                continue;
+            };
+            if let BindingType::StorageTexture { access, .. } = source.ty {
+                self.bind_image(recorder, index, (view, window), access);
+                continue;
+            }
+            self.bind_texture(recorder, index, window);
+            let sampler = match source.sampler.and_then(|at| groups.resource(at)) {
+                Some(BindingResource::Sampler(sampler)) => sampler.raw,
+                _ => recorder.sampler(window.levels[0] < window.levels[1])?,
+            };
+            if update(&mut self.samplers, index, sampler) {
+                unsafe { recorder.gl.bind_sampler(index, Some(sampler)) };
             }
         }
         Ok(())
     }
 
-    unsafe fn bind_buffer(
+    fn bind_buffer(
         &mut self,
-        gl: &glow::Context,
-        capabilities: &Driver,
-        scratch: &mut Scratch,
+        recorder: &mut Recorder,
         source: &Source,
         BoundRange { buffer, offset, size }: BoundRange,
     ) -> Result<(), DrawError> {
-        let (index, start) = (source.slot.index, gl_int(offset)?);
+        let (gl, index, start) = (recorder.gl, source.slot.index, gl_int(offset)?);
         if source.slot.kind == SlotKind::StorageBuffer {
             if update(&mut self.storage_buffers, index, (buffer.raw, offset, size)) {
                 let (target, size) = (glow::SHADER_STORAGE_BUFFER, gl_int(size)?);
@@ -110,50 +97,50 @@ impl Binder {
         // GL rounds a block's size up to 16 bytes, and wants a range that is as long.
         let (target, block) = (glow::UNIFORM_BUFFER, source.size.next_multiple_of(16));
         let is_in_place = offset + block <= buffer.allocated.max(buffer.size)
-            && offset.is_multiple_of(capabilities.limits.uniform_alignment.value.into());
+            && offset.is_multiple_of(recorder.context.driver.limits.uniform_alignment.value.into());
         let (size, block) = (gl_int(source.size)?, gl_int(block)?);
-        unsafe {
-            if is_in_place {
-                gl.bind_buffer_range(target, index, Some(buffer.raw), start, block);
-            } else {
-                let copy = scratch.copy(gl, (target, index), buffer.raw, [start, size, block])?;
-                gl.bind_buffer_range(target, index, Some(copy), 0, block);
-            }
-        }
+        let (bound, start) = match is_in_place {
+            true => (buffer.raw, start),
+            false => (
+                buffers::copy_to_held(recorder, (target, index), buffer.raw, [start, size, block])?,
+                0,
+            ),
+        };
+        unsafe { gl.bind_buffer_range(target, index, Some(bound), start, block) };
         Ok(())
     }
 
-    unsafe fn bind_texture(
+    fn bind_texture(
         &mut self,
-        Context { gl, driver, .. }: Context<'_>,
+        recorder @ Recorder { gl, .. }: &Recorder,
         unit: u32,
-        shown: Shown,
+        window: Window,
     ) {
-        if !update(&mut self.textures, unit, shown) {
+        if !update(&mut self.textures, unit, window) {
             return;
         }
         unsafe {
             gl.active_texture(glow::TEXTURE0 + unit);
-            gl.bind_texture(shown.target, Some(shown.texture));
+            gl.bind_texture(window.target, Some(window.texture));
         }
-        if self.windows.insert(shown.texture, shown) != Some(shown) {
-            unsafe { shown.apply(gl, driver) };
+        if self.windows.insert(window.texture, window) != Some(window) {
+            window.apply(recorder);
             // Any other unit that holds this texture now shows the new window too.
             for other in &mut self.textures {
-                other.take_if(|other| other.texture == shown.texture && *other != shown);
+                other.take_if(|other| other.texture == window.texture && *other != window);
             }
         }
     }
 
-    unsafe fn bind_image(
+    fn bind_image(
         &mut self,
-        context @ Context { gl, driver, .. }: Context<'_>,
+        recorder @ Recorder { gl, .. }: &Recorder,
         unit: u32,
-        (view, shown): (&TextureView, Shown),
+        (view, window): (&TextureView, Window),
         access: StorageTextureAccess,
     ) {
         let is_new = update(&mut self.images, unit, (view.clone(), access));
-        if !is_new && self.windows.get(&shown.texture) == Some(&shown) {
+        if !is_new && self.windows.get(&window.texture) == Some(&window) {
             return;
         }
         let access = match access {
@@ -167,22 +154,22 @@ impl Binder {
         let format = view.format.gl_internal_format();
         let is_filterable = view.format.color().is_some_and(|format| {
             format.kind() == ScalarKind::Float
-                && (format.shape().bits < 32 || driver.has(FLOAT_LINEAR))
+                && (format.shape().bits < 32 || recorder.context.driver.has_state_of(FLOAT_LINEAR))
         });
+        self.textures.first_mut().map(Option::take);
+        self.bind_texture(recorder, 0, window);
         unsafe {
-            self.textures.first_mut().map(Option::take);
-            self.bind_texture(context, 0, shown);
             // An image unit has no sampler, and finds such a texture incomplete under GL's default
             // filters. The host loses nothing, since GL cannot filter this format.
             if !is_filterable {
                 let set =
-                    |name, to: u32| gl.tex_parameter_i32(shown.target, name, to.cast_signed());
+                    |name, to: u32| gl.tex_parameter_i32(window.target, name, to.cast_signed());
                 set(glow::TEXTURE_MIN_FILTER, glow::NEAREST_MIPMAP_NEAREST);
                 set(glow::TEXTURE_MAG_FILTER, glow::NEAREST);
             }
             gl.bind_image_texture(
                 unit,
-                Some(shown.texture),
+                Some(window.texture),
                 mip,
                 is_layered,
                 layer,
@@ -193,18 +180,17 @@ impl Binder {
     }
 
     /// Opens every window again, and takes the samplers off their units, where they would override
-    /// the parameters of the host's next texture.
-    pub unsafe fn release(&mut self, gl: &glow::Context, driver: &Driver) {
-        unsafe {
-            if !self.textures.is_empty() {
-                gl.active_texture(glow::TEXTURE0);
-            }
-            for (_, shown) in self.windows.drain().filter(|(_, shown)| *shown != shown.whole()) {
-                shown.whole().bind_and_apply(gl, driver);
-            }
-            for (unit, _) in (0..).zip(self.samplers.drain(..)).filter(|(_, each)| each.is_some()) {
-                gl.bind_sampler(unit, None);
-            }
+    /// the parameters of the host's next texture. It leaves unit 0 active.
+    pub fn release(&mut self, recorder @ Recorder { gl, .. }: &Recorder) {
+        if !self.textures.is_empty() {
+            unsafe { gl.active_texture(glow::TEXTURE0) };
+        }
+        for (_, window) in self.windows.drain().filter(|(_, window)| !window.is_whole()) {
+            unsafe { gl.bind_texture(window.target, Some(window.texture)) };
+            window.whole().apply(recorder);
+        }
+        for (unit, _) in (0..).zip(self.samplers.drain(..)).filter(|(_, each)| each.is_some()) {
+            unsafe { gl.bind_sampler(unit, None) };
         }
         self.uniform_buffers.clear();
         self.storage_buffers.clear();
@@ -212,24 +198,13 @@ impl Binder {
         self.images.clear();
     }
 
-    /// Releases what an encoder that was never finished has left. The host may have deleted those
-    /// textures since, given their names to others, or filled unit 0 for its next draw.
-    pub unsafe fn recover(
-        &mut self,
-        Context { gl, driver, .. }: Context<'_>,
-        scratch: &mut Scratch,
-    ) {
-        if self.windows.is_empty() {
-            return unsafe { self.release(gl, driver) };
-        }
-        unsafe {
-            if self.samplers.first().is_some_and(Option::is_some) {
-                gl.bind_sampler(0, None);
-            }
-            scratch.saved.claim(gl, &driver.platform, State::TEXTURES | State::VOLUME);
-            self.windows.retain(|_, shown| *shown != shown.whole() && shown.is_applied(gl));
-            self.release(gl, driver);
-            scratch.saved.release(gl, &driver.platform);
-        }
+    /// Opens the windows of an encoder that was dropped. The host may have deleted those textures since,
+    /// given their names to others, or filled unit 0 for its next draw.
+    pub fn recover(&mut self, recorder: &mut Recorder) {
+        self.textures.clear();
+        let narrowed: Vec<_> =
+            self.windows.drain().map(|(_, it)| it).filter(|it| !it.is_whole()).collect();
+        self.release(recorder);
+        narrowed.into_iter().for_each(|window| window.reopen_if_alive(recorder));
     }
 }

@@ -2,239 +2,260 @@
 //! that needs anything else, another texture stands in: a GL view where the context has them, and
 //! elsewhere a copy of what the view shows.
 //!
-//! A stand-in lasts until its pass ends. WebGPU lets nothing else write those texels meanwhile, so a
+//! A stand-in lasts no longer than its pass. WebGPU lets nothing else write those texels meanwhile, so a
 //! copy is never stale, and the host need not tell us when it writes or deletes a texture.
+
+use std::collections::HashMap;
 
 use glow::HasContext;
 
-use super::scratch::Scratch;
-use super::texel_copy;
+use crate::Batch;
 use crate::device::DrawError;
-use crate::device::context::Context;
 use crate::device::lower::sources::Need;
 use crate::gl::extensions::TEXTURE_VIEW;
-use crate::gl::{self, IS_WEBGL, Texture, flat_target};
-use crate::webgpu::{HostTexture, TexelCopyTexture, TextureDescriptor, TextureFormat, TextureView};
+use crate::gl::record::{Recorder, Slot, allocate, attach, buffers};
+use crate::gl::{State, Texture};
+use crate::webgpu::{
+    HostTexture, TexelCopyTexture, TextureDescriptor, TextureView, TextureViewDimension,
+};
 
-/// The limits on the storage of old copies that is kept for new ones.
-const SPARE_TEXTURES: usize = 64;
-const SPARE_BYTES: u64 = 64 << 20;
+/// Past this many, or past the scratch budget, those that the next draw does not read are ended.
+const MOST_LIVE: usize = 1024;
+
+/// A view that needs a stand-in, and what is done with it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Request {
+    pub view: TextureView,
+    pub need: Need,
+    pub is_attached: bool,
+    /// The one slice of a 3D view that is attached.
+    pub slice: Option<u32>,
+    pub is_read: bool,
+    pub is_written: bool,
+}
+
+impl Request {
+    pub fn is_storage(&self) -> bool {
+        self.is_written && !self.is_attached
+    }
+}
 
 #[derive(Debug, Default)]
 pub struct StandIns {
-    live: Vec<StandIn>,
-    /// The oldest first.
-    spare: Vec<HostTexture>,
+    live: HashMap<Request, StandIn>,
+    /// The copies among them that are written, and so must be copied back.
+    written: Vec<Request>,
+    /// The size of the copies among them.
+    bytes: u64,
+    /// Counts the draws that have asked for any.
+    draw: u64,
 }
 
 #[derive(Debug)]
 struct StandIn {
-    original: TextureView,
-    need: Need,
     substitute: TextureView,
     kind: Kind,
+    last_draw: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Kind {
-    /// No other texture is needed: an immutable one can be drawn in a mip that it does not show.
+    /// No other texture is needed after all.
     Itself,
     GlView,
     Copy,
 }
 
-/// # Safety
-/// For every method that takes a context: it is current, is the same each time, and owns `scratch`
-/// and the textures. The bindings of the active texture unit may change.
 impl StandIns {
-    pub fn find(&self, view: &TextureView, need: Need) -> Option<&TextureView> {
-        let found = self.live.iter().find(|each| each.need == need && each.original == *view);
-        found.map(|each| &each.substitute)
+    /// The stand-in, if it has been made. It then lasts at least until [`trim`](Self::trim) after the
+    /// next call of [`next_draw`](Self::next_draw).
+    pub fn find(&mut self, request: &Request) -> Option<&TextureView> {
+        let found = self.live.get_mut(request)?;
+        found.last_draw = self.draw;
+        Some(&found.substitute)
     }
 
-    /// Makes a stand-in that [`find`](Self::find) has not found. A copy is filled if `is_read`.
-    pub unsafe fn make(
-        &mut self,
-        context: Context<'_>,
-        scratch: &mut Scratch,
-        (view, need): (&TextureView, Need),
-        is_read: bool,
-    ) -> Result<TextureView, DrawError> {
-        let (gl, descriptor) = (context.gl, view.as_texture());
-        let has_use_for_storage = match need {
-            Need::Snapshot => false,
-            Need::OtherMips => true,
-            Need::Shape | Need::Storage | Need::Attachment => {
-                context.capabilities.has(TEXTURE_VIEW)
-            }
+    pub fn next_draw(&mut self) {
+        self.draw += 1;
+    }
+
+    /// Makes a stand-in that [`find`](Self::find) has not found.
+    pub fn make(&mut self, batch: &mut Batch, request: Request) -> Result<TextureView, DrawError> {
+        let (recorder, view) = (&mut *batch.recorder, &request.view);
+        let has_use_for_storage = match request.need {
+            Need::Shape => recorder.context.driver.has(TEXTURE_VIEW),
+            Need::Immutable => true,
+            Need::Copy => false,
         };
         let immutable = match view.texture.raw {
-            Texture::Texture(raw) if has_use_for_storage => unsafe {
-                gl.bind_texture(view.texture.gl_target(), Some(raw));
-                is_immutable(gl, view.texture.gl_target()).then_some(raw)
-            },
+            Texture::Texture(raw) if has_use_for_storage => {
+                attach::is_immutable(recorder, view.texture.gl_target(), raw).then_some(raw)
+            }
             _ => None,
         };
-        let (kind, raw) = match immutable {
-            Some(_) if need == Need::OtherMips => (Kind::Itself, view.texture.raw),
-            Some(raw) => (Kind::GlView, unsafe { gl_view(context, raw, view) }?),
-            None => (Kind::Copy, unsafe { self.storage(gl, view, &descriptor) }?),
+        let whole = |texture: HostTexture| TextureView {
+            texture,
+            dimension: texture.descriptor.dimension,
+            mips: 0..texture.descriptor.mips,
+            layers: 0..texture.descriptor.layers(),
+            ..view.clone()
         };
-        let substitute = match kind {
-            Kind::Itself => view.clone(),
-            _ => TextureView {
-                texture: HostTexture { raw, descriptor },
-                mips: 0..descriptor.mips,
-                layers: 0..descriptor.layers(),
-                ..view.clone()
-            },
+        let (kind, substitute) = match immutable {
+            Some(_) if request.need == Need::Immutable => (Kind::Itself, view.clone()),
+            Some(raw) => (Kind::GlView, whole(gl_view(recorder, raw, view)?)),
+            None => (Kind::Copy, whole(storage(recorder, &request)?)),
         };
-        let stand_in =
-            StandIn { original: view.clone(), need, substitute: substitute.clone(), kind };
-        if kind == Kind::Copy && is_read {
-            unsafe { stand_in.copy(context, scratch, false) }
-                .inspect_err(|_| self.spare.push(substitute.texture))?;
+        let stand_in = StandIn { substitute: substitute.clone(), kind, last_draw: self.draw };
+        if kind == Kind::Copy {
+            if request.is_read
+                && let Err(error) = copy(batch, &request, &substitute, false)
+            {
+                stand_in.end(batch.recorder);
+                return Err(error);
+            }
+            self.written.extend(request.is_written.then(|| request.clone()));
         }
-        self.live.push(stand_in);
+        self.bytes += stand_in.bytes();
+        self.live.insert(request, stand_in);
         Ok(substitute)
     }
 
-    /// A spare texture like `descriptor`, or a new one.
-    unsafe fn storage(
-        &mut self,
-        gl: &glow::Context,
-        view: &TextureView,
-        descriptor: &TextureDescriptor,
-    ) -> Result<Texture, DrawError> {
-        let is_renderbuffer = |raw| matches!(raw, Texture::Renderbuffer(_));
-        let as_renderbuffer = is_renderbuffer(view.texture.raw) && descriptor.samples > 1;
-        let suits = |spare: &HostTexture| {
-            spare.descriptor == *descriptor && is_renderbuffer(spare.raw) == as_renderbuffer
-        };
-        match self.spare.iter().position(suits) {
-            Some(index) => Ok(self.spare.remove(index).raw),
-            None => {
-                unsafe { descriptor.allocate(gl, as_renderbuffer) }.map_err(DrawError::NoObject)
-            }
-        }
+    pub fn has_written(&self, is_meant: impl Fn(&Request) -> bool) -> bool {
+        self.written.iter().any(is_meant)
     }
 
-    /// Whether [`write_back`](Self::write_back) has anything to do for storage textures.
-    pub fn has_storage_copies(&self) -> bool {
-        self.live.iter().any(|each| (each.need, each.kind) == (Need::Storage, Kind::Copy))
-    }
-
-    /// Ends the copies that `is_written` picks, and gives their texels to the host's textures.
-    pub unsafe fn write_back(
+    /// Ends the written copies that `is_meant` picks, and gives their texels to the host's textures.
+    pub fn write_back(
         &mut self,
-        context: Context<'_>,
-        scratch: &mut Scratch,
-        is_written: impl Fn(&TextureView, Need) -> bool,
+        batch: &mut Batch,
+        is_meant: impl Fn(&Request) -> bool,
     ) -> Result<(), DrawError> {
-        let ends =
-            |each: &mut StandIn| each.kind == Kind::Copy && is_written(&each.original, each.need);
-        self.live.extract_if(.., ends).try_for_each(|each| {
-            self.spare.push(each.substitute.texture);
-            unsafe { each.copy(context, scratch, true) }
+        self.written.extract_if(.., |request| is_meant(request)).try_for_each(|request| {
+            let Some(stand_in) = self.live.remove(&request) else { return Ok(()) };
+            self.bytes -= stand_in.bytes();
+            let outcome = copy(batch, &request, &stand_in.substitute, true);
+            stand_in.end(batch.recorder);
+            outcome
         })
     }
 
-    /// Ends every stand-in.
-    pub unsafe fn release(&mut self, gl: &glow::Context) {
-        for StandIn { substitute: TextureView { texture, .. }, kind, .. } in self.live.drain(..) {
-            match kind {
-                Kind::Itself => {}
-                Kind::GlView => unsafe { gl::delete(gl, texture.raw) },
-                Kind::Copy => self.spare.push(texture),
-            }
-        }
-        while self.spare.len() > SPARE_TEXTURES
-            || self.spare.iter().map(|each| bytes(&each.descriptor)).sum::<u64>() > SPARE_BYTES
+    pub fn is_over_budget(&self, recorder: &Recorder) -> bool {
+        self.live.len() > MOST_LIVE || self.bytes > recorder.context.scratch.budget.bytes
+    }
+
+    /// Ends the stand-ins that only earlier draws have read.
+    pub fn trim(&mut self, recorder: &mut Recorder) {
+        let (before, draw) = (self.bytes, self.draw);
+        for (_, stand_in) in
+            self.live.extract_if(|request, it| it.last_draw < draw && !request.is_attached)
         {
-            unsafe { gl::delete(gl, self.spare.remove(0).raw) };
+            self.bytes -= stand_in.bytes();
+            stand_in.end(recorder);
+        }
+        // A driver frees nothing that its queued work still reads.
+        if before - self.bytes > recorder.context.scratch.budget.bytes / 4 {
+            unsafe { recorder.gl.finish() };
         }
     }
 
-    pub unsafe fn delete(&mut self, gl: &glow::Context) {
-        unsafe {
-            self.release(gl);
-            self.spare.drain(..).for_each(|texture| gl::delete(gl, texture.raw));
+    /// Ends every stand-in.
+    pub fn release(&mut self, recorder: &mut Recorder) {
+        if !self.live.is_empty() {
+            self.live.drain().for_each(|(_, stand_in)| stand_in.end(recorder));
         }
+        self.written.clear();
+        self.bytes = 0;
     }
 }
 
 impl StandIn {
-    /// Copies every mip from the host's texture, or back to it.
-    ///
-    /// # Safety
-    /// As for the methods of [`StandIns`].
-    unsafe fn copy(
-        &self,
-        context: Context<'_>,
-        scratch: &mut Scratch,
-        is_backwards: bool,
-    ) -> Result<(), DrawError> {
-        let Self { original, substitute, need, .. } = self;
-        if *need == Need::Storage {
-            unsafe { context.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
+    fn bytes(&self) -> u64 {
+        if self.kind == Kind::Copy { self.substitute.texture.descriptor.bytes() } else { 0 }
+    }
+
+    fn end(self, Recorder { gl, context, .. }: &mut Recorder) {
+        let texture = self.substitute.texture;
+        let slot = Slot::Spare(texture.descriptor, texture.is_renderbuffer());
+        match self.kind {
+            Kind::Itself => {}
+            Kind::GlView => unsafe { texture.raw.delete(gl) },
+            Kind::Copy => unsafe { context.scratch.keep_spare(gl, slot, texture.raw) },
         }
-        substitute.mips().try_for_each(|mip| {
-            let mut ends = [original, substitute].map(|view| TexelCopyTexture {
-                texture: view.texture,
-                mip: view.mips.start + mip,
-                origin: [0, 0, view.layers.start],
-            });
-            if is_backwards {
-                ends.reverse();
-            }
-            let size = substitute.texture.descriptor.mip_size(mip);
-            unsafe { texel_copy::copy(context, scratch, ends, size) }
-        })
     }
 }
 
-/// Only immutable storage has GL views, and can be drawn in a mip that it does not show.
-///
-/// # Safety
-/// `gl` is current, and has a texture on `target`.
-unsafe fn is_immutable(gl: &glow::Context, target: u32) -> bool {
-    // glow reads a browser's booleans as 0, and desktop GL got the count of levels late.
-    let query =
-        if IS_WEBGL { glow::TEXTURE_IMMUTABLE_LEVELS } else { glow::TEXTURE_IMMUTABLE_FORMAT };
-    unsafe { gl.get_tex_parameter_i32(target, query) != 0 }
+/// A spare texture or a new one, with room for just what the request shows.
+fn storage(
+    recorder: &mut Recorder,
+    Request { view, slice, .. }: &Request,
+) -> Result<HostTexture, DrawError> {
+    let mut descriptor = view.as_texture();
+    if slice.is_some() {
+        let size = [descriptor.size[0], descriptor.size[1], 1];
+        descriptor = TextureDescriptor { size, dimension: TextureViewDimension::D2, ..descriptor };
+    }
+    let as_renderbuffer = view.texture.is_renderbuffer() && descriptor.samples > 1;
+    let raw = match recorder.context.scratch.take_spare(Slot::Spare(descriptor, as_renderbuffer)) {
+        Some(spare) => spare,
+        None => {
+            recorder.claim(if as_renderbuffer { State::RENDERBUFFER } else { State::TEXTURES });
+            allocate::texture(recorder, &descriptor, as_renderbuffer)?
+        }
+    };
+    Ok(HostTexture { raw, descriptor })
 }
 
-/// # Safety
-/// The context is current and has texture views. `texture` is the view's, is immutable and is bound.
-unsafe fn gl_view(
-    Context { gl, driver, .. }: Context<'_>,
+/// Copies every mip from the host's texture, or back to it.
+fn copy(
+    batch: &mut Batch,
+    request: &Request,
+    substitute: &TextureView,
+    is_backwards: bool,
+) -> Result<(), DrawError> {
+    // The host has issued the barrier for its own use of the view, and not for a copy.
+    match is_backwards {
+        true if request.is_storage() => buffers::barrier(batch.recorder, glow::ALL_BARRIER_BITS),
+        true => {}
+        false => buffers::barrier_once(batch.recorder, glow::ALL_BARRIER_BITS),
+    }
+    let view = &request.view;
+    substitute.mips().try_for_each(|mip| {
+        let origin = [0, 0, request.slice.unwrap_or(view.layers.start)];
+        let mut ends = [
+            TexelCopyTexture { texture: view.texture, mip: view.mips.start + mip, origin },
+            TexelCopyTexture { texture: substitute.texture, mip, origin: [0; 3] },
+        ];
+        if is_backwards {
+            ends.reverse();
+        }
+        Ok(batch.copy_trusted(ends, substitute.texture.descriptor.mip_size(mip))?)
+    })
+}
+
+/// The context has texture views. `texture` is the view's, is immutable and is bound.
+fn gl_view(
+    recorder: &mut Recorder,
     texture: glow::Texture,
     view: &TextureView,
-) -> Result<Texture, DrawError> {
-    let target = view.texture.gl_target();
+) -> Result<HostTexture, DrawError> {
+    let (gl, target, descriptor) = (recorder.gl, view.texture.gl_target(), view.as_texture());
     unsafe {
         // A compressed texture is described as `rgba8unorm`, so only GL knows its format.
         let format = match view.changes_format() {
             true => view.format.gl_internal_format(),
             false => {
-                let face = flat_target(target, 0).unwrap_or(target);
+                let face = attach::flat_target(target, 0).unwrap_or(target);
                 gl.get_tex_level_parameter_i32(face, 0, glow::TEXTURE_INTERNAL_FORMAT)
                     .cast_unsigned()
             }
         };
         let name = gl.create_texture().map_err(DrawError::NoObject)?;
-        let target = view.as_texture().gl_target();
-        driver.platform.texture_view((name, target, format), texture, [view.mips(), view.layers()]);
-        Ok(Texture::Texture(name))
+        let shown = [view.mips(), view.layers()];
+        recorder.context.platform.texture_view(
+            (name, descriptor.gl_target(), format),
+            texture,
+            shown,
+        );
+        Ok(HostTexture { raw: Texture::Texture(name), descriptor })
     }
-}
-
-/// About how much memory a texture takes.
-fn bytes(texture: &TextureDescriptor) -> u64 {
-    let texel = match texture.format {
-        TextureFormat::Color(format) => format.size(),
-        TextureFormat::DepthStencil(_, storage) => storage.texel_bytes(),
-    };
-    let texels = |mip| texture.mip_size(mip).map(u64::from).iter().product::<u64>();
-    (0..texture.mips).map(texels).sum::<u64>() * u64::from(texel * texture.samples)
 }

@@ -1,85 +1,90 @@
 //! The framebuffer of a render pass: attach, clear, resolve and discard.
-//!
-//! A tiled GPU keeps the attachments in its own memory while it draws. It loads none that is cleared
-//! whole before the first draw, and stores none that is invalidated before the next use.
 
 use glow::HasContext;
 
 use super::Encoder;
+use crate::blitter::color_copy;
 use crate::device::DrawError;
-use crate::device::context::Context;
-use crate::device::emulate::texel_copy::{Route, check_framebuffer};
+use crate::device::emulate::stand_ins::Request;
+use crate::device::emulate::viewport::Bounds;
 use crate::device::lower::sources::Need;
-use crate::gl::{self, int, invalidate};
+use crate::gl::extensions::COPY_IMAGE;
+use crate::gl::record::{Recorder, allocate, attach, clear, draw, window};
+use crate::gl::{Driver, IS_WEBGL, State, Texture};
 use crate::webgpu::{
-    ColorAttachment, DepthStencilAttachment, LoadOp, Operations, RenderPass, ScalarKind, StoreOp,
-    TextureFormat, TextureView, Unsupported,
+    ColorAttachment, DepthStencilAttachment, LoadOp, Operations, RenderPass, StoreOp,
+    TextureFormat, TextureView, TextureViewDimension, Unsupported, require,
 };
+use crate::{ErrorKind, TextureCopy};
+
+/// What an encoder has in a render pass.
+#[derive(Debug)]
+pub struct Target<'a> {
+    pub pass: &'a RenderPass,
+    pub bounds: Bounds,
+    is_cleared: bool,
+}
+
+impl Target<'_> {
+    pub fn is_multisampled(&self) -> bool {
+        self.pass.attached().any(|view| view.texture.descriptor.samples > 1)
+    }
+
+    pub fn has_float_depth(&self) -> bool {
+        self.pass
+            .depth_stencil()
+            .and_then(|it| it.view.format.storage())
+            .is_some_and(|it| it.is_float())
+    }
+
+    /// Makes draws reach every colour attachment that has no bit in `muted`.
+    pub fn set_draw_buffers(&self, recorder: &Recorder, muted: u32) {
+        // No context has more draw buffers than there are names for attachment points.
+        let (mut points, mut count) = ([glow::NONE; 32], 1);
+        for (index, _) in self.pass.colors().filter(|(index, _)| muted >> index & 1 == 0) {
+            count = index as usize + 1;
+            points[count - 1] = glow::COLOR_ATTACHMENT0 + index;
+        }
+        unsafe { recorder.gl.draw_buffers(&points[..count]) };
+    }
+}
 
 /// Refuses a pass that this context cannot draw into.
-pub fn admit(context: Context<'_>, pass: &RenderPass) -> Result<(), Unsupported> {
-    let capabilities = context.capabilities;
-    for (index, ColorAttachment { view, operations, .. }) in pass.colors() {
-        capabilities.limits.draw_buffers.admit(index + 1)?;
-        let texture = &view.texture.descriptor;
-        view.format
-            .color()
-            .map_or(Ok(()), |each| capabilities.check_attachment(each, texture.samples))?;
+pub fn admit(driver: &Driver, pass: &RenderPass) -> Result<(), DrawError> {
+    for (index, attachment @ ColorAttachment { view, operations, .. }) in pass.colors() {
+        driver.limits.draw_buffers.admit(index + 1)?;
+        let samples = view.texture.descriptor.samples;
+        view.format.color().map_or(Ok(()), |each| driver.check_attachment(each, samples))?;
         if view.changes_format()
-            && (operations.load == LoadOp::Load || operations.store == StoreOp::Store)
+            && is_kept(operations)
+            && reformattable(driver, attachment).is_none()
         {
-            Route::choose(capabilities, texture, view.format)?;
+            let source = view.texture.region(0, [0; 3], [0; 3]);
+            let mut destination = source;
+            destination.texture.format = view.format;
+            color_copy::route(driver, &TextureCopy { source, destination })
+                .map_err(ErrorKind::from)?;
         }
     }
     Ok(())
 }
 
-/// Binds a framebuffer with the attachments, which the encoder deletes when it finishes.
-///
-/// # Safety
-/// The encoder's context is current and has admitted the pass, whose textures are alive.
-pub unsafe fn attach(encoder: &mut Encoder<'_>, pass: &RenderPass) -> Result<(), DrawError> {
-    let (gl, side) = (encoder.gl, glow::FRAMEBUFFER);
-    let count = pass.colors().last().map_or(1, |(index, _)| index as usize + 1);
-    // No context has more draw buffers than there are names for attachment points.
-    let mut draw_buffers = [glow::NONE; 32];
-    unsafe {
-        let framebuffer = gl.create_framebuffer().map_err(DrawError::NoObject)?;
-        encoder.device.framebuffer = Some(framebuffer);
-        gl.bind_framebuffer(side, Some(framebuffer));
-        for (index, ColorAttachment { view, depth_slice, operations, .. }) in pass.colors() {
-            // A copy of a 3D view has the other slices too.
-            let is_read = operations.load == LoadOp::Load || depth_slice.is_some();
-            let view = in_own_format(encoder, view, is_read)?;
-            let (image, point) =
-                ((view.texture.raw, view.texture.gl_target()), view.format.attachment(index));
-            let layer = depth_slice.unwrap_or(view.layers.start);
-            gl::attach(gl, side, point, image, view.mips.start, layer);
-            draw_buffers[index as usize] = point;
-        }
-        pass.depth_stencil().inspect(|each| each.view.attach(gl, side, 0));
-        gl.draw_buffers(&draw_buffers[..count]);
-        // Before 4.1, desktop GL wants an attachment for the read buffer too.
-        gl.read_buffer(draw_buffers[count - 1]);
-        // For every viewport, or Mesa could drop a context's first draw: see `gl::faults`.
-        gl.disable(glow::SCISSOR_TEST);
-        check_framebuffer(gl, side)
-    }
+/// Whether the attachment's contents come from before the pass, or outlast it.
+fn is_kept<T: PartialEq>(operations: &Operations<T>) -> bool {
+    operations.load == LoadOp::Load || operations.store == StoreOp::Store
 }
 
-/// The view, or a stand-in if it shows its texture in another format.
-///
-/// # Safety
-/// As for [`attach`].
-unsafe fn in_own_format(
-    encoder: &mut Encoder<'_>,
-    view: &TextureView,
-    is_read: bool,
-) -> Result<TextureView, DrawError> {
-    match view.changes_format() {
-        true => unsafe { encoder.device.stand_in(encoder.gl, (view, Need::Attachment), is_read) },
-        false => Ok(view.clone()),
-    }
+/// Without `glCopyImageSubData`, only passes can reach the samples of a renderbuffer. So one that has
+/// views in two formats can simply be kept in the format of the last pass that cleared it.
+fn reformattable(
+    driver: &Driver,
+    ColorAttachment { view, operations, .. }: &ColorAttachment,
+) -> Option<glow::Renderbuffer> {
+    let (Texture::Renderbuffer(raw), texture) = (view.texture.raw, &view.texture.descriptor) else {
+        return None;
+    };
+    let is_it = texture.samples > 1 && texture.view_format.is_some() && !driver.has(COPY_IMAGE);
+    (is_it && (is_kept(operations) || !view.changes_format())).then_some(raw)
 }
 
 /// The operations on what GL holds. Where a stencil is kept beside a depth that WebGPU does not see,
@@ -102,111 +107,190 @@ fn depth_and_stencil(pass: &RenderPass) -> (Option<Operations<f32>>, Option<Oper
     }
 }
 
-/// # Safety
-/// The encoder's context is current, with the framebuffer of [`attach`] bound. No pipeline has been applied since.
-#[expect(
-    clippy::cast_possible_truncation,
-    clippy::cast_sign_loss,
-    reason = "WebGPU saturates a clear value too"
-)]
-pub unsafe fn clear(encoder: &Encoder<'_>, pass: &RenderPass) {
-    let (gl, driver) = (encoder.gl, &encoder.device.driver);
-    let (depth, stencil) = depth_and_stencil(pass);
-    let depth = depth.and_then(Operations::clear_value);
-    let stencil = stencil.and_then(Operations::clear_value).map(|to| int(to & 0xFF));
-    let colors = pass.colors().filter(|(_, each)| each.operations.load != LoadOp::Load);
-    let colors = colors.map(|(index, _)| glow::COLOR_ATTACHMENT0 + index);
-    let tests = [depth.map(|_| glow::DEPTH_ATTACHMENT), stencil.map(|_| glow::STENCIL_ATTACHMENT)];
-    unsafe {
+impl<'a> Encoder<'a> {
+    /// Binds the framebuffer of passes, with the attachments of one that has been admitted.
+    pub(super) fn attach(&mut self, pass: &'a RenderPass) -> Result<(), DrawError> {
+        let (gl, side, framebuffer) =
+            (self.recorder.gl, glow::FRAMEBUFFER, self.recorder.pass_framebuffer()?);
+        let [width, height] = pass.size().map(|side| side as f32);
+        let bounds =
+            Bounds { viewport: [0.0, 0.0, width, height], depths: [0.0, 1.0], scissor: None };
+        self.use_bind_groups();
+        self.recorder.context.state.own(State::FRAMEBUFFERS | State::VIEWPORT | State::SCISSOR);
+        unsafe { gl.bind_framebuffer(side, Some(framebuffer)) };
+        self.target = Some(Target { pass, bounds, is_cleared: false });
+        // Every refusal comes before the first renderbuffer loses its contents.
+        for is_cleared in [false, true] {
+            let mut colors =
+                pass.colors().filter(|(_, it)| (it.operations.load != LoadOp::Load) == is_cleared);
+            colors.try_for_each(|(_, attachment)| self.reformat(attachment))?;
+        }
+        for (index, attachment @ ColorAttachment { view, depth_slice, operations, .. }) in
+            pass.colors()
+        {
+            if !view.changes_format() || reformattable(&self.abilities.driver, attachment).is_some()
+            {
+                self.attach_view(index, view, *depth_slice);
+                continue;
+            }
+            let substitute = self.stand_in(Request {
+                view: view.clone(),
+                need: Need::Shape,
+                is_attached: true,
+                slice: *depth_slice,
+                is_read: operations.load == LoadOp::Load,
+                is_written: operations.store == StoreOp::Store,
+            })?;
+            let slice = depth_slice.filter(|_| substitute.dimension == TextureViewDimension::D3);
+            self.attach_view(index, &substitute, slice);
+        }
+        pass.depth_stencil().inspect(|each| self.attach_view(0, &each.view, None));
+        self.recorder.release();
+        self.target.iter().for_each(|target| target.set_draw_buffers(&self.recorder, 0));
+        // For every viewport, or Mesa could drop a context's first draw: see `gl::faults`.
+        unsafe { gl.disable(glow::SCISSOR_TEST) };
+        // In a browser the question is a round trip, and WebGL2 says what can be attached.
+        if IS_WEBGL { Ok(()) } else { Ok(self.recorder.check_complete()?) }
+    }
+
+    fn attach_view(&mut self, index: u32, view: &TextureView, slice: Option<u32>) {
+        if view.texture.descriptor.mips > 1 {
+            window::open(&mut self.recorder, &view.texture);
+        }
+        let (point, image) =
+            (view.format.attachment(index), (view.texture.raw, view.texture.gl_target()));
+        let layer = slice.unwrap_or(view.layers.start);
+        attach::layer_of(&self.recorder, glow::FRAMEBUFFER, point, image, view.mips.start, layer);
+    }
+
+    /// Gives a [`reformattable`] renderbuffer the format of its view.
+    fn reformat(
+        &mut self,
+        attachment @ ColorAttachment { view, operations, .. }: &ColorAttachment,
+    ) -> Result<(), Unsupported> {
+        let recorder = &mut self.recorder;
+        if let Some(raw) = reformattable(&self.abilities.driver, attachment)
+            && attach::renderbuffer_format(recorder, raw) != view.format.gl_internal_format()
+        {
+            let what = "loading samples in another format than they were cleared in".into();
+            require!(
+                operations.load != LoadOp::Load,
+                Unsupported::Missing { what, needs: COPY_IMAGE }
+            );
+            recorder.claim(State::RENDERBUFFER);
+            allocate::renderbuffer_storage(recorder, raw, &view.as_texture());
+        }
+        Ok(())
+    }
+
+    /// Clears the attachments, unless that has been done.
+    pub(super) fn clear(&mut self) {
+        let Some(target) = self.target.as_mut().filter(|target| !target.is_cleared) else { return };
+        target.is_cleared = true;
+        let (pass, recorder) = (target.pass, &self.recorder);
         // ANGLE can believe that an image is still clear after a draw, and skip a clear to the same
         // value. Invalidating makes it forget.
-        invalidate(gl, driver, glow::READ_FRAMEBUFFER, colors.chain(tests.into_iter().flatten()));
-        gl.color_mask(true, true, true, true);
-        gl.depth_mask(true);
-        gl.stencil_mask(u32::MAX);
+        invalidate(recorder, pass, |_, loads, _| !loads);
+        unsafe {
+            recorder.context.platform.set_scissor_test(recorder.gl, false);
+            recorder.gl.color_mask(true, true, true, true);
+            recorder.gl.depth_mask(true);
+            recorder.gl.stencil_mask(u32::MAX);
+        }
         for (index, ColorAttachment { view, operations, .. }) in pass.colors() {
-            let Some((to, format)) = operations.clear_value().zip(view.format.color()) else {
-                continue;
-            };
-            match format.kind() {
-                ScalarKind::Float => {
-                    gl.clear_buffer_f32_slice(glow::COLOR, index, &to.map(|x| x as _))
-                }
-                ScalarKind::Sint => {
-                    gl.clear_buffer_i32_slice(glow::COLOR, index, &to.map(|x| x as _))
-                }
-                ScalarKind::Uint => {
-                    gl.clear_buffer_u32_slice(glow::COLOR, index, &to.map(|x| x as _))
-                }
+            if let Some((to, format)) = operations.clear_value().zip(view.format.color()) {
+                clear::color(recorder, index, format.kind(), to);
             }
         }
-        match (depth, stencil) {
-            (Some(depth), Some(stencil)) => {
-                gl.clear_buffer_depth_stencil(glow::DEPTH_STENCIL, 0, depth, stencil)
-            }
-            (Some(depth), None) => gl.clear_buffer_f32_slice(glow::DEPTH, 0, &[depth]),
-            (None, Some(stencil)) => gl.clear_buffer_i32_slice(glow::STENCIL, 0, &[stencil]),
-            (None, None) => {}
-        }
+        let (depth, stencil) = depth_and_stencil(pass);
+        let stencil = stencil.and_then(Operations::clear_value).map(|to| to.to_le_bytes()[0]);
+        clear::depth_stencil(recorder, depth.and_then(Operations::clear_value), stencil);
     }
-}
 
-/// Resolves, discards, and gives the host's textures what was drawn into copies of them.
-///
-/// # Safety
-/// As for [`attach`], whose framebuffer is bound.
-pub unsafe fn store(encoder: &mut Encoder<'_>, pass: &RenderPass) -> Result<(), DrawError> {
-    let (gl, (depth, stencil)) = (encoder.gl, depth_and_stencil(pass));
-    let discarded = || pass.colors().filter(|(_, each)| each.operations.store == StoreOp::Discard);
-    let colors = |is_resolved: bool| {
-        let chosen =
-            discarded().filter(move |(_, each)| each.resolve_target.is_some() == is_resolved);
-        chosen.map(|(index, _)| glow::COLOR_ATTACHMENT0 + index)
-    };
-    let tests = [
-        (glow::DEPTH_ATTACHMENT, depth.map(|each| each.store)),
-        (glow::STENCIL_ATTACHMENT, stencil.map(|each| each.store)),
-    ];
-    let tests = tests.into_iter().filter(|(_, store)| *store == Some(StoreOp::Discard));
-    unsafe {
-        encoder.device.driver.platform.set_scissor_test(gl, false);
+    /// Resolves, discards, and gives the host's textures what was drawn into copies of them.
+    pub(super) fn store(&mut self, pass: &RenderPass) -> Result<(), DrawError> {
+        self.clear();
+        unsafe { self.recorder.context.platform.set_scissor_test(self.recorder.gl, false) };
         // A resolve may end the pass in the driver, so what it does not read is discarded first.
-        invalidate(
-            gl,
-            &encoder.device.driver,
-            glow::READ_FRAMEBUFFER,
-            colors(false).chain(tests.map(|(point, _)| point)),
-        );
+        invalidate(&self.recorder, pass, |is_resolved, _, stores| !stores && !is_resolved);
         for (index, attachment) in pass.colors() {
-            attachment
-                .resolve_target
-                .as_ref()
-                .map_or(Ok(()), |to| resolve(encoder, pass, index, to))?;
+            attachment.resolve_target.as_ref().map_or(Ok(()), |to| self.resolve(index, to))?;
         }
-        invalidate(gl, &encoder.device.driver, glow::READ_FRAMEBUFFER, colors(true));
-        let is_discarded = |view: &TextureView| discarded().any(|(_, each)| each.view == *view);
-        // A 3D view can be attached at several slices, and only some of them discarded.
-        let is_kept = |view: &TextureView| view.as_texture().size[2] > 1 || !is_discarded(view);
-        encoder.device.write_back(gl, |view, need| need == Need::Attachment && is_kept(view))
+        invalidate(&self.recorder, pass, |is_resolved, _, stores| !stores && is_resolved);
+        self.write_back(|request| request.is_attached)
+    }
+
+    fn resolve(&mut self, index: u32, view: &TextureView) -> Result<(), DrawError> {
+        use TextureViewDimension::{Cube, CubeArray};
+        // SwiftShader scrambles the rows of a cube's face.
+        let is_scrambled = self.abilities.driver.faults.may_be_angle
+            && matches!(view.texture.descriptor.dimension, Cube | CubeArray);
+        let view = match (is_scrambled, view.changes_format()) {
+            (false, false) => view.clone(),
+            _ => self.stand_in(Request {
+                view: view.clone(),
+                need: if is_scrambled { Need::Copy } else { Need::Shape },
+                is_attached: true,
+                slice: None,
+                is_read: false,
+                is_written: true,
+            })?,
+        };
+        let (texture, recorder) = (view.texture, &mut self.recorder);
+        let region =
+            texture.region(view.mips.start, [0, 0, view.layers.start], view.as_texture().size);
+        if texture.descriptor.mips > 1 {
+            self.emulation.binder.release(recorder);
+            window::open(recorder, &texture);
+        }
+        attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture.raw, &region);
+        unsafe { recorder.gl.read_buffer(glow::COLOR_ATTACHMENT0 + index) };
+        draw::blit(recorder, [0, 0], [0, 0], region.area(), glow::COLOR_BUFFER_BIT);
+        attach::release_textures(recorder);
+        Ok(())
+    }
+
+    /// Empties the framebuffer of a pass and unbinds it.
+    pub(super) fn detach(&mut self) {
+        let (Some(Target { pass, .. }), gl) = (&self.target, self.recorder.gl) else { return };
+        let colors = pass.colors().map(|(index, _)| glow::COLOR_ATTACHMENT0 + index);
+        unsafe {
+            gl.bind_framebuffer(glow::FRAMEBUFFER, self.recorder.context.fixtures.pass);
+            for point in colors.chain(pass.depth_stencil().map(|_| glow::DEPTH_STENCIL_ATTACHMENT))
+            {
+                gl.framebuffer_texture_2d(glow::FRAMEBUFFER, point, glow::TEXTURE_2D, None, 0);
+            }
+            gl.bind_framebuffer(glow::FRAMEBUFFER, None);
+        }
     }
 }
 
-/// # Safety
-/// As for [`store`].
-unsafe fn resolve(
-    encoder: &mut Encoder<'_>,
-    pass: &RenderPass,
-    index: u32,
-    target: &TextureView,
-) -> Result<(), DrawError> {
-    let (gl, side) = (encoder.gl, glow::DRAW_FRAMEBUFFER);
-    unsafe {
-        let target = in_own_format(encoder, target, false)?;
-        encoder.device.scratch.bind_temporary_framebuffer(gl, side)?;
-        target.attach(gl, side, 0);
-        gl.read_buffer(glow::COLOR_ATTACHMENT0 + index);
-        gl::blit(gl, [[0, 0]; 2], pass.size(), glow::COLOR_BUFFER_BIT);
-        encoder.device.scratch.delete_temporaries(gl);
+/// Invalidates the attachments of the read framebuffer that `is_meant` picks, by whether each is
+/// resolved, loaded and stored.
+fn invalidate(recorder: &Recorder, pass: &RenderPass, is_meant: impl Fn(bool, bool, bool) -> bool) {
+    fn flags<T: PartialEq>(operations: Operations<T>) -> [bool; 2] {
+        [operations.load == LoadOp::Load, operations.store == StoreOp::Store]
     }
-    Ok(())
+    let (depth, stencil) = depth_and_stencil(pass);
+    let [depth, stencil] = [depth.map(flags), stencil.map(flags)]
+        .map(|aspect| aspect.is_some_and(|[loads, stores]| is_meant(false, loads, stores)));
+    let colors = pass.colors().filter_map(|(index, each)| {
+        let [loads, stores] = flags(each.operations);
+        let is_meant = is_meant(each.resolve_target.is_some(), loads, stores);
+        is_meant.then_some((glow::COLOR_ATTACHMENT0 + index, is_whole_mip(&each.view)))
+    });
+    let tests =
+        pass.depth_stencil().into_iter().flat_map(|DepthStencilAttachment { view, .. }| {
+            let is_packed = view.format.storage().is_some_and(|storage| storage.is_packed());
+            let is_whole = is_whole_mip(view) && (!is_packed || depth == stencil);
+            let aspects = [(glow::DEPTH_ATTACHMENT, depth), (glow::STENCIL_ATTACHMENT, stencil)];
+            aspects
+                .into_iter()
+                .filter_map(move |(point, is_meant)| is_meant.then_some((point, is_whole)))
+        });
+    clear::invalidate(recorder, glow::READ_FRAMEBUFFER, colors.chain(tests));
+}
+
+fn is_whole_mip(view: &TextureView) -> bool {
+    view.texture.descriptor.mip_size(view.mips.start)[2] == 1
 }

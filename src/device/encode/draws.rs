@@ -5,11 +5,13 @@ use std::sync::Arc;
 use glow::HasContext;
 
 use super::encoder::{Encoder, check_alignment};
+use super::send::Skipped;
 use crate::device::emulate::rotation::{Assembly, Indices};
 use crate::device::lower::pipeline::Lowered;
 use crate::device::lower::vertices::Elements;
 use crate::device::{DrawError, gl_int};
 use crate::gl::extensions::{BASE_VERTEX, PROVOKING_VERTEX};
+use crate::gl::record::Recorder;
 use crate::webgpu::{BufferRange, IndexFormat, Unsupported, require};
 
 impl Encoder<'_> {
@@ -17,7 +19,7 @@ impl Encoder<'_> {
     ///
     /// # Safety
     /// - The context is current, and the state that the encoder owns is as it left it.
-    /// - The pipeline is from this encoder's device, and each [`BufferRange`] lies in a live buffer.
+    /// - Each [`BufferRange`] lies in a live buffer.
     /// - The framebuffer matches the pipeline's formats and sample count.
     /// - Either the slots are filled, or each object in the bind groups is as it was described, and
     ///   stays alive and unwritten by the host until [`finish`](Self::finish).
@@ -29,32 +31,32 @@ impl Encoder<'_> {
         first_instance: u32,
     ) -> Result<(), DrawError> {
         let pipeline = &self.current_pipeline()?;
-        let end = u64::from(first_vertex) + u64::from(vertex_count);
-        self.plan(
-            pipeline,
-            [Elements { skip: 0, end }, instances(first_instance, instance_count)],
-        )?;
+        let (end, rotates) =
+            (u64::from(first_vertex) + u64::from(vertex_count), pipeline.description.rotates);
+        let base = self.base(if rotates { first_vertex.cast_signed().max(0) } else { 0 });
+        let vertices = Elements { skip: base.skipped.into(), end };
+        self.plan(pipeline, [vertices, instances(first_instance, instance_count)])?;
         gl_int(end)?;
         let (first, count) = (gl_int(first_vertex)?, gl_int(vertex_count)?);
-        let instances = gl_int(instance_count)?;
-        let assembly = pipeline.assembly();
+        let (instances, assembly) = (gl_int(instance_count)?, pipeline.assembly());
         if assembly.indices(vertex_count) == 0 || instances == 0 || !pipeline.writes_anything() {
             return Ok(());
         }
-        unsafe {
-            if !pipeline.description.rotates {
-                self.send(pipeline, first_instance)?;
-                self.gl.draw_arrays_instanced(pipeline.mode(), first, count, instances);
-                return Ok(());
-            }
-            let wanted = first_vertex..first_vertex + vertex_count;
-            let Indices { buffer, offset, count } = self.rotated(assembly, None, wanted)?;
-            self.send(pipeline, first_instance)?;
-            self.send_indices(buffer, None, false)?;
-            let (mode, format) = (assembly.list() as u32, glow::UNSIGNED_INT);
-            self.gl.draw_elements_instanced(mode, count, format, offset, instances);
+        if rotates {
+            let (indices, kinds) = (
+                self.pattern(assembly, vertex_count)?,
+                [assembly.list() as u32, glow::UNSIGNED_INT],
+            );
+            return self.send_indexed(
+                pipeline,
+                (indices, kinds),
+                base,
+                (first_instance, instances),
+            );
         }
-        Ok(())
+        self.send(pipeline, Skipped { vertices: 0, instances: first_instance }, |recorder| unsafe {
+            recorder.gl.draw_arrays_instanced(pipeline.mode(), first, count, instances)
+        })
     }
 
     /// `drawIndexed`
@@ -76,8 +78,8 @@ impl Encoder<'_> {
         let needed = bytes(first_index) + bytes(index_count);
         require!(needed <= size, DrawError::IndexBufferTooSmall { needed, size });
 
-        let gl_adds_base = self.gl_adds_base(pipeline, base_vertex)?;
-        let vertices = Elements { skip: if gl_adds_base { 0 } else { base_vertex.into() }, end: 0 };
+        let base = self.base(base_vertex);
+        let vertices = Elements { skip: base.skipped.into(), end: 0 };
         self.plan(pipeline, [vertices, instances(first_instance, instance_count)])?;
         let offset = gl_int(offset.saturating_add(bytes(first_index)))?;
         let (count, instances) = (gl_int(index_count)?, gl_int(instance_count)?);
@@ -89,24 +91,22 @@ impl Encoder<'_> {
         if assembly.indices(index_count) == 0 || instances == 0 || !pipeline.writes_anything() {
             return Ok(());
         }
-        let mode = pipeline.mode();
-        unsafe {
-            let (Indices { buffer, offset, count }, format) = if pipeline.description.rotates {
-                let wanted = first_index..first_index + index_count;
-                (self.rotated(assembly, Some((range, format)), wanted)?, glow::UNSIGNED_INT)
-            } else {
-                (Indices { buffer, offset, count }, format as u32)
-            };
-            self.send(pipeline, first_instance)?;
-            self.send_indices(buffer, None, false)?;
-            if gl_adds_base {
-                let numbers = [count, offset, instances, base_vertex];
-                self.device.driver.platform.draw_with_base_vertex([mode, format], numbers);
-            } else {
-                self.gl.draw_elements_instanced(mode, count, format, offset, instances);
+        let (indices, format) = match pipeline.description.rotates {
+            true => {
+                self.prepare(pipeline)?;
+                (
+                    self.rotated((range, format, assembly), [first_index, index_count])?,
+                    glow::UNSIGNED_INT,
+                )
             }
-        }
-        Ok(())
+            false => (Indices { buffer, offset, count }, format as u32),
+        };
+        self.send_indexed(
+            pipeline,
+            (indices, [pipeline.mode(), format]),
+            base,
+            (first_instance, instances),
+        )
     }
 
     /// `drawIndirect`. `arguments` starts with the four numbers of [`draw`](Self::draw). It needs
@@ -119,11 +119,9 @@ impl Encoder<'_> {
     pub unsafe fn draw_indirect(&mut self, arguments: BufferRange) -> Result<(), DrawError> {
         let pipeline = &self.current_pipeline()?;
         let offset = self.plan_indirect(pipeline, arguments, 16)?;
-        unsafe {
-            self.send_indirect(pipeline, arguments, |gl| {
-                gl.draw_arrays_indirect_offset(pipeline.mode(), offset)
-            })
-        }
+        self.send_indirect(pipeline, arguments.buffer, |gl| unsafe {
+            gl.draw_arrays_indirect_offset(pipeline.mode(), offset)
+        })
     }
 
     /// `drawIndexedIndirect`. `arguments` starts with the five numbers of
@@ -137,22 +135,28 @@ impl Encoder<'_> {
     ) -> Result<(), DrawError> {
         let pipeline = &self.current_pipeline()?;
         let (indices, format) = self.indices(pipeline)?;
-        let offset = self.plan_indirect(pipeline, arguments, 20)?;
-        // GL counts the first index from the start of the buffer, so a later range is copied to one.
-        let part = match indices.offset {
-            0 => None,
-            start => Some([gl_int(start)?, gl_int(indices.size)?]),
-        };
-        unsafe {
-            self.send_indices(indices.buffer, part, true)?;
-            self.send_indirect(pipeline, arguments, |gl| {
-                gl.draw_elements_indirect_offset(pipeline.mode(), format as u32, offset)
-            })
+        let mut numbers = (arguments.buffer, self.plan_indirect(pipeline, arguments, 20)?);
+        if indices.offset > 0 {
+            self.prepare(pipeline)?;
+            numbers = self.move_arguments(numbers, indices, format)?;
         }
+        self.send_indices(indices.buffer, true);
+        self.send_indirect(pipeline, numbers.0, |gl| unsafe {
+            gl.draw_elements_indirect_offset(pipeline.mode(), format as u32, numbers.1)
+        })
     }
 
     fn current_pipeline(&self) -> Result<Arc<Lowered>, DrawError> {
-        self.pipeline.clone().ok_or(DrawError::MissingPipeline)
+        let pipeline = self.pipeline.clone().ok_or(DrawError::MissingPipeline)?;
+        self.check_device(&pipeline).map(|()| pipeline)
+    }
+
+    pub(super) fn check_device(&self, pipeline: &Lowered) -> Result<(), DrawError> {
+        require!(
+            pipeline.description.device.device == self.abilities.device,
+            DrawError::ForeignPipeline
+        );
+        Ok(())
     }
 
     /// The index buffer, if there is one that suits the pipeline.
@@ -166,17 +170,32 @@ impl Encoder<'_> {
         Ok((range, format))
     }
 
-    /// Whether GL's draw call takes the base vertex. Otherwise the attribute pointers do, which
-    /// `vertex_index` does not see, and which cannot go below the start of a buffer.
-    fn gl_adds_base(&self, pipeline: &Lowered, base_vertex: i32) -> Result<bool, DrawError> {
-        let capabilities = self.device.capabilities();
-        if base_vertex != 0 && pipeline.description.reads_vertex_index {
-            capabilities.require("a baseVertex with vertex_index", BASE_VERTEX)?;
-            return Ok(true);
+    /// Who adds a base vertex. The attribute pointers cannot go below the start of a buffer.
+    fn base(&self, base_vertex: i32) -> Base {
+        let driver = &self.abilities.driver;
+        let is_wanted = base_vertex < 0 || !driver.skips_vertices();
+        match is_wanted && driver.has(BASE_VERTEX) {
+            true => Base { in_call: base_vertex, skipped: 0 },
+            false => Base { in_call: 0, skipped: base_vertex },
         }
-        let is_wanted =
-            base_vertex < 0 || (base_vertex > 0 && !capabilities.faults.bad_base_vertex);
-        Ok(is_wanted && capabilities.has(BASE_VERTEX))
+    }
+
+    /// `kinds` are the GL primitive and the GL type of the indices.
+    fn send_indexed(
+        &mut self,
+        pipeline: &Arc<Lowered>,
+        (Indices { buffer, offset, count }, kinds @ [mode, format]): (Indices, [u32; 2]),
+        base: Base,
+        (first_instance, instances): (u32, i32),
+    ) -> Result<(), DrawError> {
+        self.send_indices(buffer, false);
+        let skipped = Skipped { vertices: base.skipped.cast_unsigned(), instances: first_instance };
+        self.send(pipeline, skipped, |Recorder { gl, context, .. }| match base.in_call {
+            0 => unsafe { gl.draw_elements_instanced(mode, count, format, offset, instances) },
+            base => unsafe {
+                context.platform.draw_with_base_vertex(kinds, [count, offset, instances, base])
+            },
+        })
     }
 
     /// Returns the offset of the arguments, which take `needed` bytes.
@@ -189,29 +208,33 @@ impl Encoder<'_> {
         check_alignment(offset, 4)?;
         require!(needed <= size, DrawError::IndirectBufferTooSmall { needed, size });
         self.plan(pipeline, [Elements::default(); 2])?;
-        self.device.capabilities().require_es31("an indirect draw")?;
+        self.abilities.driver.require_es31("an indirect draw")?;
         pipeline.refuse_rotation("an indirect draw")?;
         Ok(gl_int(offset)?)
     }
 
-    /// # Safety
-    /// As for [`draw_indirect`](Self::draw_indirect), after [`plan_indirect`](Self::plan_indirect).
-    unsafe fn send_indirect(
+    fn send_indirect(
         &mut self,
         pipeline: &Arc<Lowered>,
-        arguments: BufferRange,
+        arguments: glow::Buffer,
         draw: impl FnOnce(&glow::Context),
     ) -> Result<(), DrawError> {
-        if pipeline.writes_anything() {
-            unsafe {
-                self.send(pipeline, 0)?;
-                self.gl.bind_buffer(glow::DRAW_INDIRECT_BUFFER, Some(arguments.buffer));
-                draw(self.gl);
-                self.gl.bind_buffer(glow::DRAW_INDIRECT_BUFFER, None);
-            }
+        if !pipeline.writes_anything() {
+            return Ok(());
         }
-        Ok(())
+        self.send(pipeline, Skipped::default(), |Recorder { gl, .. }| unsafe {
+            gl.bind_buffer(glow::DRAW_INDIRECT_BUFFER, Some(arguments));
+            draw(gl);
+            gl.bind_buffer(glow::DRAW_INDIRECT_BUFFER, None);
+        })
     }
+}
+
+/// A base vertex, as GL's draw call takes it or as the attribute pointers skip it.
+#[derive(Clone, Copy)]
+struct Base {
+    in_call: i32,
+    skipped: i32,
 }
 
 fn instances(first: u32, count: u32) -> Elements {

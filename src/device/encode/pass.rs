@@ -1,12 +1,8 @@
 //! `GPURenderPassEncoder`: an [`Encoder`] with a framebuffer of its own.
 
-use glow::HasContext;
-
-use super::{Encoder, attachments};
-use crate::device::context::Context;
+use super::Encoder;
+use super::attachments::{self, Target};
 use crate::device::{Device, DrawError, RenderPipeline};
-use crate::gl::extensions::VIEWPORT_ARRAY;
-use crate::gl::int;
 use crate::webgpu::{
     BindGroup, BufferRange, BufferUsages, HostBuffer, IndexFormat, PassError, RenderPass, require,
 };
@@ -21,11 +17,6 @@ use crate::webgpu::{
 pub struct RenderPassEncoder<'a> {
     encoder: Encoder<'a>,
     pass: &'a RenderPass,
-    /// The clears wait for the first draw, so that the copies for its views do not split the pass.
-    is_cleared: bool,
-    /// The viewport and the scissor that GL has not been sent yet.
-    viewport: Option<([f32; 4], [f32; 2])>,
-    scissor: Option<[u32; 4]>,
 }
 
 impl Device {
@@ -39,23 +30,20 @@ impl Device {
         gl: &'a glow::Context,
         pass: &'a RenderPass,
     ) -> Result<RenderPassEncoder<'a>, DrawError> {
-        attachments::admit(Context::new(gl, &self.driver, &self.translator.0), pass)?;
+        attachments::admit(&self.translator.0.driver, pass)?;
         let mut encoder = unsafe { self.begin(gl) }?;
-        encoder.use_bind_groups();
-        encoder.pass = Some(pass);
-        if let Err(error) = unsafe { attachments::attach(&mut encoder, pass) } {
+        if let Err(error) = encoder.attach(pass) {
             unsafe { encoder.finish() };
             return Err(error);
         }
-        let [width, height] = pass.size().map(|side| side as f32);
-        let viewport = Some(([0.0, 0.0, width, height], [0.0, 1.0]));
-        Ok(RenderPassEncoder { encoder, pass, is_cleared: false, viewport, scissor: None })
+        Ok(RenderPassEncoder { encoder, pass })
     }
 }
 
-impl<'a> RenderPassEncoder<'a> {
+impl RenderPassEncoder<'_> {
     /// `setPipeline`
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) -> Result<(), DrawError> {
+        self.encoder.check_device(&pipeline.0)?;
         pipeline.check_pass(self.pass)?;
         self.encoder.set_pipeline(pipeline);
         Ok(())
@@ -98,11 +86,10 @@ impl<'a> RenderPassEncoder<'a> {
     }
 
     /// `setViewport`, with x, y, width and height, and the depths of the near and the far plane.
-    /// Without viewport arrays, GL has only whole pixels, and each edge is rounded to the nearest.
     pub fn set_viewport(&mut self, rectangle: [f32; 4], depths: [f32; 2]) -> Result<(), DrawError> {
-        let capabilities = self.encoder.device.capabilities();
+        let driver = &self.encoder.abilities.driver;
         let ([x, y, width, height], [near, far]) = (rectangle, depths);
-        let side = capabilities.limits.attachment_size() as f32;
+        let side = driver.limits.attachment_size() as f32;
         let fits = |start: f32, length: f32| {
             (0.0..=side).contains(&length) && start >= -2.0 * side && start + length < 2.0 * side
         };
@@ -110,10 +97,9 @@ impl<'a> RenderPassEncoder<'a> {
             fits(x, width) && fits(y, height) && 0.0 <= near && near <= far && far <= 1.0,
             PassError::Viewport.into()
         );
-        let [left, top, right, bottom] = [x, y, x + width, y + height].map(f32::round);
-        let whole = [left, top, right - left, bottom - top];
-        let has_fractions = capabilities.has(VIEWPORT_ARRAY);
-        self.viewport = Some((if has_fractions { rectangle } else { whole }, depths));
+        if let Some(Target { bounds, .. }) = &mut self.encoder.target {
+            (bounds.viewport, bounds.depths) = (rectangle, depths);
+        }
         Ok(())
     }
 
@@ -124,7 +110,9 @@ impl<'a> RenderPassEncoder<'a> {
             x.saturating_add(width) <= size[0] && y.saturating_add(height) <= size[1],
             PassError::Scissor { rectangle, size }.into()
         );
-        self.scissor = Some(rectangle);
+        if let Some(Target { bounds, .. }) = &mut self.encoder.target {
+            bounds.scissor = Some(rectangle);
+        }
         Ok(())
     }
 
@@ -142,7 +130,6 @@ impl<'a> RenderPassEncoder<'a> {
     ///
     /// # Safety
     /// - The context is current, and the state that the encoder owns is as it left it.
-    /// - The pipeline is from this encoder's device.
     /// - Each buffer, texture and sampler is as it was described, and stays alive and unwritten by
     ///   the host until the pass ends.
     pub unsafe fn draw(
@@ -152,7 +139,7 @@ impl<'a> RenderPassEncoder<'a> {
         first_vertex: u32,
         first_instance: u32,
     ) -> Result<(), DrawError> {
-        unsafe { self.ready()?.draw(vertex_count, instance_count, first_vertex, first_instance) }
+        unsafe { self.encoder.draw(vertex_count, instance_count, first_vertex, first_instance) }
     }
 
     /// `drawIndexed`
@@ -170,7 +157,7 @@ impl<'a> RenderPassEncoder<'a> {
     ) -> Result<(), DrawError> {
         let (count, instances) = (index_count, instance_count);
         unsafe {
-            self.ready()?.draw_indexed(count, instances, first_index, base_vertex, first_instance)
+            self.encoder.draw_indexed(count, instances, first_index, base_vertex, first_instance)
         }
     }
 
@@ -185,7 +172,7 @@ impl<'a> RenderPassEncoder<'a> {
         offset: u64,
     ) -> Result<(), DrawError> {
         let arguments = range(buffer, BufferUsages::INDIRECT, offset, None)?;
-        unsafe { self.ready()?.draw_indirect(arguments) }
+        unsafe { self.encoder.draw_indirect(arguments) }
     }
 
     /// `drawIndexedIndirect`
@@ -198,7 +185,7 @@ impl<'a> RenderPassEncoder<'a> {
         offset: u64,
     ) -> Result<(), DrawError> {
         let arguments = range(buffer, BufferUsages::INDIRECT, offset, None)?;
-        unsafe { self.ready()?.draw_indexed_indirect(arguments) }
+        unsafe { self.encoder.draw_indexed_indirect(arguments) }
     }
 
     /// `end`. It resolves and discards, and then does what [`Encoder::finish`] does. No framebuffer
@@ -207,45 +194,9 @@ impl<'a> RenderPassEncoder<'a> {
     /// # Safety
     /// The context is current, and the attachments and the textures that draws have read are alive.
     pub unsafe fn end(mut self) -> Result<(), DrawError> {
-        unsafe {
-            self.clear();
-            let outcome = attachments::store(&mut self.encoder, self.pass);
-            self.encoder.finish();
-            outcome
-        }
-    }
-
-    /// # Safety
-    /// As for [`draw`](Self::draw).
-    unsafe fn clear(&mut self) {
-        if !std::mem::replace(&mut self.is_cleared, true) {
-            unsafe { attachments::clear(&self.encoder, self.pass) };
-        }
-    }
-
-    /// The encoder, with the attachments cleared and the viewport and scissor sent.
-    ///
-    /// # Safety
-    /// As for [`draw`](Self::draw).
-    unsafe fn ready(&mut self) -> Result<&mut Encoder<'a>, DrawError> {
-        let gl = self.encoder.gl;
-        unsafe {
-            if !self.is_cleared {
-                self.encoder.prepare_views()?;
-                self.clear();
-            }
-            let platform = &self.encoder.device.driver.platform;
-            if let Some(rectangle) = self.scissor.take() {
-                platform.set_scissor_test(gl, true);
-                platform.set_scissor_box(gl, rectangle.map(int));
-            }
-            if let Some((rectangle, depths @ [near, far])) = self.viewport.take() {
-                platform.set_viewport(gl, rectangle);
-                gl.depth_range(near.into(), far.into());
-                self.encoder.know_depth_range(depths);
-            }
-        }
-        Ok(&mut self.encoder)
+        let outcome = self.encoder.store(self.pass);
+        unsafe { self.encoder.finish() };
+        outcome
     }
 }
 

@@ -4,7 +4,7 @@ use crate::device::DrawError;
 use crate::webgpu::validate::Checked;
 use crate::webgpu::{
     BindGroup, BindGroupLayoutEntry, Binding, BindingResource, BindingType, BufferBindingType,
-    HostBuffer, Layout, PipelineId, ShaderStages, StorageTextureAccess, require,
+    HostBuffer, Layout, ShaderStages, StorageTextureAccess, UniqueId, require,
 };
 
 /// What a pipeline asks of the bind groups.
@@ -13,7 +13,7 @@ pub struct PipelineLayout {
     /// The entries of each group, in order of binding.
     pub groups: Vec<Vec<BindGroupLayoutEntry>>,
     /// Only an automatic layout has one.
-    pub exclusive: Option<PipelineId>,
+    pub exclusive: Option<UniqueId>,
     /// The bytes that the shaders read of each buffer. One that both stages read is here twice.
     sizes: Vec<(Position, u64)>,
     pub has_writable: bool,
@@ -31,7 +31,7 @@ impl PipelineLayout {
         let mut layout = Self {
             has_writable: checked.bind_groups.iter().flatten().any(is_writable),
             groups: checked.bind_groups,
-            exclusive: matches!(given, Layout::Auto).then(PipelineId::unique),
+            exclusive: matches!(given, Layout::Auto).then(UniqueId::unique),
             sizes: Vec::new(),
         };
         let shaders = checked.fragment.iter().chain([&checked.vertex]);

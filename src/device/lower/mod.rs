@@ -7,7 +7,7 @@ pub mod program;
 pub mod programs;
 pub mod sources;
 pub mod state;
-pub mod texel;
+
 pub mod translator;
 pub mod uniforms;
 pub mod vertices;

@@ -6,9 +6,9 @@ use super::groups::PipelineLayout;
 use super::program::Program;
 use super::sources::{self, Source};
 use super::state::FixedState;
+use super::translator::Abilities;
 use super::vertices::{self, Stream};
 use crate::device::DeviceDescriptor;
-use crate::device::context::Abilities;
 use crate::webgpu::validate::Checked;
 use crate::webgpu::{
     BindGroupLayout, BindGroupLayoutEntry, PassError, PassLayout, RenderPass,
@@ -22,7 +22,8 @@ pub struct Description {
     pub layout: PipelineLayout,
     pub state: FixedState,
     pub streams: Vec<Stream>,
-    pub reads_vertex_index: bool,
+
+    pub is_multisampled: bool,
     /// Whether its primitives must be rotated, to take `flat` values from their first vertex.
     pub rotates: bool,
     pass: PassLayout,
@@ -39,9 +40,10 @@ impl Description {
         let entry = checked.vertex.entry();
         Self {
             label: descriptor.label.to_owned(),
-            state: FixedState::new(descriptor, entry.outputs.clip_distances),
+            state: FixedState::new(descriptor, entry.outputs.clip_distances, &device.driver),
             streams: vertices::streams(descriptor.vertex.buffers, &entry.inputs),
-            reads_vertex_index: entry.inputs.has(naga::BuiltIn::VertexIndex),
+
+            is_multisampled: descriptor.multisample.count > 1,
             layout: PipelineLayout::new(descriptor.layout, checked),
             rotates,
             pass: PassLayout::of_pipeline(descriptor),

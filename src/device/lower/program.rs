@@ -5,6 +5,7 @@ use std::sync::{Arc, Once};
 use glow::HasContext;
 
 use super::uniforms::Uniforms;
+use crate::gl::record::Recorder;
 use crate::shader::translate::Translation;
 
 #[derive(Debug)]
@@ -18,14 +19,9 @@ pub struct Program {
 }
 
 impl Program {
-    /// # Safety
-    /// `gl` is current, and has linked `raw` from `translation`.
-    pub unsafe fn new(
-        gl: &glow::Context,
-        raw: glow::Program,
-        translation: Arc<Translation>,
-    ) -> Self {
-        let slots = &translation.slots;
+    /// `raw` has been linked from `translation`.
+    pub fn new(recorder: &Recorder, raw: glow::Program, translation: Arc<Translation>) -> Self {
+        let (gl, slots) = (recorder.gl, &translation.slots);
         unsafe {
             // A name is missing when the driver has optimised its variable away.
             // Every block starts at slot 0, and in a browser the question is a round trip.
@@ -40,7 +36,7 @@ impl Program {
                 samplers.filter_map(|(name, unit)| locate(name).zip((*unit).try_into().ok()));
             Self {
                 raw,
-                uniforms: Uniforms::locate(gl, raw, slots),
+                uniforms: Uniforms::locate(recorder, raw, slots),
                 samplers: samplers.collect(),
                 translation,
                 first_use: Once::new(),
@@ -48,9 +44,7 @@ impl Program {
         }
     }
 
-    /// # Safety
-    /// `gl` is current, and linked this program.
-    pub unsafe fn bind(&self, gl: &glow::Context) {
+    pub fn bind(&self, Recorder { gl, .. }: &Recorder) {
         unsafe {
             gl.use_program(Some(self.raw));
             self.first_use.call_once(|| {

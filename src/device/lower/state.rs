@@ -2,11 +2,13 @@
 
 use glow::HasContext;
 
-use crate::gl::{IS_WEBGL, apply_stencil, set_enabled};
+use crate::gl::extensions::DRAW_BUFFERS_INDEXED;
+use crate::gl::record::Recorder;
+use crate::gl::{Driver, IS_WEBGL, apply_stencil, set_enabled};
 use crate::webgpu::{
     ColorTargetState, ColorWrites, CullMode, PrimitiveState, RenderPipelineDescriptor,
 };
-use crate::{CompareFunction, Platform, StencilState, Storage};
+use crate::{CompareFunction, DepthStencilFormat, StencilState, Storage};
 
 /// A member is `None` where it would have no effect.
 #[derive(Clone, Debug)]
@@ -16,17 +18,31 @@ pub struct FixedState {
     depth: Option<(CompareFunction, bool)>,
     /// The slope's scale, the constant and the clamp.
     bias: Option<[f32; 3]>,
+    /// The driver's unit of that constant, on fixed-point depth and on float depth.
+    bias_units: [f32; 2],
     stencil: Option<StencilState>,
     pub sample_mask: Option<u32>,
-    depth_storage: Option<Storage>,
+    depth_format: Option<DepthStencilFormat>,
     alpha_to_coverage: bool,
     pub reads_blend_constant: bool,
     clip_distances: u32,
     targets: Vec<(u32, ColorTargetState)>,
+    /// A bit for each target that must be left out of the draw buffers, since the context cannot give
+    /// it an empty mask of its own.
+    pub muted: u32,
 }
 
 impl FixedState {
-    pub fn new(descriptor: &RenderPipelineDescriptor<'_>, clip_distances: u32) -> Self {
+    pub fn new(
+        descriptor: &RenderPipelineDescriptor<'_>,
+        clip_distances: u32,
+        driver: &Driver,
+    ) -> Self {
+        let is_written = |(_, target): &(u32, &ColorTargetState)| !target.write_mask.is_empty();
+        let mutes =
+            !driver.has(DRAW_BUFFERS_INDEXED) && descriptor.targets().any(|each| is_written(&each));
+        let (muted, targets): (Vec<_>, Vec<_>) =
+            descriptor.targets().partition(|each| mutes && !is_written(each));
         // The host may keep a format in storage that has both aspects, so ask the format.
         let with_depth = descriptor.depth_stencil.filter(|state| state.format.has_depth());
         let with_stencil = descriptor.depth_stencil.filter(|state| state.format.has_stencil());
@@ -48,23 +64,28 @@ impl FixedState {
             bias: bias.filter(|[slope, constant, _]| *slope != 0.0 || *constant != 0.0),
             stencil: stencil.filter(|state| [state.front, state.back] != [Default::default(); 2]),
             sample_mask: descriptor.multisample.effective_mask(),
-            depth_storage: with_depth.map(|state| Storage::choices(state.format)[0]),
+            bias_units: [1.0; 2],
+            depth_format: with_depth.map(|state| state.format),
             alpha_to_coverage: descriptor.multisample.alpha_to_coverage_enabled,
             reads_blend_constant: descriptor
                 .targets()
                 .any(|(_, target)| target.blend.is_some_and(|blend| blend.reads_constant())),
             clip_distances,
-            targets: descriptor.targets().map(|(index, target)| (index, *target)).collect(),
+            targets: targets.into_iter().map(|(index, target)| (index, *target)).collect(),
+            muted: muted.iter().fold(0, |bits, (index, _)| bits | 1_u32.unbounded_shl(*index)),
         }
     }
 
-    /// Converts a constant bias, if there is one, to the driver's `unit` on the depth's storage.
-    pub fn scale_bias(&mut self, unit: impl FnOnce(Storage) -> f32) {
-        if let Some(([_, constant, _], storage)) = self.bias.as_mut().zip(self.depth_storage)
-            && *constant != 0.0
-        {
-            *constant /= unit(storage);
-        }
+    /// If there is a constant bias, takes the driver's `unit` for it on each storage that the depth can
+    /// have.
+    pub fn scale_bias(&mut self, mut unit: impl FnMut(Storage) -> f32) {
+        let Some(format) =
+            self.depth_format.filter(|_| self.bias.is_some_and(|bias| bias[1] != 0.0))
+        else {
+            return;
+        };
+        let storages = Storage::choices(format);
+        self.bias_units = [storages[0], storages[storages.len() - 1]].map(&mut unit);
     }
 
     /// Whether it blends with a second source, which only a pipeline with one target can.
@@ -76,16 +97,14 @@ impl FixedState {
 
     /// Sets what differs from `previous`. With none, the context's neutral switches are in place
     /// and the rest is unknown.
-    ///
-    /// # Safety
-    /// `gl` is current, `platform` belongs to it, and its capabilities admitted this state.
-    pub unsafe fn apply(
+    pub fn apply(
         &self,
-        gl: &glow::Context,
-        platform: &Platform,
+        recorder: &Recorder,
         reference: u8,
         previous: Option<(&Self, u8)>,
+        has_float_depth: impl FnOnce() -> bool,
     ) {
+        let (gl, platform) = (recorder.gl, &recorder.context.platform);
         let is_new_reference = previous.is_some_and(|(_, old)| old != reference);
         let previous = previous.map(|(state, _)| state);
         macro_rules! changed {
@@ -127,10 +146,12 @@ impl FixedState {
                     gl.depth_mask(writes);
                 }
             }
-            if changed!(bias) {
+            if changed!(bias) || changed!(bias_units) {
                 set_enabled(gl, glow::POLYGON_OFFSET_FILL, self.bias.is_some());
-                if let Some(bias) = self.bias {
-                    platform.set_polygon_offset(gl, bias);
+                if let Some([slope, constant, clamp]) = self.bias {
+                    let [fixed, float] = self.bias_units;
+                    let unit = if fixed != float && has_float_depth() { float } else { fixed };
+                    platform.set_polygon_offset(gl, [slope, constant / unit, clamp]);
                 }
             }
             if changed!(stencil) || is_new_reference {
@@ -149,21 +170,15 @@ impl FixedState {
                     platform.set_blend(gl, 0, [glow::FUNC_ADD; 2], [glow::ONE; 4]);
                 }
                 for (index, target) in &self.targets {
-                    apply_target(gl, platform, *index, target);
+                    apply_target(recorder, *index, target);
                 }
             }
         }
     }
 }
 
-/// # Safety
-/// As for [`FixedState::apply`].
-unsafe fn apply_target(
-    gl: &glow::Context,
-    platform: &Platform,
-    index: u32,
-    target: &ColorTargetState,
-) {
+fn apply_target(recorder: &Recorder, index: u32, target: &ColorTargetState) {
+    let (gl, platform) = (recorder.gl, &recorder.context.platform);
     let channels = [ColorWrites::RED, ColorWrites::GREEN, ColorWrites::BLUE, ColorWrites::ALPHA];
     unsafe {
         platform.set_colour_mask(gl, index, channels.map(|each| target.write_mask.contains(each)));

@@ -3,13 +3,39 @@
 use std::sync::Arc;
 
 use super::pipeline::Description;
-use crate::device::context::{Abilities, DeviceDescriptor};
+use crate::gl::Driver;
 use crate::gl::extensions::PROVOKING_VERTEX;
 use crate::shader::translate::{ProgramKey, Translation, needs_first_vertex, translate};
-use crate::webgpu::{PipelineError as Error, RenderPipelineDescriptor, validate};
+use crate::shader::{ShaderModule, WgslError};
+use crate::webgpu::{
+    BindGroupLayout, BindGroupLayoutEntry, Features, Limits, PassError, PipelineError as Error,
+    RenderPass, RenderPassDescriptor, RenderPipelineDescriptor, UniqueId, ValidationError,
+    validate,
+};
 
-/// Validates and translates pipelines for one [`Device`](crate::pipeline::Device), on any thread. It is cheap
-/// to clone.
+/// The WebGPU device that the host presents.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct DeviceDescriptor {
+    /// The features that were requested.
+    pub features: Features,
+    /// The limits that were requested.
+    pub limits: Limits,
+    /// Uses only the calls and the GLSL of core ES 3.0, except to undo what the host has set with
+    /// others. The driver's limits stay as they are. State that ES 3.0 has once, such as the blend
+    /// state and the viewport, is restored to every draw buffer and viewport as the first had it.
+    pub portable: bool,
+}
+
+/// What the WebGPU device offers, and what the context can do. Any thread can hold it.
+#[derive(Debug)]
+pub struct Abilities {
+    pub device: UniqueId,
+    pub descriptor: DeviceDescriptor,
+    pub driver: Arc<Driver>,
+}
+
+/// Does for one [`Device`](crate::pipeline::Device) all that needs no context, with its features and
+/// limits, on any thread. It is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Translator(pub(crate) Arc<Abilities>);
 
@@ -23,6 +49,27 @@ pub struct TranslatedPipeline {
 }
 
 impl Translator {
+    /// `createShaderModule`
+    pub fn create_shader_module(&self, source: &str) -> Result<ShaderModule, WgslError> {
+        ShaderModule::new(source, self.0.descriptor.features)
+    }
+
+    /// `createBindGroupLayout`
+    pub fn create_bind_group_layout(
+        &self,
+        entries: &[BindGroupLayoutEntry],
+    ) -> Result<BindGroupLayout, ValidationError> {
+        BindGroupLayout::new(entries, self.0.descriptor.features, &self.0.descriptor.limits)
+    }
+
+    /// Applies the rules of `beginRenderPass`.
+    pub fn describe_render_pass(
+        &self,
+        descriptor: RenderPassDescriptor,
+    ) -> Result<RenderPass, PassError> {
+        RenderPass::new(descriptor, &self.0.descriptor.limits)
+    }
+
     /// The first step of `createRenderPipelineAsync`. It finds every error but the driver's, and
     /// those that the device must measure.
     pub fn translate(
@@ -38,21 +85,20 @@ impl Translator {
         &self,
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<(Description, ProgramKey), Error> {
-        let Abilities { descriptor: DeviceDescriptor { features, limits, .. }, capabilities } =
+        let Abilities { descriptor: DeviceDescriptor { features, limits, .. }, driver, .. } =
             &*self.0;
         let checked = validate::check(descriptor, *features, limits)?;
-        if let Err(unsupported) = capabilities.check_pipeline(descriptor, &checked) {
+        if let Err(unsupported) = driver.check_pipeline(descriptor, &checked) {
             // An invalid pipeline is reported as invalid, so apply the costly rules too.
             validate(descriptor, *features, limits)?;
             return Err(unsupported.into());
         }
-        let key = ProgramKey::new(descriptor, &checked, capabilities.faults);
-        let rotates =
-            !capabilities.has(PROVOKING_VERTEX) && needs_first_vertex(descriptor, &checked)?;
+        let key = ProgramKey::new(descriptor, &checked, driver.faults);
+        let rotates = !driver.has(PROVOKING_VERTEX) && needs_first_vertex(descriptor, &checked)?;
         Ok((Description::new(descriptor, checked, rotates, self.0.clone()), key))
     }
 
     pub(crate) fn write_glsl(&self, key: &ProgramKey) -> Result<Arc<Translation>, Error> {
-        translate(key, &self.0.capabilities).map(Arc::new)
+        translate(key, &self.0.driver).map(Arc::new)
     }
 }

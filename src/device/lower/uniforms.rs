@@ -3,34 +3,46 @@
 //! Bind groups and render passes know the values. GL is asked only for a host that fills the slots
 //! or sets the depth range itself.
 
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
+
 use glow::HasContext;
 
 use super::groups::Groups;
 use super::sources::Source;
 use crate::gl::extensions::TEXTURE_VIEW;
-use crate::gl::{Driver, flat_target};
+use crate::gl::record::Recorder;
+use crate::gl::record::attach::flat_target;
 use crate::shader::translate::{Query, Slots};
 use crate::webgpu::SlotKind;
 
 #[derive(Debug)]
 pub struct Uniforms {
-    first_instance: Option<glow::UniformLocation>,
-    hidden: Vec<(glow::UniformLocation, Query)>,
+    first_instance: Option<Uniform>,
+    hidden: Vec<(Uniform, Query)>,
 }
 
-/// What the current program has been given. The default is unknown.
-#[derive(Debug, Default)]
-pub struct SentUniforms {
-    first_instance: Option<u32>,
-    /// Whether it has the answers that are known without asking GL.
-    pub has_known: bool,
+/// With the value that the program has, which GL starts at 0 and only we change.
+#[derive(Debug)]
+struct Uniform(glow::UniformLocation, AtomicU32);
+
+impl Uniform {
+    fn set(&self, recorder: &Recorder, value: u32) {
+        if self.1.load(Relaxed) != value {
+            self.1.store(value, Relaxed);
+            unsafe { recorder.gl.uniform_1_u32(Some(&self.0), value) };
+        }
+    }
 }
 
 impl Uniforms {
-    /// # Safety
-    /// `gl` is current, and has linked `program`.
-    pub unsafe fn locate(gl: &glow::Context, program: glow::Program, slots: &Slots) -> Self {
-        let locate = |name: &str| unsafe { gl.get_uniform_location(program, name) };
+    pub fn locate(recorder: &Recorder, program: glow::Program, slots: &Slots) -> Self {
+        let locate = |name: &str| {
+            Some(Uniform(
+                unsafe { recorder.gl.get_uniform_location(program, name) }?,
+                AtomicU32::new(0),
+            ))
+        };
         let hidden = slots.hidden.iter();
         Self {
             first_instance: locate(naga::back::glsl::FIRST_INSTANCE_BINDING),
@@ -38,32 +50,18 @@ impl Uniforms {
         }
     }
 
-    /// `known` gives the answers that need no question to GL.
-    ///
-    /// # Safety
-    /// `gl` is current and is the driver's, the program is in use, and its slots are filled.
-    pub unsafe fn send(
+    /// `known` gives the answers that need no question to GL. The program is in use, and its slots
+    /// are filled.
+    pub fn send(
         &self,
-        (gl, driver): (&glow::Context, &Driver),
+        recorder: &Recorder,
         first_instance: u32,
         known: impl Fn(Query) -> Option<u32>,
-        sent: &mut SentUniforms,
     ) {
-        unsafe {
-            if self.first_instance.is_some()
-                && sent.first_instance.replace(first_instance) != Some(first_instance)
-            {
-                gl.uniform_1_u32(self.first_instance.as_ref(), first_instance);
-            }
-            for &(ref location, query) in &self.hidden {
-                match known(query) {
-                    Some(_) if sent.has_known => {}
-                    Some(answer) => gl.uniform_1_u32(Some(location), answer),
-                    None => gl.uniform_1_u32(Some(location), ask(gl, driver, query)),
-                }
-            }
+        self.first_instance.iter().for_each(|uniform| uniform.set(recorder, first_instance));
+        for &(ref uniform, query) in &self.hidden {
+            uniform.set(recorder, known(query).unwrap_or_else(|| ask(recorder, query)));
         }
-        sent.has_known = true;
     }
 }
 
@@ -94,9 +92,8 @@ fn count(count: i64) -> u32 {
     count.max(1).try_into().unwrap_or(u32::MAX)
 }
 
-/// # Safety
-/// As for [`Uniforms::send`].
-unsafe fn ask(gl: &glow::Context, driver: &Driver, query: Query) -> u32 {
+fn ask(recorder: &Recorder, query: Query) -> u32 {
+    let gl = recorder.gl;
     match query {
         Query::Fit(_) | Query::SkippedVertices => 0,
         Query::Depth(end) => {
@@ -105,37 +102,36 @@ unsafe fn ask(gl: &glow::Context, driver: &Driver, query: Query) -> u32 {
             range[end].to_bits()
         }
         Query::ArrayLength { buffer, offset, stride } => {
-            array_length(unsafe { storage_size(gl, buffer) }, offset, stride)
+            array_length(storage_size(recorder, buffer), offset, stride)
         }
-        Query::Levels(unit, dimension) => unsafe {
-            count(on_unit(gl, unit, || levels(gl, driver, dimension.gl_target(1))))
-        },
+        Query::Levels(unit, dimension) => {
+            count(on_unit(recorder, unit, || levels(recorder, dimension.gl_target(1))))
+        }
         Query::Samples(unit) => unsafe {
             let (target, name) = (glow::TEXTURE_2D_MULTISAMPLE, glow::TEXTURE_SAMPLES);
-            count(on_unit(gl, unit, || gl.get_tex_level_parameter_i32(target, 0, name)).into())
+            count(
+                on_unit(recorder, unit, || gl.get_tex_level_parameter_i32(target, 0, name)).into(),
+            )
         },
     }
 }
 
 /// How many levels the texture on `target` shows.
-///
-/// # Safety
-/// `gl` is current, and is the driver's.
-unsafe fn levels(gl: &glow::Context, driver: &Driver, target: u32) -> i64 {
+fn levels(recorder: &Recorder, target: u32) -> i64 {
+    let (gl, driver) = (recorder.gl, &recorder.context.driver);
     let get = |name| i64::from(unsafe { gl.get_tex_parameter_i32(target, name) });
     let (base, max) = (get(glow::TEXTURE_BASE_LEVEL), get(glow::TEXTURE_MAX_LEVEL));
     // For a view, `IMMUTABLE_LEVELS` counts those of the texture under it. Desktop GL got both late.
     let allocated = match (driver.has_state_of(TEXTURE_VIEW), driver.is_desktop) {
         (true, _) => Some(get(glow::TEXTURE_VIEW_NUM_LEVELS)).filter(|levels| *levels > 0),
         (false, false) => Some(get(glow::TEXTURE_IMMUTABLE_LEVELS)).filter(|levels| *levels > 0),
-        (false, true) => unsafe { first_missing_level(gl, target, base) },
+        (false, true) => first_missing_level(recorder, target, base),
     };
     (max + 1).min(allocated.unwrap_or(i64::MAX)) - base
 }
 
-/// # Safety
-/// `gl` is current, and is desktop GL.
-unsafe fn first_missing_level(gl: &glow::Context, target: u32, base: i64) -> Option<i64> {
+/// Only desktop GL can be asked.
+fn first_missing_level(Recorder { gl, .. }: &Recorder, target: u32, base: i64) -> Option<i64> {
     let face = flat_target(target, 0).unwrap_or(target);
     let width = |level| unsafe { gl.get_tex_level_parameter_i32(face, level, glow::TEXTURE_WIDTH) };
     // The shader knows the length of a whole chain. Asking past its end can be an error.
@@ -152,10 +148,7 @@ unsafe fn first_missing_level(gl: &glow::Context, target: u32, base: i64) -> Opt
 }
 
 /// Runs `ask` with a texture unit active, and then makes the host's active again.
-///
-/// # Safety
-/// `gl` is current, and has the unit.
-unsafe fn on_unit<T>(gl: &glow::Context, unit: u32, ask: impl FnOnce() -> T) -> T {
+fn on_unit<T>(Recorder { gl, .. }: &Recorder, unit: u32, ask: impl FnOnce() -> T) -> T {
     unsafe {
         let active = gl.get_parameter_i32(glow::ACTIVE_TEXTURE).cast_unsigned();
         gl.active_texture(glow::TEXTURE0 + unit);
@@ -166,11 +159,8 @@ unsafe fn on_unit<T>(gl: &glow::Context, unit: u32, ask: impl FnOnce() -> T) -> 
 }
 
 /// The bytes in a storage buffer slot.
-///
-/// # Safety
-/// `gl` is current, and the slot is filled.
 #[cfg(not(web))]
-unsafe fn storage_size(gl: &glow::Context, slot: u32) -> i64 {
+fn storage_size(Recorder { gl, .. }: &Recorder, slot: u32) -> i64 {
     use glow::{SHADER_STORAGE_BUFFER as TARGET, SHADER_STORAGE_BUFFER_BINDING as BINDING};
     let buffer = |name: i32| std::num::NonZero::new(name.cast_unsigned()).map(glow::NativeBuffer);
     unsafe {
@@ -189,6 +179,6 @@ unsafe fn storage_size(gl: &glow::Context, slot: u32) -> i64 {
 
 /// WebGL2 has no storage buffers, so no program asks.
 #[cfg(web)]
-unsafe fn storage_size(_: &glow::Context, _: u32) -> i64 {
+fn storage_size(_: &Recorder, _: u32) -> i64 {
     0
 }

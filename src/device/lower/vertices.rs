@@ -4,9 +4,10 @@
 
 use glow::HasContext;
 
-use super::texel::component_type;
 use crate::device::{DrawError, gl_int};
 use crate::gl::extensions::BASE_VERTEX;
+use crate::gl::formats::component_type;
+use crate::gl::record::{Recorder, capture};
 use crate::gl::{Driver, Limit};
 use crate::shader::wgsl::interface::Ports;
 use crate::webgpu::descriptor::present;
@@ -69,7 +70,7 @@ pub fn plan(
     streams: &[Stream],
     buffers: &[Option<BufferRange>],
     [vertices, instances]: [Elements; 2],
-    capabilities: &Driver,
+    driver: &Driver,
     pointers: &mut Vec<Pointer>,
 ) -> Result<(), DrawError> {
     pointers.clear();
@@ -81,7 +82,7 @@ pub fn plan(
             VertexStepMode::Vertex => (vertices, 0),
             VertexStepMode::Instance => (instances, 1),
         };
-        let divisor = if stride == 0 { still_divisor(capabilities, instances)? } else { divisor };
+        let divisor = if stride == 0 { still_divisor(driver, instances)? } else { divisor };
         let last = elements.end.checked_sub(1);
         let needed =
             last.map_or(0, |last| last.saturating_mul(stride).saturating_add(element_size));
@@ -114,11 +115,11 @@ pub fn plan(
 ///
 /// ES 3.1 has a call that takes it literally, and needs no divisor. On ES 3.0 the attribute stands
 /// still by a divisor that no draw reaches.
-fn still_divisor(capabilities: &Driver, instances: Elements) -> Result<u32, Unsupported> {
-    if capabilities.glsl >= 310 {
+fn still_divisor(driver: &Driver, instances: Elements) -> Result<u32, Unsupported> {
+    if driver.glsl >= 310 {
         return Ok(0);
     }
-    let value = capabilities.faults.max_divisor;
+    let value = driver.faults.max_divisor;
     let count = instances.end.saturating_add_signed(-instances.skip);
     Limit { name: "the driver's limit on instances with an arrayStride of 0", value }
         .admit(count)?;
@@ -126,16 +127,13 @@ fn still_divisor(capabilities: &Driver, instances: Elements) -> Result<u32, Unsu
 }
 
 /// Changes the bound vertex array from `previous` to `pointers`.
-///
-/// # Safety
-/// `gl` is current, and each buffer is one of its own.
-pub unsafe fn apply(gl: &glow::Context, pointers: &[Pointer], previous: &[Pointer]) {
+pub fn apply(recorder: &Recorder, pointers: &[Pointer], previous: &[Pointer]) {
+    let gl = recorder.gl;
     let find = |among: &[Pointer], location| among.iter().copied().find(|p| p.location == location);
     let mut bound = None;
+    let unused = previous.iter().map(|old| old.location).filter(|at| find(pointers, *at).is_none());
+    capture::release_attributes(recorder, unused);
     unsafe {
-        for old in previous.iter().filter(|old| find(pointers, old.location).is_none()) {
-            gl.disable_vertex_attrib_array(old.location);
-        }
         for &pointer @ Pointer { location, buffer, format, offset, stride, divisor } in pointers {
             let old = find(previous, location);
             if old == Some(pointer) {

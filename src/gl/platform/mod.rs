@@ -10,12 +10,23 @@ pub use implementation::Name;
 pub use implementation::Platform;
 
 /// The GL object behind a WebGPU texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Texture {
     /// A texture of any target.
     Texture(glow::Texture),
     /// A renderbuffer.
     Renderbuffer(glow::Renderbuffer),
+}
+
+impl Texture {
+    /// # Safety
+    /// `gl` is current, and the object is its own.
+    pub(crate) unsafe fn delete(self, gl: &glow::Context) {
+        match self {
+            Self::Texture(raw) => unsafe { glow::HasContext::delete_texture(gl, raw) },
+            Self::Renderbuffer(raw) => unsafe { glow::HasContext::delete_renderbuffer(gl, raw) },
+        }
+    }
 }
 
 /// An object of ours, to be given a label.

@@ -7,7 +7,7 @@ use glow::HasContext;
 
 use super::{BindPoint, BufferStatus, Object, Texture};
 use crate::gl::extensions::{self, *};
-use crate::gl::{Faults, IS_WEBGL, constants, int, set_enabled};
+use crate::gl::{Driver, IS_WEBGL, constants, int, set_enabled};
 
 /// A host's object, or none, as read from a binding.
 pub type Name = Option<NonZeroU32>;
@@ -31,6 +31,12 @@ macro_rules! entry_points {
                 unsafe { Self { $($($field: load(gl, &mut loader, $extension, stringify!($name)),)+)+ delays_clip_control: false } }
             }
 
+            /// The same platform, less the entry points of the extensions in `unused`.
+fn without(mut self, unused: &[&str]) -> Self {
+                $(if unused.contains(&$extension) { $(self.$field = None;)+ })+
+                self
+            }
+
             /// Whether every entry point of an extension that the context lists was found.
             pub(crate) fn provides(&self, extension: &Extension) -> bool {
                 let name = extension.names[0];
@@ -46,6 +52,7 @@ entry_points! {
         buffer_parameter: glGetBufferParameteri64v(u32, u32, *mut i64);
         buffer_range: glBindBufferRange(u32, u32, u32, isize, isize);
         is_sampler: glIsSampler(u32) -> u8;
+        query: glGetQueryiv(u32, u32, *mut i32);
         pixel_transfer: glPixelTransferf(u32, f32);
     }
     // The `usize` is an offset into the index buffer, which GL declares as a pointer.
@@ -111,9 +118,19 @@ unsafe fn load<F: Copy>(
 /// # Safety
 /// For every method: the context that this platform was loaded for is current, and is `gl`.
 impl Platform {
-    /// The same platform, which also makes up for those of `faults` that lie in its calls.
-    pub(crate) fn avoiding(&self, faults: &Faults) -> Self {
-        Self { delays_clip_control: faults.delays_clip_control, ..self.clone() }
+    /// The same platform, which makes up for the faults of `driver` that lie in its calls. A portable
+    /// one keeps only the entry points that undo what a host has set.
+    pub(crate) fn suiting(&self, driver: &Driver) -> Self {
+        let beyond_core = [
+            DEBUG,
+            INDEXED_MASKS,
+            DRAW_BUFFERS_INDEXED,
+            POLYGON_OFFSET_CLAMP,
+            ROBUSTNESS,
+            VIEWPORT_ARRAY,
+        ];
+        let own = self.clone().without(if driver.is_portable { &beyond_core } else { &[] });
+        Self { delays_clip_control: driver.faults.delays_clip_control, ..own }
     }
 
     /// Whether the driver reports a reset. Under `EXT_robustness` one raises no GL error.
@@ -126,6 +143,12 @@ impl Platform {
                 .is_sampler
                 .zip(sampler)
                 .is_some_and(|(is, sampler)| unsafe { is(sampler.0.get()) } == 0)
+    }
+
+    pub(crate) unsafe fn has_active_query(&self, target: u32) -> bool {
+        let mut name = 0;
+        self.query.inspect(|query| unsafe { query(target, glow::CURRENT_QUERY, &mut name) });
+        name != 0
     }
 
     /// A monotonic clock.
@@ -351,10 +374,10 @@ impl Platform {
         let number = |query| unsafe { self.number(gl, query) };
         let set = match query {
             glow::CLIP_ORIGIN => {
-                return unsafe { self.set_clip(gl, mode, number(glow::CLIP_DEPTH_MODE)) };
+                return unsafe { self.set_clip(gl, [mode, number(glow::CLIP_DEPTH_MODE)]) };
             }
             glow::CLIP_DEPTH_MODE => {
-                return unsafe { self.set_clip(gl, number(glow::CLIP_ORIGIN), mode) };
+                return unsafe { self.set_clip(gl, [number(glow::CLIP_ORIGIN), mode]) };
             }
             glow::PROVOKING_VERTEX => self.provoking_vertex,
             constants::SHADING_RATE_EXT => self.shading_rate,
@@ -365,7 +388,7 @@ impl Platform {
         set.inspect(|set| unsafe { set(mode) });
     }
 
-    unsafe fn set_clip(&self, gl: &glow::Context, origin: u32, depth: u32) {
+    pub(crate) unsafe fn set_clip(&self, gl: &glow::Context, [origin, depth]: [u32; 2]) {
         self.clip_control.inspect(|set| unsafe { set(origin, depth) });
         if self.delays_clip_control {
             let mut range = [0.0; 2];

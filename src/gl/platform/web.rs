@@ -139,9 +139,12 @@ impl Platform {
         Self { guards_polygon_mode: false, ..self }
     }
 
-    /// Browsers make up for the faults that lie in these calls.
-    pub(crate) fn avoiding(&self, _: &crate::gl::Faults) -> Self {
-        self.clone()
+    /// A portable platform keeps only the calls that undo what a host has set.
+    pub(crate) fn suiting(&self, driver: &crate::gl::Driver) -> Self {
+        match driver.is_portable {
+            true => Self { per_target: None, polygon_offset_clamp: None, ..self.clone() },
+            false => self.clone(),
+        }
     }
 
     /// Enables an extension that the context lists, and says whether it can be used.
@@ -227,6 +230,10 @@ impl Platform {
             BindPoint::VertexArray => raw.bind_vertex_array(object(name)),
             BindPoint::Program => raw.use_program(object(name)),
         }
+    }
+
+    pub(crate) unsafe fn has_active_query(&self, target: u32) -> bool {
+        self.raw.get_query(target, glow::CURRENT_QUERY).is_object()
     }
 
     /// The transform feedback object that is bound.
@@ -315,6 +322,10 @@ impl Platform {
             (glow::PROVOKING_VERTEX, _, Some(provoking)) => provoking.set(mode),
             _ => {}
         }
+    }
+
+    pub(crate) unsafe fn set_clip(&self, _: &glow::Context, [origin, depth]: [u32; 2]) {
+        self.clip_control.as_ref().inspect(|clip| clip.set(origin, depth));
     }
 
     pub(crate) unsafe fn set_polygon_mode(&self, [both, _]: [u32; 2]) {

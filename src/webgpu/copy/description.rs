@@ -1,15 +1,12 @@
 //! A texture, without its GL name.
 
 use super::{InvalidCopy, Storage};
-use crate::DepthStencilFormat;
+use crate::{
+    DepthStencilFormat, TextureDescriptor, TextureFormat, TextureUsages, TextureViewDimension,
+};
 
 /// The largest width, height and layer count that a description may have.
 pub const MAX_SIZE: u32 = 1 << 16;
-
-/// The length of one side of a texture at `mip`.
-pub(crate) fn mip_side(side: u32, mip: u32) -> u32 {
-    side.checked_shr(mip).unwrap_or(0).max(1)
-}
 
 /// How many mips a texture can have, given the sides that shrink from mip to mip.
 pub(crate) fn most_mips(sides: &[u32], samples: u32) -> u32 {
@@ -96,12 +93,26 @@ impl TextureDescription {
 
     /// Width, height and layers of `mip`.
     pub fn mip_size(&self, mip: u32) -> [u32; 3] {
-        [mip_side(self.size[0], mip), mip_side(self.size[1], mip), self.size[2]]
+        self.descriptor().mip_size(mip)
     }
 
     /// The GL target that the object is bound to.
     pub const fn gl_target(&self) -> u32 {
         self.target.to_gl(self.samples)
+    }
+
+    /// The same in the crate's one form. It has every usage, since copies leave that to the host.
+    pub(crate) fn descriptor(&self) -> TextureDescriptor {
+        let Self { target, format, storage, size, mips, samples } = *self;
+        let dimension = match target {
+            Target::D2 | Target::Renderbuffer => TextureViewDimension::D2,
+            Target::D2Array => TextureViewDimension::D2Array,
+            Target::Cube => TextureViewDimension::Cube,
+            Target::CubeArray => TextureViewDimension::CubeArray,
+        };
+        let format = TextureFormat::DepthStencil(format, storage);
+        let plain = TextureDescriptor::new(format, size, TextureUsages::all());
+        TextureDescriptor { mips, samples, dimension, ..plain }
     }
 
     /// Whether GL could hold such a texture. Every copy checks this, and so can `createTexture`.

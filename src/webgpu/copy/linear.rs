@@ -131,14 +131,22 @@ impl LinearCopy {
         if texture.samples > 1 {
             return Err(InvalidCopy::Multisampled { samples: texture.samples });
         }
-        let [width, height, layers] = extent;
-        let end =
-            layout.end(width * texture.storage.aspect_bytes(region.aspect), height, layers)?;
+        Self::of(region, layout)
+    }
+
+    /// `region` has one aspect and one sample.
+    pub fn of(region: Region, layout: Layout) -> Result<Self, InvalidCopy> {
+        let [width, height, layers] = region.size;
+        let end = layout.end(
+            width * region.texture.format.aspect_bytes(region.aspect),
+            height,
+            layers,
+        )?;
         Ok(Self { region, layout, end })
     }
 
     pub fn texel_bytes(&self) -> u32 {
-        self.region.texture.storage.aspect_bytes(self.region.aspect)
+        self.region.texture.format.aspect_bytes(self.region.aspect)
     }
 
     fn check_webgpu(&self, data: DataSize) -> Result<(), WebGpuViolation> {

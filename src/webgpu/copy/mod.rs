@@ -11,7 +11,7 @@ mod texture_copy;
 
 pub use description::{MAX_SIZE, Target, TextureDescription};
 
-pub(crate) use description::{is_valid_size, mip_side, most_mips};
+pub(crate) use description::{is_valid_size, most_mips};
 pub use error::{InvalidCopy, WebGpuViolation};
 pub use layout::Layout;
 pub(crate) use layout::Rows;

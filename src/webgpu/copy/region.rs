@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Aspect, InvalidCopy, TextureDescription, WebGpuViolation};
+use super::{Aspect, InvalidCopy, Target, TextureDescription, WebGpuViolation};
+use crate::TextureDescriptor;
 
 /// Where in a texture a copy starts: `GPUTexelCopyTextureInfo` without the texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -38,7 +39,8 @@ pub struct Subresources {
 /// A box that is known to lie inside its texture, so no coordinate exceeds `MAX_SIZE`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Region {
-    pub texture: TextureDescription,
+    pub texture: TextureDescriptor,
+    pub is_renderbuffer: bool,
     pub aspect: Aspect,
     pub mip: u32,
     pub origin: [u32; 3],
@@ -65,7 +67,18 @@ impl Region {
         if !(0..3).all(fits) {
             return Err(InvalidCopy::OutOfBounds { origin, extent: size, mip_size });
         }
-        Ok(Self { texture: *texture, aspect, mip, origin, size })
+        let is_renderbuffer = texture.target == Target::Renderbuffer;
+        Ok(Self { texture: texture.descriptor(), is_renderbuffer, aspect, mip, origin, size })
+    }
+
+    /// The kind of GL object. The slices of a 3D texture count as layers.
+    pub fn target(&self) -> Target {
+        let own = self.texture.dimension.target().unwrap_or(Target::D2Array);
+        if self.is_renderbuffer { Target::Renderbuffer } else { own }
+    }
+
+    pub fn gl_target(&self) -> u32 {
+        if self.is_renderbuffer { glow::RENDERBUFFER } else { self.texture.gl_target() }
     }
 
     pub fn is_empty(&self) -> bool {

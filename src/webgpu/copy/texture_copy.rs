@@ -64,13 +64,15 @@ impl TextureCopy {
 
     /// Whether the destination has another aspect, which the copy must leave alone.
     pub(crate) fn is_one_of_two_aspects(&self) -> bool {
-        Some(self.source.aspect) != Aspect::All.resolve(self.source.texture.format)
+        Some(self.source.aspect) != self.source.texture.format.resolve(Aspect::All)
     }
 
     /// The rest of WebGPU's rules: with the constructor, its whole verdict on the copy's shape.
     pub fn check_webgpu(&self) -> Result<(), WebGpuViolation> {
-        if self.is_one_of_two_aspects() {
-            let (aspect, format) = (self.source.aspect, self.source.texture.format);
+        if let Some(format) = self.source.texture.format.depth_stencil()
+            && self.is_one_of_two_aspects()
+        {
+            let aspect = self.source.aspect;
             return Err(WebGpuViolation::NotAllAspects { aspect, format });
         }
         self.source.check_whole()?;

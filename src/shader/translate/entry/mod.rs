@@ -13,7 +13,7 @@ use super::rules::hidden::{Hidden, Query};
 use super::rules::{Rules, literals};
 use super::walk::{self, Value};
 use super::{Driver, ProgramKey, Unsupported, untranslatable};
-use crate::gl::extensions::{BASE_VERTEX, BLEND_FUNC_EXTENDED};
+use crate::gl::extensions::BLEND_FUNC_EXTENDED;
 use crate::shader::wgsl::interface;
 use wrapper::{Wrapper, is_position};
 
@@ -126,7 +126,7 @@ impl Adapter<'_> {
             {
                 Expression::Literal(Literal::U32((built_in == BuiltIn::SampleMask).into()))
             }
-            Binding::BuiltIn(BuiltIn::VertexIndex) if !self.driver.has(BASE_VERTEX) => {
+            Binding::BuiltIn(BuiltIn::VertexIndex) if self.driver.skips_vertices() => {
                 let left = self.wrapper.read(binding, ty);
                 let right = self.hidden.read(&mut self.wrapper.builder, Query::SkippedVertices);
                 Expression::Binary { op: BinaryOperator::Add, left, right }

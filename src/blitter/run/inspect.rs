@@ -1,0 +1,199 @@
+//! Asks GL whether the host's objects are what the copy says, before anything is changed.
+
+use glow::HasContext;
+
+use crate::blitter::error::{ErrorKind, Result, Unsupported};
+use crate::blitter::job::storage_of;
+use crate::gl::record::transfer::Pixel;
+use crate::gl::record::{Failure, Recorder, Source, allocate, attach, draw};
+use crate::gl::{IS_WEBGL, State, Texture, constants, int};
+use crate::webgpu::copy::Region;
+use crate::{HostTexture, Storage, Target, TextureDescriptor, TextureUsages, shaders};
+
+/// What a framebuffer says of its depth and stencil attachment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Bits {
+    depth: i32,
+    float: bool,
+}
+
+impl Bits {
+    fn nominal(storage: Storage) -> Self {
+        let depth = match storage {
+            Storage::Stencil8 => 0,
+            Storage::Depth16 => 16,
+            Storage::Depth24 | Storage::Depth24Stencil8 => 24,
+            Storage::Depth32F | Storage::Depth32FStencil8 => 32,
+        };
+        Self { depth, float: storage.is_float() }
+    }
+}
+
+/// Checks that `data` can be used and reaches `end`.
+pub fn data(recorder: &mut Recorder, data: Source, end: u64) -> Result {
+    let size = match data {
+        Source::Bytes(bytes) => bytes.len() as u64,
+        Source::Buffer(buffer) => inspect_buffer(recorder, buffer)?,
+    };
+    if size < end {
+        return Err(ErrorKind::DataTooShort { needed: end, size });
+    }
+    // glow passes buffer offsets as 32 bits.
+    if matches!(data, Source::Buffer(_)) && i32::try_from(end).is_err() {
+        return Err(Unsupported::BufferRange { end }.into());
+    }
+    Ok(())
+}
+
+fn inspect_buffer(recorder: &mut Recorder, buffer: glow::Buffer) -> Result<u64> {
+    // In ES, binding a deleted name would quietly make a new object.
+    if !unsafe { recorder.gl.is_buffer(buffer) } {
+        return Err(ErrorKind::NoSuchBuffer);
+    }
+    recorder.claim(State::UNPACK);
+    let status = unsafe {
+        recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None);
+        recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, Some(buffer));
+        recorder.context.platform.buffer_status(recorder.gl, glow::PIXEL_UNPACK_BUFFER)
+    };
+    check_errors_as(recorder, ErrorKind::NoSuchBuffer)?;
+    if status.mapped { Err(ErrorKind::BufferMapped) } else { Ok(status.size) }
+}
+
+/// Checks the object, and makes its mips up to `top_mip` attachable until the copy ends.
+pub fn texture(recorder: &mut Recorder, texture: Texture, region: &Region, top_mip: u32) -> Result {
+    let (gl, storage) = (recorder.gl, storage_of(region)?);
+    let wrong_target = ErrorKind::WrongTarget { target: region.target() };
+    let exists = match (texture, region.is_renderbuffer) {
+        (Texture::Texture(object), false) => unsafe { gl.is_texture(object) },
+        (Texture::Renderbuffer(object), true) => unsafe { gl.is_renderbuffer(object) },
+        _ => return Err(wrong_target),
+    };
+    if !exists {
+        return Err(ErrorKind::NoSuchTexture);
+    }
+    // If the last layer is there, so are the others.
+    let layer = region.layers().end - 1;
+    let subject = (HostTexture { raw: texture, descriptor: region.texture }, region.mip, layer);
+    if recorder.context.inspected.contains(&subject) {
+        return Ok(());
+    }
+    expose_mips(recorder, texture, region, top_mip);
+    let last = Region { origin: [0, 0, layer], ..*region };
+    attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
+    let mut status = recorder.check_complete();
+    if region.target() == Target::D2Array
+        && status == Err(Failure::Incomplete(glow::FRAMEBUFFER_UNSUPPORTED))
+    {
+        force_mip_allocation(recorder, texture, storage, region.texture.mips)?;
+        attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
+        status = recorder.check_complete();
+    }
+
+    let found = status
+        .is_ok()
+        .then(|| (bits(recorder, storage), unsafe { gl.get_parameter_i32(glow::SAMPLES) }));
+    check_errors_as(recorder, wrong_target.clone())?;
+    match found {
+        Some((_, samples)) if (samples > 1) != (region.texture.samples > 1) => Err(wrong_target),
+        Some((bits, _)) if bits == Bits::nominal(storage) => {
+            remember(recorder, subject);
+            Ok(())
+        }
+        Some((bits, _)) if bits == actual_bits(recorder, storage)? => Ok(()),
+        _ => Err(ErrorKind::WrongStorage { storage, mip: region.mip, layer }),
+    }
+}
+
+/// In a browser each question of an inspection waits for another process. There a name is never
+/// reused, so what is true of an immutable texture stays true.
+fn remember(recorder: &mut Recorder, subject @ (texture, ..): (HostTexture, u32, u32)) {
+    const REMEMBERED: usize = 32;
+    if let (true, Texture::Texture(raw)) = (cfg!(web), texture.raw)
+        && attach::is_immutable(recorder, texture.gl_target(), raw)
+    {
+        recorder.context.inspected.truncate(REMEMBERED - 1);
+        recorder.context.inspected.push_front(subject);
+    }
+}
+
+/// A mutable texture's mip can be attached only between its base and max level, and above the
+/// base only if the texture is mipmap complete. A view may have narrowed the two.
+fn expose_mips(recorder: &mut Recorder, texture: Texture, region: &Region, top_mip: u32) {
+    let levels = [(glow::TEXTURE_BASE_LEVEL, 0), (glow::TEXTURE_MAX_LEVEL, top_mip)];
+    let needed = if top_mip == 0 { &levels[..1] } else { &levels[..] };
+    attach::override_parameters(recorder, (texture, region.gl_target()), needed);
+    if recorder.context.driver.is_compatibility {
+        // With these, an upload would overwrite the other mips, and a fetch give depth as alpha.
+        let legacy = [(constants::GENERATE_MIPMAP, 0), (constants::DEPTH_TEXTURE_MODE, glow::RED)];
+        attach::override_parameters(recorder, (texture, region.gl_target()), &legacy);
+    }
+}
+
+/// Mesa cannot attach a mutable array with a mip one texel wide or high until a draw has had it
+/// bound, because only then does it give the mips one allocation. This draw covers nothing.
+fn force_mip_allocation(
+    recorder: &mut Recorder,
+    texture: Texture,
+    storage: Storage,
+    mips: u32,
+) -> Result {
+    if IS_WEBGL {
+        // Firefox clears a texture's mips through a framebuffer before any draw has it bound. But
+        // Mesa also allocates when it gets a mip that is not thin, so add one and remove it again.
+        let array = glow::TEXTURE_2D_ARRAY;
+        let (mip, Pixel { format, kind, .. }) = (int(mips), Pixel::whole(storage));
+        recorder.claim(State::UNPACK);
+        attach::bind_texture(recorder, array, texture);
+        unsafe { recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None) };
+        for (side, layers) in [(2, 1), (0, 0)] {
+            let (internal, none) = (int(storage as u32), glow::PixelUnpackData::Slice(None));
+            unsafe {
+                recorder
+                    .gl
+                    .tex_image_3d(array, mip, internal, side, side, layers, 0, format, kind, none)
+            };
+        }
+        return Ok(());
+    }
+    attach::detach(recorder, glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
+    let program = recorder.program(&shaders::BYTES_FS_USE_ARRAY)?;
+    draw::begin(recorder, &program, [0, 0], [0, 0]);
+    attach::bind_texture(recorder, glow::TEXTURE_2D_ARRAY, texture);
+    attach::bind_idle_framebuffer(recorder);
+    draw::triangle(recorder, &program, [0; 4]);
+    Ok(())
+}
+
+fn bits(recorder: &Recorder, storage: Storage) -> Bits {
+    let query = |parameter| unsafe {
+        recorder.gl.get_framebuffer_attachment_parameter_i32(
+            glow::DRAW_FRAMEBUFFER,
+            glow::DEPTH_ATTACHMENT,
+            parameter,
+        )
+    };
+    if storage == Storage::Stencil8 {
+        // Whatever is complete as a stencil attachment has the eight bits.
+        return Bits::nominal(storage);
+    }
+    let float = query(glow::FRAMEBUFFER_ATTACHMENT_COMPONENT_TYPE).cast_unsigned() == glow::FLOAT;
+    Bits { depth: query(glow::FRAMEBUFFER_ATTACHMENT_DEPTH_SIZE), float }
+}
+
+/// A driver may hold a format in more bits than its name says.
+fn actual_bits(recorder: &mut Recorder, storage: Storage) -> Result<Bits> {
+    let descriptor = TextureDescriptor::new(storage.format(), [1; 3], TextureUsages::all());
+    let image = allocate::image(recorder, &descriptor, false)?;
+    let bits = bits(recorder, storage);
+    unsafe { image.delete(recorder.gl) };
+    Ok(bits)
+}
+
+/// Reports any GL error since the last check as `cause`.
+fn check_errors_as(recorder: &mut Recorder, cause: ErrorKind) -> Result {
+    recorder
+        .check_errors()
+        .map_err(ErrorKind::from)
+        .map_err(|kind| if kind.is_environmental() { kind } else { cause })
+}
