@@ -1,13 +1,9 @@
 //! What the encoder asks of GL, and drivers that we do not have. Both are seen by replacing GL
 //! functions through the loader.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
-use std::ffi::{CStr, c_char, c_void};
-
 use harness::pipeline::*;
+use harness::spy::{self, Garbling, Spy, calls, count};
 use serde_json::json;
-use stencilblit::Platform;
 use stencilblit::glow;
 use stencilblit::pipeline::*;
 
@@ -15,152 +11,12 @@ use crate::host::*;
 
 const RGBA: ColorFormat = ColorFormat::Rgba8Unorm;
 
-/// How the driver differs from the real one.
-#[derive(Clone, Copy, Default)]
-struct Imitation {
-    renderer: Option<&'static CStr>,
-    /// Asking for the state of clip control is an error.
-    hides_clip_control: bool,
-    /// `glClipControl` takes effect only at the next `glDepthRangef`.
-    delays_clip_control: bool,
-    doubles_polygon_offset: bool,
-    has_no_stride_limit: bool,
-    has_one_sample: bool,
-    /// The first pixel that is read has the wrong red.
-    draws_wrongly: bool,
-    /// The base level of a texture stays 0.
-    ignores_base_level: bool,
-}
-
-#[derive(Default)]
-struct Spy {
-    imitation: Imitation,
-    real: HashMap<&'static str, usize>,
-    calls: Vec<&'static str>,
-    delayed: Option<[u32; 2]>,
-}
-
-thread_local!(static SPY: RefCell<Spy> = RefCell::default());
-
-fn imitation() -> Imitation {
-    SPY.with_borrow(|spy| spy.imitation)
-}
-
-/// Defines replacements that note each call. In each body, `real` is the driver's own function.
-macro_rules! replace {
-    ($real:ident; $($name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)? $body:block)+) => {
-        fn replacement(name: &str) -> Option<(&'static str, *const c_void)> {
-            $(if name.trim_end_matches("EXT").trim_end_matches("OES") == stringify!($name) {
-                extern "system" fn replaced($($argument: $kind),*) $(-> $result)? {
-                    let address = SPY.with_borrow_mut(|spy| {
-                        spy.calls.push(stringify!($name));
-                        spy.real[stringify!($name)]
-                    });
-                    type Function = extern "system" fn($($kind),*) $(-> $result)?;
-                    let $real = unsafe { std::mem::transmute::<usize, Function>(address) };
-                    $body
-                }
-                return Some((stringify!($name), replaced as *const c_void));
-            })+
-            None
-        }
-    };
-}
-
-fn query(name: u32) -> u32 {
-    let is_clip_control = matches!(name, glow::CLIP_ORIGIN | glow::CLIP_DEPTH_MODE);
-    if is_clip_control && imitation().hides_clip_control { glow::NONE } else { name }
-}
-
-fn offset(units: f32) -> f32 {
-    if imitation().doubles_polygon_offset { 2.0 * units } else { units }
-}
-
-replace! { real;
-    glGetString(name: u32) -> *const c_char {
-        imitation().renderer.filter(|_| name == glow::RENDERER).map_or_else(|| real(name), CStr::as_ptr)
-    }
-    glGetIntegerv(name: u32, to: *mut i32) {
-        real(query(name), to);
-        if name == glow::MAX_VERTEX_ATTRIB_STRIDE && imitation().has_no_stride_limit {
-            unsafe { *to = 0 };
-        }
-    }
-    glGetInteger64v(name: u32, to: *mut i64) { real(query(name), to) }
-    glGetInteger64i_v(name: u32, index: u32, to: *mut i64) { real(name, index, to) }
-    glGetFloatv(name: u32, to: *mut f32) { real(name, to) }
-    glGetTexParameteriv(target: u32, name: u32, to: *mut i32) { real(target, name, to) }
-    glGetTexLevelParameteriv(target: u32, level: i32, name: u32, to: *mut i32) { real(target, level, name, to) }
-    glGetInternalformativ(target: u32, format: u32, name: u32, count: i32, to: *mut i32) {
-        real(target, format, name, count, to);
-        if imitation().has_one_sample {
-            unsafe { *to = 1 };
-        }
-    }
-    glClipControl(origin: u32, depth: u32) {
-        match imitation().delays_clip_control {
-            true => SPY.with_borrow_mut(|spy| spy.delayed = Some([origin, depth])),
-            false => real(origin, depth),
-        }
-    }
-    glDepthRangef(near: f32, far: f32) {
-        if let Some([origin, depth]) = SPY.with_borrow_mut(|spy| spy.delayed.take()) {
-            let address = SPY.with_borrow(|spy| spy.real["glClipControl"]);
-            (unsafe { std::mem::transmute::<usize, extern "system" fn(u32, u32)>(address) })(origin, depth);
-        }
-        real(near, far)
-    }
-    glPolygonOffset(slope: f32, units: f32) { real(slope, offset(units)) }
-    glPolygonOffsetClamp(slope: f32, units: f32, clamp: f32) { real(slope, offset(units), clamp) }
-    glTexParameteri(target: u32, name: u32, value: i32) {
-        if name != glow::TEXTURE_BASE_LEVEL || !imitation().ignores_base_level {
-            real(target, name, value)
-        }
-    }
-    glBlitFramebuffer(a: i32, b: i32, c: i32, d: i32, e: i32, f: i32, g: i32, h: i32, mask: u32, filter: u32) {
-        real(a, b, c, d, e, f, g, h, mask, filter)
-    }
-    glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, ty: u32, to: *mut u8) {
-        real(x, y, width, height, format, ty, to);
-        if imitation().draws_wrongly {
-            unsafe { *to ^= 0x80 };
-        }
-    }
-    glBeginTransformFeedback(mode: u32) { real(mode) }
-    glDrawArraysInstanced(mode: u32, first: i32, count: i32, instances: i32) { real(mode, first, count, instances) }
-    glMemoryBarrier(bits: u32) { real(bits) }
-}
-
-/// As `each_device`, on the driver that `imitation` describes.
-fn imitate(imitation: Imitation, mut test: impl FnMut(&mut Rig<'_>)) {
-    let context = harness::Context::open();
-    let (gl, platform) = load_imitation(&context, imitation);
-    each_device_of(&context, &gl, &platform, &mut test);
-}
-
-fn load_imitation(context: &harness::Context, imitation: Imitation) -> (glow::Context, Platform) {
-    SPY.set(Spy { imitation, ..Spy::default() });
-    let mut load = |name: &CStr| {
-        let real = context.0.proc_address(name);
-        let replaced = replacement(name.to_str().unwrap()).filter(|_| !real.is_null());
-        let Some((name, address)) = replaced else { return real };
-        SPY.with_borrow_mut(|spy| spy.real.insert(name, real as usize));
-        address
-    };
-    let gl = unsafe { glow::Context::from_loader_function_cstr(&mut load) };
-    let platform = unsafe { Platform::from_loader(&gl, load) };
-    (gl, platform)
-}
-
-/// The replaced functions that `work` calls.
-fn calls(work: impl FnOnce()) -> Vec<&'static str> {
-    SPY.with_borrow_mut(|spy| spy.calls.clear());
-    work();
-    SPY.with_borrow_mut(|spy| std::mem::take(&mut spy.calls))
-}
-
-fn count(name: &str, work: impl FnOnce()) -> usize {
-    calls(work).into_iter().filter(|each| *each == name).count()
+/// A driver of this name, or of its own, which has this fault.
+fn driver(
+    renderer: Option<&'static std::ffi::CStr>,
+    garbling: Option<Garbling>,
+) -> impl Fn(&mut Spy) {
+    move |spy| (spy.renderer, spy.garbling) = (renderer, garbling)
 }
 
 fn one_pixel(rig: &Rig<'_>) -> (HostTexture, RenderPassDescriptor) {
@@ -170,95 +26,112 @@ fn one_pixel(rig: &Rig<'_>) -> (HostTexture, RenderPassDescriptor) {
 
 #[test]
 fn a_draw_with_bind_groups_asks_gl_nothing() {
-    imitate(Imitation::default(), |rig| {
-        let length = if rig.has_es31() { "arrayLength(&words)" } else { "3" };
-        let wgsl = covering(&format!(
+    spy::each_device(
+        |_| {},
+        |rig| {
+            let length = if rig.has_es31() { "arrayLength(&words)" } else { "3" };
+            let wgsl = covering(&format!(
             "@group(0) @binding(0) var t: texture_2d<f32>;
             @group(0) @binding(1) var<storage> words: array<u32>;
             struct Out {{ @location(0) colour: vec4f, @builtin(frag_depth) depth: f32 }}
             @fragment fn fs() -> Out {{ return Out(vec4f(vec4(textureNumLevels(t), {length}, 0, 0)) / 255, 0.5); }}"
         ));
-        let state =
-            json!({ "format": "depth32float", "depthWriteEnabled": false, "depthCompare": "less" });
-        let pipeline = rig.create(&wgsl, json!({ "depthStencil": state }));
-        let (mips, words) =
-            (mipmapped(rig, RGBA, ORDINARY, &[&[0; 4][..]; 4]), buffer(rig, &[0_u32; 8]));
-        let (target, mut descriptor) = one_pixel(rig);
-        let depths = texture(
-            rig,
-            TextureDescriptor::new(stencilblit::DepthStencilFormat::Depth32Float, [1; 3], ORDINARY),
-        );
-        let (depth, stencil) = (Some(Operations::clear(0.4)), None);
-        descriptor.depth_stencil_attachment =
-            Some(DepthStencilAttachment { view: image(depths, 0, 0), depth, stencil });
-        run(rig, descriptor, |encoder| {
-            // Only a viewport that ends before 0.4 lets the fragment pass.
-            for (levels, size, far) in [(4, 32, 0.3), (2, 12, 0.3), (3, 16, 1.0)] {
-                let seen = TextureViewDescriptor { mip_count: Some(levels), ..Default::default() };
-                encoder.set_viewport([0.0, 0.0, 1.0, 1.0], [0.0, far])?;
-                let calls = calls(|| {
-                    triangle(encoder, &pipeline, &[view(mips, seen), part(words, 0, size)]).unwrap()
-                });
-                assert!(!calls.iter().any(|name| name.starts_with("glGet")), "{calls:?}");
-            }
-            Ok(())
-        })
-        .unwrap();
-        assert_eq!(read(rig, target, 0, 0), [[2, 3, 0, 0]]);
-    });
+            let state = json!({ "format": "depth32float", "depthWriteEnabled": false, "depthCompare": "less" });
+            let pipeline = rig.create(&wgsl, json!({ "depthStencil": state }));
+            let (mips, words) =
+                (mipmapped(rig, RGBA, ORDINARY, &[&[0; 4][..]; 4]), buffer(rig, &[0_u32; 8]));
+            let (target, mut descriptor) = one_pixel(rig);
+            let depths = texture(
+                rig,
+                TextureDescriptor::new(
+                    stencilblit::DepthStencilFormat::Depth32Float,
+                    [1; 3],
+                    ORDINARY,
+                ),
+            );
+            let (depth, stencil) = (Some(Operations::clear(0.4)), None);
+            descriptor.depth_stencil_attachment =
+                Some(DepthStencilAttachment { view: image(depths, 0, 0), depth, stencil });
+            run(rig, descriptor, |encoder| {
+                // Only a viewport that ends before 0.4 lets the fragment pass.
+                for (levels, size, far) in [(4, 32, 0.3), (2, 12, 0.3), (3, 16, 1.0)] {
+                    let seen =
+                        TextureViewDescriptor { mip_count: Some(levels), ..Default::default() };
+                    encoder.set_viewport([0.0, 0.0, 1.0, 1.0], [0.0, far])?;
+                    let calls = calls(|| {
+                        triangle(encoder, &pipeline, &[view(mips, seen), part(words, 0, size)])
+                            .unwrap()
+                    });
+                    assert!(!calls.iter().any(|name| name.starts_with("glGet")), "{calls:?}");
+                }
+                Ok(())
+            })
+            .unwrap();
+            assert_eq!(read(rig, target, 0, 0), [[2, 3, 0, 0]]);
+        },
+    );
 }
 
 #[test]
 fn a_view_is_copied_once_a_pass_and_only_in_the_mips_and_layers_that_it_shows() {
     let wgsl = painting(&[" t: texture_2d_array<f32>"], "textureLoad(t, vec2(0), 0, 0)");
-    imitate(Imitation::default(), |rig| {
-        let pipeline = rig.create(&wgsl, json!({}));
-        let made = labelled(
-            rig,
-            TextureDescriptor { mips: 3, ..TextureDescriptor::new(RGBA, [4; 3], ORDINARY) },
-        );
-        let some = TextureViewDescriptor { base_mip: 1, base_layer: 1, ..Default::default() };
-        let (whole, (_, descriptor)) = (TextureViewDescriptor::default(), one_pixel(rig));
-        let has_views = !rig.is_softpipe()
-            && ["GL_OES_texture_view", "GL_ARB_texture_view"]
-                .iter()
-                .any(|name| rig.has_extension(name));
-        for (views, images) in
-            [(&[whole][..], 0), (&[some, whole, some, some], if has_views { 0 } else { 6 })]
-        {
-            let draw = |encoder: &mut RenderPassEncoder<'_>| {
-                views.iter().try_for_each(|each| triangle(encoder, &pipeline, &[view(made, *each)]))
-            };
-            assert_eq!(
-                count("glBlitFramebuffer", || run(rig, descriptor.clone(), draw).unwrap()),
-                images
+    spy::each_device(
+        |_| {},
+        |rig| {
+            let pipeline = rig.create(&wgsl, json!({}));
+            let made = labelled(
+                rig,
+                TextureDescriptor { mips: 3, ..TextureDescriptor::new(RGBA, [4; 3], ORDINARY) },
             );
-        }
-    });
+            let some = TextureViewDescriptor { base_mip: 1, base_layer: 1, ..Default::default() };
+            let (whole, (_, descriptor)) = (TextureViewDescriptor::default(), one_pixel(rig));
+            let has_views = !rig.is_softpipe()
+                && ["GL_OES_texture_view", "GL_ARB_texture_view"]
+                    .iter()
+                    .any(|name| rig.has_extension(name));
+            for (views, images) in
+                [(&[whole][..], 0), (&[some, whole, some, some], if has_views { 0 } else { 6 })]
+            {
+                let draw = |encoder: &mut RenderPassEncoder<'_>| {
+                    views
+                        .iter()
+                        .try_for_each(|each| triangle(encoder, &pipeline, &[view(made, *each)]))
+                };
+                assert_eq!(
+                    count("glBlitFramebuffer", || run(rig, descriptor.clone(), draw).unwrap()),
+                    images
+                );
+            }
+        },
+    );
 }
 
 #[test]
 fn batches_share_their_rotations_and_other_pipelines_have_none() {
-    imitate(Imitation::default(), |rig| {
-        let indices = canvas::index_buffer(rig.gl, &[0; 6 * 100]);
-        for sampling in ["first", "either"] {
-            let wgsl = format!(
+    spy::each_device(
+        |_| {},
+        |rig| {
+            let indices = canvas::index_buffer(rig.gl, &[0; 6 * 100]);
+            for sampling in ["first", "either"] {
+                let wgsl = format!(
                 "struct Out {{ @builtin(position) at: vec4f, @location(0) @interpolate(flat, {sampling}) n: u32 }}
                 @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{ return Out(vec4f(), index); }}
                 @fragment fn fs(out: Out) -> @location(0) vec4f {{ return vec4(f32(out.n)); }}"
             );
-            let (pipeline, _canvas) = (rig.create(&wgsl, json!({})), rig.canvas(1));
-            let rotates = sampling == "first" && !rig.has_state("GL_ANGLE_provoking_vertex");
-            let batches = |encoder: &mut Encoder<'_>| {
-                encoder.set_index_buffer(indices, IndexFormat::Uint16)?;
-                (0..100)
-                    .try_for_each(|batch| unsafe { encoder.draw_indexed(3, 1, 3 * batch, 0, 0) })
-            };
-            let rotations =
-                count("glBeginTransformFeedback", || rig.encode(&pipeline, batches).unwrap());
-            assert_eq!(rotations, if rotates { 4 } else { 0 });
-        }
-    });
+                let (pipeline, _canvas) = (rig.create(&wgsl, json!({})), rig.canvas(1));
+                let rotates = sampling == "first" && !rig.has_state("GL_ANGLE_provoking_vertex");
+                let batches = |encoder: &mut Encoder<'_>| {
+                    encoder.set_index_buffer(indices, IndexFormat::Uint16)?;
+                    (0..100).try_for_each(|batch| unsafe {
+                        encoder.draw_indexed(3, 1, 3 * batch, 0, 0)
+                    })
+                };
+                let rotations =
+                    count("glBeginTransformFeedback", || rig.encode(&pipeline, batches).unwrap());
+                assert_eq!(rotations, if rotates { 4 } else { 0 });
+            }
+        },
+    );
 }
 
 #[test]
@@ -266,21 +139,25 @@ fn a_barrier_stands_on_each_side_of_a_pass_that_writes_storage() {
     let reading = painting(&["<storage> n: f32"], "vec4(n)");
     let writing = painting(&["<storage, read_write> n: f32"], "store()")
         + "fn store() -> vec4f { n = 1; return vec4(n); }";
-    imitate(Imitation::default(), |rig| {
-        let Some(reading) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &reading, json!({}))
-        else {
-            return;
-        };
-        let (writing, number) = (rig.create(&writing, json!({})), [buffer(rig, &[0.2_f32]).into()]);
-        let mut calls = calls(|| {
-            let seen =
-                [&reading, &writing, &reading].map(|each| colour(rig, each, &number).unwrap());
-            assert_eq!(seen, [[51; 4], WHITE, WHITE]);
-        });
-        let (draw, barrier) = ("glDrawArraysInstanced", "glMemoryBarrier");
-        calls.retain(|name| [draw, barrier].contains(name));
-        assert_eq!(calls, [draw, barrier, draw, barrier, draw]);
-    });
+    spy::each_device(
+        |_| {},
+        |rig| {
+            let Some(reading) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &reading, json!({}))
+            else {
+                return;
+            };
+            let (writing, number) =
+                (rig.create(&writing, json!({})), [buffer(rig, &[0.2_f32]).into()]);
+            let mut calls = calls(|| {
+                let seen =
+                    [&reading, &writing, &reading].map(|each| colour(rig, each, &number).unwrap());
+                assert_eq!(seen, [[51; 4], WHITE, WHITE]);
+            });
+            let (draw, barrier) = ("glDrawArraysInstanced", "glMemoryBarrier");
+            calls.retain(|name| [draw, barrier].contains(name));
+            assert_eq!(calls, [draw, barrier, draw, barrier, draw]);
+        },
+    );
 }
 
 #[test]
@@ -288,13 +165,12 @@ fn depth_is_right_where_clip_control_is_broken() {
     let wgsl = covering(
         "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f { return vec4(at.z); }",
     );
-    let delayed = Imitation { delays_clip_control: true, ..Imitation::default() };
-    for imitation in [
-        Imitation { hides_clip_control: true, ..Imitation::default() },
-        Imitation { renderer: Some(c"Adreno (TM) 640"), ..delayed },
-        Imitation { renderer: Some(c"Apple GPU"), ..delayed },
+    for (renderer, garbling) in [
+        (None, Garbling::HidesClipControl),
+        (Some(c"Adreno (TM) 640"), Garbling::DelaysClipControl),
+        (Some(c"Apple GPU"), Garbling::DelaysClipControl),
     ] {
-        imitate(imitation, |rig| {
+        spy::each_device(driver(renderer, Some(garbling)), |rig| {
             // This one is translated before the device has measured anything.
             let translator = rig.device.translator();
             let translate =
@@ -316,8 +192,7 @@ fn stencil_is_written_where_asking_for_clip_control_is_an_error() {
     use stencilblit::{Aspect, Blitter, Options, Source, Storage};
 
     let mut rig = harness::Rig::new(Options::portable());
-    let imitation = Imitation { hides_clip_control: true, ..Imitation::default() };
-    let (gl, platform) = load_imitation(&rig.context, imitation);
+    let (gl, platform) = spy::load(&rig.context, driver(None, Some(Garbling::HidesClipControl)));
     let mut blitter = unsafe { Blitter::new(&gl, &platform, Options::portable()) }.unwrap();
     let description = harness::shapes::plain(&rig, Storage::Depth24Stencil8, 0, [16, 16, 1]);
     let (mut subject, span) =
@@ -335,12 +210,7 @@ fn stencil_is_written_where_asking_for_clip_control_is_an_error() {
 
 #[test]
 fn the_unit_of_depth_bias_is_measured_once_and_only_for_a_pipeline_that_has_a_bias() {
-    let imitation = Imitation {
-        renderer: Some(c"Apple GPU"),
-        doubles_polygon_offset: true,
-        ..Imitation::default()
-    };
-    imitate(imitation, |rig| {
+    spy::each_device(driver(Some(c"Apple GPU"), Some(Garbling::DoublesPolygonOffset)), |rig| {
         let wgsl = covering(PAINT_WHITE);
         let create = |rig: &mut Rig<'_>, bias: i32| {
             let state = json!({ "format": "depth24plus-stencil8", "depthWriteEnabled": false, "depthCompare": "less", "depthBias": bias });
@@ -367,11 +237,11 @@ fn deep_branches_are_tried_out_on_a_driver_that_hides_its_name() {
             "@fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {{ {branches} {{ return at; }} }}"
         ))
     };
-    let hidden = Imitation { renderer: Some(c"Apple GPU"), ..Imitation::default() };
     let mut is_softpipe = false;
     each_device(|rig| is_softpipe = rig.is_softpipe());
     for draws_wrongly in [false, true] {
-        imitate(Imitation { draws_wrongly, ..hidden }, |rig| {
+        let garbling = draws_wrongly.then_some(Garbling::DrawsWrongly);
+        spy::each_device(driver(Some(c"Apple GPU"), garbling), |rig| {
             rig.create(&covering(PAINT_WHITE), json!({}));
             // softpipe has room for 32 alone, and crashes past that.
             let cases = [(32, 0), (40, 1), (40, 0), (36, usize::from(draws_wrongly))];
@@ -391,7 +261,8 @@ fn deep_branches_are_tried_out_on_a_driver_that_hides_its_name() {
 fn a_stride_limit_of_zero_is_taken_for_the_least_that_gl_allows() {
     let wgsl = "@vertex fn vs(@location(0) at: vec4f) -> @builtin(position) vec4f { return at; }";
     let attributes = json!([{ "format": "float32x4", "offset": 0, "shaderLocation": 0 }]);
-    imitate(Imitation { has_no_stride_limit: true, ..Imitation::default() }, |rig| {
+    let setup = |spy: &mut Spy| spy.limits.push((glow::MAX_VERTEX_ATTRIB_STRIDE, 0));
+    spy::each_device(setup, |rig| {
         let members =
             json!({ "vertex": { "buffers": [{ "arrayStride": 2048, "attributes": attributes }] } });
         assert!(rig.try_create(&[wgsl, PAINT_WHITE].concat(), members).is_ok());
@@ -400,7 +271,7 @@ fn a_stride_limit_of_zero_is_taken_for_the_least_that_gl_allows() {
 
 #[test]
 fn a_format_with_one_sample_is_refused_four() {
-    imitate(Imitation { has_one_sample: true, ..Imitation::default() }, |rig| {
+    spy::each_device(driver(None, Some(Garbling::HasOneSample)), |rig| {
         let four =
             TextureDescriptor { samples: 4, ..TextureDescriptor::new(RGBA, [1; 3], ORDINARY) };
         let error = unsafe { rig.device.create_texture(rig.gl, &four) }.unwrap_err();
@@ -414,14 +285,12 @@ fn a_format_with_one_sample_is_refused_four() {
 #[test]
 fn powervr_gets_no_raised_base_level() {
     let wgsl = painting(&[" t: texture_2d<f32>"], "textureLoad(t, vec2(0), 0)");
-    let imitation = Imitation {
-        renderer: Some(c"PowerVR Rogue GE8320"),
-        ignores_base_level: true,
-        ..Imitation::default()
-    };
-    imitate(imitation, |rig| {
-        let (pipeline, ramp) =
-            (rig.create(&wgsl, json!({})), mipmapped(rig, RGBA, ORDINARY, &[&[1; 4], &[2; 4]]));
-        assert_eq!(colour(rig, &pipeline, &[image(ramp, 1, 0).into()]), Ok([2; 4]));
-    });
+    spy::each_device(
+        driver(Some(c"PowerVR Rogue GE8320"), Some(Garbling::IgnoresBaseLevel)),
+        |rig| {
+            let (pipeline, ramp) =
+                (rig.create(&wgsl, json!({})), mipmapped(rig, RGBA, ORDINARY, &[&[1; 4], &[2; 4]]));
+            assert_eq!(colour(rig, &pipeline, &[image(ramp, 1, 0).into()]), Ok([2; 4]));
+        },
+    );
 }

@@ -1,10 +1,10 @@
 //! On a driver that accepts a call and gets it wrong, each copy is right or is refused.
 
+use harness::spy::{self, Garbling};
 use harness::{Span, Via, allocate};
 use stencilblit::*;
 
 use crate::faults::{PACKED, Watched};
-use crate::spy::{self, Garbling};
 
 /// What a GPU that nobody has measured gets, but for the timing, which would vary the choice.
 pub fn unmeasured() -> Options {

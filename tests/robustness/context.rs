@@ -3,13 +3,13 @@
 use std::ffi::{CStr, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use harness::spy::{self, Garbling, Loss};
 use harness::{Context, Rig, Span, Via};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::*;
 
 use crate::faults::{PACKED, Watched};
 use crate::hostile_host::hostile;
-use crate::spy::{self, Garbling, Loss};
 
 #[test]
 fn the_probe_links_nothing_leaves_nothing_and_agrees_with_the_blitter() {

@@ -1,17 +1,19 @@
 //! How routes reach the host's buffer: within the driver's limits, and after the right barriers.
 
 use harness::Via;
+use harness::spy::{self, Access};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::*;
 
 use crate::broken_drivers::unmeasured;
 use crate::faults::{PACKED, Watched, each_job};
-use crate::spy::{self, Access};
 
 /// The spy refuses any range that is past the limit or the end of the buffer.
 #[test]
 fn a_range_past_the_drivers_limit_goes_in_pieces() {
-    let mut watched = Watched::new(unmeasured(), |spy| spy.storage_block_size = Some(2048));
+    let mut watched = Watched::new(unmeasured(), |spy| {
+        spy.limits.push((glow::MAX_SHADER_STORAGE_BLOCK_SIZE, 2048))
+    });
     let depth = TextureDescription::new(Target::D2Array, DepthStencilFormat::Depth16Unorm, [1; 3]);
     for operation in Operation::ALL.into_iter().filter(|&each| each != Operation::CopyTexture) {
         let description = if operation.aspect() == Aspect::Stencil { PACKED } else { depth };
@@ -36,11 +38,10 @@ fn any_other_use_of_the_hosts_buffer_follows_our_own_barrier() {
         let version = watched.gl.version();
         let shaders_write =
             (version.major, version.minor) >= if version.is_embedded { (3, 1) } else { (4, 2) };
-        spy::with(|spy| spy.accesses = Vec::with_capacity(1000));
-        job.run(&watched.gl, &mut watched.blitter).unwrap();
+        let accesses = spy::accesses(|| job.run(&watched.gl, &mut watched.blitter).unwrap());
         let mut ordered = if shaders_write { glow::PIXEL_BUFFER_BARRIER_BIT } else { u32::MAX };
         let mut has_written = false;
-        for access in spy::with(|spy| std::mem::take(&mut spy.accesses)) {
+        for access in accesses {
             match access {
                 Access::Barrier(bits) => ordered |= bits,
                 Access::Dispatch => (ordered, has_written) = (0, true),
@@ -48,7 +49,7 @@ fn any_other_use_of_the_hosts_buffer_follows_our_own_barrier() {
                     assert!(ordered & needs != 0, "no barrier {needs:#x}");
                     uses += 1;
                 }
-                Access::Buffer(..) => {}
+                Access::Buffer(..) | Access::Image(_) => {}
             }
         }
         assert!(!has_written || ordered == glow::ALL_BARRIER_BITS, "the host would need a barrier");

@@ -1,12 +1,12 @@
 //! A failing driver or a misused object gives an error or a right fallback, and the host's state
 //! comes back. Where the context lives, the next copy works.
 
+use harness::spy::{self, Garbling, Spy};
 use harness::{Context, Rig, Span, Subject, Via, buffer, noise};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::*;
 
 use crate::hostile_host::hostile;
-use crate::spy::{self, Garbling, Spy};
 
 pub const PACKED: TextureDescription =
     TextureDescription::new(Target::D2Array, DepthStencilFormat::Depth24PlusStencil8, [21, 13, 2]);

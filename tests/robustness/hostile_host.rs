@@ -128,14 +128,14 @@ fn state_that_only_other_drivers_heed_is_reset_too() {
     settled.extend(
         Props::new(&watched.rig.context).extras.clip_distances.then_some((glow::CLIP_DISTANCE3, 0)),
     );
-    crate::spy::with(|spy| spy.settled = settled);
+    harness::spy::with(|spy| spy.settled = settled);
     let mut around = hostile(&watched.rig.context, &[], 9, true);
     for _ in 0..12 {
         around(&watched.rig.context, &mut watched.blitter, &mut |blitter| {
             job.run(&watched.gl, blitter).unwrap()
         });
     }
-    crate::spy::with(|spy| assert_eq!(spy.unsettled, [0_u32; 0]));
+    harness::spy::with(|spy| assert_eq!(spy.unsettled, [0_u32; 0]));
 }
 
 const PACKED: TextureDescription =

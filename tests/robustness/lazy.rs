@@ -1,5 +1,6 @@
 //! A lazy blitter checks the kind of copy in hand, and no more.
 
+use harness::spy::{self, Garbling};
 use harness::{Rig, Via};
 use stencilblit::*;
 
@@ -7,7 +8,6 @@ use crate::broken_drivers::{planes, unmeasured};
 use crate::faults::{PACKED, Watched};
 use crate::hostile_host::hostile;
 use crate::sequences::{any_options, any_step, any_subjects, sequences};
-use crate::spy::{self, Garbling};
 
 /// Exchanges `blitter` for one that has checked nothing.
 fn make_lazy(gl: &glow::Context, platform: &Platform, blitter: &mut Blitter, options: Options) {

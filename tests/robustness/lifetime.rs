@@ -3,6 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
+use harness::spy;
 use harness::{Context, Rig, Span, Via, allocate, noise};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
@@ -12,7 +13,6 @@ use stencilblit::{
 
 use crate::faults::{PACKED, Watched, each_job};
 use crate::sequences::{any_options, any_step, any_subjects};
-use crate::spy;
 
 thread_local!(static ALLOCATED: Cell<usize> = const { Cell::new(0) });
 

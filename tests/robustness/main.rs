@@ -33,8 +33,6 @@ mod scratch_use;
 mod sequences;
 #[cfg(not(target_family = "wasm"))]
 mod snapshot;
-#[cfg(not(target_family = "wasm"))]
-mod spy;
 
 /// A fixed seed, so that a failure comes back on every run.
 #[cfg(not(target_family = "wasm"))]

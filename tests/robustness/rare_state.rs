@@ -3,12 +3,12 @@
 
 use std::ffi::CStr;
 
+use harness::spy;
 use harness::{Context, Via};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{Operation, Options, Target, TextureDescription};
 
 use crate::faults::{PACKED, Watched, each_job};
-use crate::spy;
 
 /// Calls an entry point that glow lacks.
 macro_rules! call {

@@ -1,11 +1,11 @@
 //! What the routes with scratch of their own ask of the driver.
 
 use harness::Via;
+use harness::spy;
 use stencilblit::{Operation, Options, Route, TextureDescription};
 
 use crate::faults::{PACKED, Watched, each_job};
 use crate::sequences::CULLED;
-use crate::spy;
 
 /// A buffer whose storage is swapped for new need not wait for the GPU, but on zink the next upload
 /// from it can crash.

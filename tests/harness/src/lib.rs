@@ -14,6 +14,8 @@ pub mod dawn;
 mod gl_objects;
 pub mod host_times;
 pub mod pipeline;
+#[cfg(not(target_family = "wasm"))]
+pub mod spy;
 
 pub use context::{Context, errors_during};
 pub use copies::*;

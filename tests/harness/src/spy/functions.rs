@@ -1,123 +1,11 @@
-//! A GL context with some functions replaced, to count what the blitter does and to make it fail.
+//! The functions that are replaced.
 
-use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char, c_void};
 
-use harness::Context;
-use stencilblit::{Platform, glow};
+use stencilblit::glow;
 
-/// What this thread's replaced functions have seen, and what they should do wrong.
-#[derive(Default)]
-pub struct Spy {
-    /// Live objects by kind and name, with the bytes of their storage.
-    pub live: HashMap<(&'static str, u32), usize>,
-    pub created: usize,
-    pub peak_bytes: usize,
-    /// Calls that make the CPU wait for the GPU.
-    pub waits: usize,
-    /// Writes that let the driver swap in new storage for a buffer.
-    pub orphans: usize,
-    pub blits: usize,
-    pub finishes: usize,
-    /// In order: each memory barrier's bits, and each use of a buffer by the bit that it needs.
-    pub accesses: Vec<Access>,
-    /// The largest range of a storage buffer, in place of the driver's own.
-    pub storage_block_size: Option<u32>,
-    /// The allocation that is this many from now fails.
-    pub allocations_left: Option<usize>,
-    /// The next draw runs out of memory.
-    pub fails_draw: bool,
-    /// What every buffer claims as its size.
-    pub buffer_size: Option<i64>,
-    /// State that must have these values at each draw, and the queries that had others.
-    pub settled: Vec<(u32, u32)>,
-    pub unsettled: Vec<u32>,
-    pub lost: bool,
-    pub silent_loss: Option<Loss>,
-    pub links: usize,
-    /// With a value, the context claims `QCOM_shading_rate`.
-    pub shading_rate: Option<u32>,
-    pub coarse_draws: usize,
-    pub rejects_shaders: bool,
-    pub garbling: Option<Garbling>,
-    pub version: Option<&'static CStr>,
-    pub renderer: Option<&'static CStr>,
-    has_drawn_planes: bool,
-    error: Option<u32>,
-    real: HashMap<&'static str, usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Access {
-    Barrier(u32),
-    /// The buffer's name, and the barrier that would order this after a shader's write to it.
-    Buffer(u32, u32),
-    Dispatch,
-}
-
-/// Ways for a driver to accept a call and get it wrong.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Garbling {
-    /// A stencil-only blit lands one texel to the side.
-    BlitShifts,
-    /// A stencil-only blit also wipes the depth.
-    BlitLosesDepth,
-    /// `glReadPixels` of depth or stencil does nothing.
-    ReadsNothing,
-    /// `glCopyImageSubData` leaves out the last row.
-    CopyDropsRow,
-    /// Stencil textures are listed, and refused.
-    NoStencilTextures,
-    /// `glStencilMask` does nothing.
-    IgnoresWriteMask,
-    /// A discarded fragment writes stencil all the same.
-    DiscardStillWrites,
-    /// A stencil clear does nothing.
-    DropsClears,
-    /// Every blit lands one texel to the side.
-    EveryBlitShifts,
-    /// A range of a storage buffer starts where the buffer does.
-    IgnoresRangeStart,
-    /// `glDispatchCompute` does nothing.
-    DropsDispatches,
-    /// A shader's store to a part of a word overwrites all of it.
-    StoresWholeWords,
-    /// Every `glReadPixels` starts one texel to the side, and no dispatch happens.
-    ReadsShift,
-    /// Attaching a layer ignores its number, or its mip.
-    AttachesLayer0,
-    AttachesMip0,
-    /// Attaching a renderbuffer larger than one texel does nothing.
-    AttachesNoRenderbuffer,
-    /// `glCopyImageSubData` does nothing between renderbuffers.
-    CopySkipsRenderbuffers,
-    /// A blit wider than the small checks does nothing, which is also very fast.
-    LargeBlitsDoNothing,
-    /// A large blit, or a stencil write by drawing, is right but takes a long time.
-    SlowBlits,
-    SlowPlanes,
-    /// The GPU is slower still at the planes, but a blit holds the thread for all of its time.
-    BlitsWait,
-}
-
-/// A context that is lost with no GL error, as under `EXT_robustness`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Loss {
-    /// The reset status says so.
-    Reported,
-    /// The host has consumed the reset status, and only the objects are gone.
-    AlreadySeen,
-}
-
-/// `SHADING_RATE_2X2_PIXELS_QCOM`
-pub const COARSE: u32 = 0x96A9;
-
-thread_local!(static SPY: RefCell<Spy> = RefCell::default());
-
-pub fn with<T>(look: impl FnOnce(&mut Spy) -> T) -> T {
-    SPY.with_borrow_mut(look)
-}
+use super::records::*;
+use super::{Access, COARSE, Garbling, Loss, with};
 
 /// Calls the driver's own function.
 macro_rules! real {
@@ -127,12 +15,13 @@ macro_rules! real {
     }};
 }
 
-/// Defines replacements. In each body, the closure named first calls the real function.
+/// Defines replacements that note each call. In each body, the closure named first calls the real function.
 macro_rules! replace {
     ($($name:ident($($argument:ident: $kind:ty),*) $(-> $result:ty)? = |$next:ident| $body:expr;)+) => {
-        fn replacement(name: &str) -> Option<(&'static str, *const c_void)> {
+        pub fn replacement(name: &str) -> Option<(&'static str, *const c_void)> {
             $(if name == stringify!($name) {
                 extern "system" fn replaced($($argument: $kind),*) $(-> $result)? {
+                    with(|spy| spy.calls.iter_mut().for_each(|all| all.push(stringify!($name))));
                     let $next = |$($argument: $kind),*| real!($name($($argument => $kind),*) $(-> $result)?);
                     $body
                 }
@@ -143,30 +32,7 @@ macro_rules! replace {
     };
 }
 
-fn born(kind: &'static str, name: u32) -> u32 {
-    with(|spy| {
-        spy.created += 1;
-        spy.live.insert((kind, name), 0);
-    });
-    name
-}
-
-fn generate(kind: &'static str, names: *mut u32, next: impl FnOnce()) {
-    if !with(|spy| spy.lost) {
-        next();
-        born(kind, unsafe { *names });
-    }
-}
-
-fn delete(kind: &'static str, name: u32, next: impl FnOnce()) {
-    assert!(
-        with(|spy| spy.live.remove(&(kind, name))).is_some(),
-        "deleted {kind} {name}, which is not the blitter's"
-    );
-    next();
-}
-
-fn integer(query: u32) -> u32 {
+pub fn integer(query: u32) -> u32 {
     // Mesa's ES has no other query for this one.
     if query == glow::CLIP_DISTANCE3 {
         return real!(glIsEnabled(query => u32) -> u8).into();
@@ -174,36 +40,6 @@ fn integer(query: u32) -> u32 {
     let mut value = 0;
     real!(glGetIntegerv(query => u32, &mut value => *mut u32));
     value
-}
-
-/// Gives the object that `binding` names its storage, unless this is the allocation that fails.
-fn allocate(kind: &'static str, binding: u32, bytes: usize, next: impl FnOnce()) {
-    let name = integer(binding);
-    let fails = with(|spy| {
-        let fails = spy.allocations_left == Some(0);
-        spy.allocations_left = spy.allocations_left.and_then(|left| left.checked_sub(1));
-        if fails {
-            spy.error = Some(glow::OUT_OF_MEMORY);
-        } else {
-            spy.live.insert((kind, name), bytes);
-            spy.peak_bytes = spy.peak_bytes.max(spy.live.values().sum());
-        }
-        fails
-    });
-    if !fails {
-        next();
-    }
-}
-
-fn image_bytes(format: u32, size: [u32; 3]) -> usize {
-    let texel = match format {
-        glow::R8 | glow::R8UI | glow::STENCIL_INDEX8 => 1,
-        glow::DEPTH_COMPONENT16 => 2,
-        glow::DEPTH32F_STENCIL8 => 8,
-        glow::RGBA32UI => 16,
-        _ => 4,
-    };
-    size.iter().map(|&side| side as usize).product::<usize>() * texel
 }
 
 fn garbles(how: Garbling) -> bool {
@@ -215,28 +51,44 @@ fn dawdle(times: impl Into<u32>) {
     std::thread::sleep(std::time::Duration::from_millis(600) * times.into());
 }
 
-fn note(access: Access) {
-    // A test that looks makes room first, so that the others see no allocation.
-    with(|spy| (spy.accesses.len() < spy.accesses.capacity()).then(|| spy.accesses.push(access)));
+fn limit(query: u32) -> Option<u32> {
+    with(|spy| spy.limits.iter().find(|limit| limit.0 == query).map(|limit| limit.1))
 }
 
-/// Notes a write of `length` bytes to the unpack buffer.
-fn write_to_buffer(length: isize, invalidates_all: bool) {
-    let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
-    with(|spy| {
-        let is_whole = spy.live.get(&("buffer", name)) == Some(&length.cast_unsigned());
-        spy.orphans += usize::from(is_whole || invalidates_all);
-    });
+/// The query that the driver gets in place of `name`.
+fn asked(name: u32) -> u32 {
+    let is_clip_control = matches!(name, glow::CLIP_ORIGIN | glow::CLIP_DEPTH_MODE);
+    if is_clip_control && garbles(Garbling::HidesClipControl) { glow::NONE } else { name }
 }
 
-fn wait() {
-    with(|spy| spy.waits += 1);
+fn offset(units: f32) -> f32 {
+    if garbles(Garbling::DoublesPolygonOffset) { 2.0 * units } else { units }
+}
+
+/// Notes that a draw under transform feedback reads the buffer of its first attribute.
+fn note_capture() {
+    if with(|spy| spy.accesses.is_some()) && integer(glow::TRANSFORM_FEEDBACK_ACTIVE) != 0 {
+        let mut buffer = 0;
+        real!(glGetVertexAttribiv(0 => u32, glow::VERTEX_ATTRIB_ARRAY_BUFFER_BINDING => u32, &mut buffer => *mut u32));
+        note(Access::Buffer(buffer, glow::VERTEX_ATTRIB_ARRAY_BARRIER_BIT));
+    }
 }
 
 replace! {
-    glGetIntegerv(query: u32, value: *mut u32) = |next| match with(|spy| spy.storage_block_size) {
-        Some(size) if query == glow::MAX_SHADER_STORAGE_BLOCK_SIZE => unsafe { *value = size },
-        _ => next(query, value),
+    glGetIntegerv(query: u32, value: *mut u32) = |next| match limit(query) {
+        Some(limit) => unsafe { *value = limit },
+        None => next(asked(query), value),
+    };
+    glGetInteger64i_v(query: u32, index: u32, value: *mut i64) = |next| next(query, index, value);
+    glGetFloatv(query: u32, value: *mut f32) = |next| next(query, value);
+    glGetVertexAttribiv(index: u32, query: u32, value: *mut u32) = |next| next(index, query, value);
+    glGetTexParameteriv(target: u32, query: u32, value: *mut i32) = |next| next(target, query, value);
+    glGetTexLevelParameteriv(target: u32, mip: i32, query: u32, value: *mut i32) = |next| next(target, mip, query, value);
+    glGetInternalformativ(target: u32, format: u32, query: u32, count: i32, value: *mut i32) = |next| {
+        next(target, format, query, count, value);
+        if garbles(Garbling::HasOneSample) {
+            unsafe { *value = 1 };
+        }
     };
     glIsEnabled(capability: u32) -> u8 = |next| next(capability);
     glClearBufferfv(buffer: u32, index: i32, value: *const f32) = |next| next(buffer, index, value);
@@ -259,20 +111,21 @@ replace! {
 
     glTexStorage2D(target: u32, mips: i32, format: u32, width: u32, height: u32) = |next| {
         let refused = format == glow::STENCIL_INDEX8 && garbles(Garbling::NoStencilTextures);
-        let bytes = image_bytes(format, [width, height, 1]);
-        allocate("texture", glow::TEXTURE_BINDING_2D, bytes, || next(target, mips, if refused { 0 } else { format }, width, height));
+        let bytes = image_bytes(format, [width, height, if target == glow::TEXTURE_CUBE_MAP { 6 } else { 1 }]);
+        allocate("texture", target, bytes, || next(target, mips, if refused { 0 } else { format }, width, height));
     };
     glTexStorage3D(target: u32, mips: i32, format: u32, width: u32, height: u32, layers: u32) = |next| {
         let bytes = image_bytes(format, [width, height, layers]);
-        allocate("texture", glow::TEXTURE_BINDING_2D_ARRAY, bytes, || next(target, mips, format, width, height, layers));
+        allocate("texture", target, bytes, || next(target, mips, format, width, height, layers));
     };
     glRenderbufferStorage(target: u32, format: u32, width: u32, height: u32) = |next| {
-        allocate("renderbuffer", glow::RENDERBUFFER_BINDING, image_bytes(format, [width, height, 1]), || next(target, format, width, height));
+        allocate("renderbuffer", target, image_bytes(format, [width, height, 1]), || next(target, format, width, height));
     };
     glBufferData(target: u32, size: usize, data: *const c_void, usage: u32) = |next| {
-        let name = integer(glow::PIXEL_UNPACK_BUFFER_BINDING);
+        let name = bound(target);
         with(|spy| spy.orphans += usize::from(spy.live[&("buffer", name)] > 0));
-        allocate("buffer", glow::PIXEL_UNPACK_BUFFER_BINDING, size, || next(target, size, data, usage));
+        move_bytes(if data.is_null() { 0 } else { size.cast_signed() });
+        allocate("buffer", target, size, || next(target, size, data, usage));
     };
 
     glGetError() -> u32 = |next| with(|spy| if spy.lost { Some(glow::CONTEXT_LOST) } else { spy.error.take() }).unwrap_or_else(next);
@@ -285,11 +138,36 @@ replace! {
     glIsSampler(name: u32) -> u8 = |next| if with(|spy| spy.silent_loss.is_some()) { 0 } else { next(name) };
     glGetStringi(name: u32, index: u32) -> *const c_char = |next| match with(|spy| spy.shading_rate) {
         Some(_) if index == 0 => c"GL_QCOM_shading_rate".as_ptr(),
-        _ => next(name, index),
+        _ => {
+            let text = next(name, index);
+            let listed = unsafe { CStr::from_ptr(text) }.to_string_lossy();
+            let is_hidden = with(|spy| spy.hidden_extensions.iter().any(|hidden| listed.contains(hidden)));
+            if is_hidden { c"GL_hidden".as_ptr() } else { text }
+        }
     };
     glGetInteger64v(query: u32, value: *mut i64) = |next| match with(|spy| spy.shading_rate) {
         Some(rate) if query == 0x96A4 => unsafe { *value = rate.into() },
-        _ => next(query, value),
+        _ => match limit(query) {
+            Some(limit) => unsafe { *value = limit.into() },
+            None => next(asked(query), value),
+        },
+    };
+    glClipControl(origin: u32, depth: u32) = |next| match garbles(Garbling::DelaysClipControl) {
+        true => with(|spy| spy.delayed_clip_control = Some([origin, depth])),
+        false => next(origin, depth),
+    };
+    glDepthRangef(near: f32, far: f32) = |next| {
+        if let Some([origin, depth]) = with(|spy| spy.delayed_clip_control.take()) {
+            real!(glClipControl(origin => u32, depth => u32));
+        }
+        next(near, far);
+    };
+    glPolygonOffset(slope: f32, units: f32) = |next| next(slope, offset(units));
+    glPolygonOffsetClamp(slope: f32, units: f32, clamp: f32) = |next| next(slope, offset(units), clamp);
+    glTexParameteri(target: u32, name: u32, value: i32) = |next| {
+        if name != glow::TEXTURE_BASE_LEVEL || !garbles(Garbling::IgnoresBaseLevel) {
+            next(target, name, value);
+        }
     };
     glStencilMask(mask: u32) = |next| {
         with(|spy| spy.has_drawn_planes |= mask == 2);
@@ -334,8 +212,20 @@ replace! {
             spy.unsettled.extend(unsettled);
             spy.error = std::mem::take(&mut spy.fails_draw).then_some(glow::OUT_OF_MEMORY).or(spy.error);
         });
+        draw(count, 1);
+        note_capture();
         next(mode, first, count);
     };
+    glDrawArraysInstanced(mode: u32, first: i32, count: i32, instances: i32) = |next| {
+        draw(count, instances);
+        note_capture();
+        next(mode, first, count, instances);
+    };
+    glDrawElementsInstanced(mode: u32, count: i32, kind: u32, offset: usize, instances: i32) = |next| {
+        draw(count, instances);
+        next(mode, count, kind, offset, instances);
+    };
+    glBeginTransformFeedback(mode: u32) = |next| next(mode);
 
     glFinish() = |next| {
         wait();
@@ -345,18 +235,22 @@ replace! {
     };
     glMemoryBarrier(bits: u32) = |next| { note(Access::Barrier(bits)); next(bits) };
     glCopyBufferSubData(read: u32, write: u32, from: isize, to: isize, length: isize) = |next| {
-        for query in [glow::PIXEL_UNPACK_BUFFER_BINDING, glow::PIXEL_PACK_BUFFER_BINDING] {
-            note(Access::Buffer(integer(query), glow::BUFFER_UPDATE_BARRIER_BIT));
+        for target in [read, write] {
+            note(Access::Buffer(bound(target), glow::BUFFER_UPDATE_BARRIER_BIT));
         }
+        move_bytes(length);
         next(read, write, from, to, length);
     };
     glBindBufferRange(target: u32, index: u32, buffer: u32, start: isize, length: isize) = |next| {
+        if target != glow::SHADER_STORAGE_BUFFER {
+            return next(target, index, buffer, start, length);
+        }
         note(Access::Buffer(buffer, glow::SHADER_STORAGE_BARRIER_BIT));
         next(target, index, buffer, if garbles(Garbling::IgnoresRangeStart) { 0 } else { start }, length);
         // Past either end, a driver may do anything.
         let mut size = 0;
         real!(glGetBufferParameteri64v(target => u32, glow::BUFFER_SIZE => u32, &mut size => *mut i64));
-        let most = with(|spy| spy.storage_block_size).map_or(isize::MAX, |most| most.try_into().unwrap());
+        let most = limit(glow::MAX_SHADER_STORAGE_BLOCK_SIZE).map_or(isize::MAX, |most| most.try_into().unwrap());
         assert!(length <= most && start + length <= size.try_into().unwrap(), "{length} bytes from {start} of {size}");
     };
     glDispatchCompute(x: u32, y: u32, z: u32) = |next| {
@@ -367,24 +261,40 @@ replace! {
     };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
     glBufferSubData(target: u32, offset: isize, length: isize, data: *const c_void) = |next| {
-        write_to_buffer(length, false);
+        write_to_buffer(target, length, false);
         next(target, offset, length, data);
     };
     glMapBufferRange(target: u32, offset: isize, length: isize, access: u32) -> *mut c_void = |next| {
         wait();
-        write_to_buffer(length, access & glow::MAP_INVALIDATE_BUFFER_BIT != 0);
+        write_to_buffer(target, length, access & glow::MAP_INVALIDATE_BUFFER_BIT != 0);
         next(target, offset, length, access)
     };
-    glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *mut c_void) = |next| {
-        if integer(glow::PIXEL_PACK_BUFFER_BINDING) == 0 {
+    glTexSubImage2D(target: u32, mip: i32, x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *const c_void) = |next| {
+        move_texels([width, height, 1]);
+        next(target, mip, x, y, width, height, format, kind, data);
+    };
+    glTexSubImage3D(target: u32, mip: i32, x: i32, y: i32, z: i32, width: i32, height: i32, layers: i32, format: u32, kind: u32, data: *const c_void) = |next| {
+        move_texels([width, height, layers]);
+        next(target, mip, x, y, z, width, height, layers, format, kind, data);
+    };
+    glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *mut u8) = |next| {
+        let is_to_memory = bound(glow::PIXEL_PACK_BUFFER) == 0;
+        if is_to_memory {
             wait();
         }
+        note(Access::Image(glow::FRAMEBUFFER_BARRIER_BIT));
+        move_texels([width, height, 1]);
         if [glow::RGBA, glow::RED].contains(&format) || !garbles(Garbling::ReadsNothing) {
             next(x + i32::from(garbles(Garbling::ReadsShift)), y, width, height, format, kind, data);
+        }
+        if is_to_memory && garbles(Garbling::DrawsWrongly) {
+            unsafe { *data ^= 0x80 };
         }
     };
     glBlitFramebuffer(a: i32, b: i32, c: i32, d: i32, e: i32, f: i32, g: i32, h: i32, mask: u32, filter: u32) = |next| {
         with(|spy| spy.blits += 1);
+        note(Access::Image(glow::FRAMEBUFFER_BARRIER_BIT));
+        move_texels([g - e, h - f, 1]);
         let stencil_only = mask == glow::STENCIL_BUFFER_BIT;
         let shift = i32::from((stencil_only && garbles(Garbling::BlitShifts)) || garbles(Garbling::EveryBlitShifts));
         let is_large = stencil_only && g - e >= 256;
@@ -397,38 +307,10 @@ replace! {
         }
     };
     glCopyImageSubData(a: u32, b: u32, c: i32, d: i32, e: i32, f: i32, g: u32, h: u32, i: i32, j: i32, k: i32, l: i32, width: i32, height: i32, layers: i32) = |next| {
+        note(Access::Image(glow::TEXTURE_UPDATE_BARRIER_BIT));
+        move_texels([width, height, layers]);
         if !([b, h] == [glow::RENDERBUFFER; 2] && garbles(Garbling::CopySkipsRenderbuffers)) {
             next(a, b, c, d, e, f, g, h, i, j, k, l, width, height - i32::from(garbles(Garbling::CopyDropsRow)), layers);
         }
     };
-}
-
-/// A second set of functions for `context`, with the replacements in. It starts a new [`Spy`].
-pub fn load(context: &Context, setup: impl FnOnce(&mut Spy)) -> (glow::Context, Platform) {
-    with(|spy| {
-        *spy = Spy::default();
-        setup(spy);
-    });
-    let loader = |name: &CStr| {
-        let real = context.0.proc_address(name);
-        let name = name.to_str().unwrap();
-        if name == "glShadingRateQCOM" {
-            extern "system" fn set(rate: u32) {
-                with(|spy| spy.shading_rate = Some(rate));
-            }
-            return set as *const c_void;
-        }
-        let core_name =
-            name.trim_end_matches("OES").trim_end_matches("EXT").trim_end_matches("KHR");
-        let Some((name, replaced)) = replacement(core_name).filter(|_| !real.is_null()) else {
-            return real;
-        };
-        with(|spy| spy.real.insert(name, real.expose_provenance()));
-        replaced
-    };
-    unsafe {
-        let gl = glow::Context::from_loader_function_cstr(loader);
-        let platform = Platform::from_loader(&gl, loader);
-        (gl, platform)
-    }
 }
