@@ -102,7 +102,7 @@ impl Batch<'_, '_> {
         let outcome = run::with_cleanup(self.recorder, |recorder| {
             [from, to]
                 .iter()
-                .for_each(|texture| crate::gl::record::window::open(recorder, texture));
+                .try_for_each(|texture| crate::gl::record::window::open(recorder, texture))?;
             route(recorder, &copy, from.raw, to.raw)
         });
         outcome.map_err(|error| error.kind)

@@ -6,7 +6,7 @@
 //! | Driver | Fault | Where it is avoided | Source |
 //! |---|---|---|---|
 //! | Mesa | The first depth/stencil uploads of two threads race, and can crash | `select::selector` | Seen on 22.3 |
-//! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used | `run::inspect` | Seen on 22.3 |
+//! | Mesa | A mutable array with a mip one texel thin cannot be attached until it has been used, and a blit between two mips of such a texture is lost | `record::mutable` | Seen on 22.3 |
 //! | Mesa | The stencil texture mode blanks plain depth textures too | `routes::sample` | Seen on 22.3 |
 //! | Mesa | `STENCIL_REF` reads as 0 until the framebuffer has been validated | `record::fixtures` | Seen on 22.3 |
 //! | Mesa | A blit of depth alone changes the last of 24 bits | `routes::restoring_blit` | Seen on 22.3 and 25 |

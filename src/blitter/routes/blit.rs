@@ -2,7 +2,7 @@
 
 use crate::blitter::error::Result;
 use crate::gl::Texture;
-use crate::gl::record::{Recorder, attach, draw};
+use crate::gl::record::{Recorder, attach, draw, mutable};
 use crate::{Aspect, TextureCopy};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
@@ -12,6 +12,9 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
         Aspect::Stencil if copy.is_one_of_two_aspects() => glow::STENCIL_BUFFER_BIT,
         _ => copy.source.texture.format.buffer_bits(),
     };
+    if from == to {
+        mutable::prepare_blit_within(recorder, from, &copy.source)?;
+    }
     let [sources, destinations] =
         [copy.source, copy.destination].map(|region| region.split([width, height, 1]));
     for ((_, source), (_, destination)) in sources.zip(destinations) {

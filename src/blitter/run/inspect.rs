@@ -4,11 +4,10 @@ use glow::HasContext;
 
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::job::storage_of;
-use crate::gl::record::transfer::Pixel;
-use crate::gl::record::{Failure, Recorder, Source, allocate, attach, draw};
-use crate::gl::{IS_WEBGL, State, Texture, constants, int};
+use crate::gl::record::{Recorder, Source, allocate, attach, mutable};
+use crate::gl::{State, Texture, constants};
 use crate::webgpu::copy::Region;
-use crate::{HostTexture, Storage, Target, TextureDescriptor, TextureUsages, shaders};
+use crate::{HostTexture, Storage, TextureDescriptor, TextureUsages};
 
 /// What a framebuffer says of its depth and stencil attachment.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,17 +78,10 @@ pub fn texture(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
         return Ok(());
     }
     expose_mips(recorder, texture, region, top_mip);
+    mutable::make_attachable(recorder, &subject.0)?;
     let last = Region { origin: [0, 0, layer], ..*region };
     attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
-    let mut status = recorder.check_complete();
-    if region.target() == Target::D2Array
-        && status == Err(Failure::Incomplete(glow::FRAMEBUFFER_UNSUPPORTED))
-    {
-        force_mip_allocation(recorder, texture, storage, region.texture.mips)?;
-        attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture, &last);
-        status = recorder.check_complete();
-    }
-
+    let status = recorder.check_complete();
     let found = status
         .is_ok()
         .then(|| (bits(recorder, storage), unsafe { gl.get_parameter_i32(glow::SAMPLES) }));
@@ -128,41 +120,6 @@ fn expose_mips(recorder: &mut Recorder, texture: Texture, region: &Region, top_m
         let legacy = [(constants::GENERATE_MIPMAP, 0), (constants::DEPTH_TEXTURE_MODE, glow::RED)];
         attach::override_parameters(recorder, (texture, region.gl_target()), &legacy);
     }
-}
-
-/// Mesa cannot attach a mutable array with a mip one texel wide or high until a draw has had it
-/// bound, because only then does it give the mips one allocation. This draw covers nothing.
-fn force_mip_allocation(
-    recorder: &mut Recorder,
-    texture: Texture,
-    storage: Storage,
-    mips: u32,
-) -> Result {
-    if IS_WEBGL {
-        // Firefox clears a texture's mips through a framebuffer before any draw has it bound. But
-        // Mesa also allocates when it gets a mip that is not thin, so add one and remove it again.
-        let array = glow::TEXTURE_2D_ARRAY;
-        let (mip, Pixel { format, kind, .. }) = (int(mips), Pixel::whole(storage));
-        recorder.claim(State::UNPACK);
-        attach::bind_texture(recorder, array, texture);
-        unsafe { recorder.gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, None) };
-        for (side, layers) in [(2, 1), (0, 0)] {
-            let (internal, none) = (int(storage as u32), glow::PixelUnpackData::Slice(None));
-            unsafe {
-                recorder
-                    .gl
-                    .tex_image_3d(array, mip, internal, side, side, layers, 0, format, kind, none)
-            };
-        }
-        return Ok(());
-    }
-    attach::detach(recorder, glow::DRAW_FRAMEBUFFER, glow::DEPTH_STENCIL_ATTACHMENT);
-    let program = recorder.program(&shaders::BYTES_FS_USE_ARRAY)?;
-    draw::begin(recorder, &program, [0, 0], [0, 0]);
-    attach::bind_texture(recorder, glow::TEXTURE_2D_ARRAY, texture);
-    attach::bind_idle_framebuffer(recorder);
-    draw::triangle(recorder, &program, [0; 4]);
-    Ok(())
 }
 
 fn bits(recorder: &Recorder, storage: Storage) -> Bits {

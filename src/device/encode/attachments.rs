@@ -119,6 +119,7 @@ impl<'a> Encoder<'a> {
         self.recorder.context.state.own(State::FRAMEBUFFERS | State::VIEWPORT | State::SCISSOR);
         unsafe { gl.bind_framebuffer(side, Some(framebuffer)) };
         self.target = Some(Target { pass, bounds, is_cleared: false });
+        pass.attached().try_for_each(|view| self.open(view))?;
         // Every refusal comes before the first renderbuffer loses its contents.
         for is_cleared in [false, true] {
             let mut colors =
@@ -153,10 +154,15 @@ impl<'a> Encoder<'a> {
         if IS_WEBGL { Ok(()) } else { Ok(self.recorder.check_complete()?) }
     }
 
-    fn attach_view(&mut self, index: u32, view: &TextureView, slice: Option<u32>) {
-        if view.texture.descriptor.mips > 1 {
-            window::open(&mut self.recorder, &view.texture);
+    /// Makes every mip of the view's texture attachable.
+    fn open(&mut self, TextureView { texture, .. }: &TextureView) -> Result<(), DrawError> {
+        match texture.descriptor.mips {
+            1 => Ok(()),
+            _ => Ok(self.aside(|batch, _| window::open(batch.recorder, texture))?),
         }
+    }
+
+    fn attach_view(&self, index: u32, view: &TextureView, slice: Option<u32>) {
         let (point, image) =
             (view.format.attachment(index), (view.texture.raw, view.texture.gl_target()));
         let layer = slice.unwrap_or(view.layers.start);
@@ -236,13 +242,11 @@ impl<'a> Encoder<'a> {
                 is_written: true,
             })?,
         };
+        self.open(&view)?;
         let (texture, recorder) = (view.texture, &mut self.recorder);
         let region =
             texture.region(view.mips.start, [0, 0, view.layers.start], view.as_texture().size);
-        if texture.descriptor.mips > 1 {
-            self.emulation.binder.release(recorder);
-            window::open(recorder, &texture);
-        }
+
         attach::region(recorder, glow::DRAW_FRAMEBUFFER, texture.raw, &region);
         unsafe { recorder.gl.read_buffer(glow::COLOR_ATTACHMENT0 + index) };
         draw::blit(recorder, [0, 0], [0, 0], region.area(), glow::COLOR_BUFFER_BIT);

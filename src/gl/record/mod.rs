@@ -17,6 +17,7 @@ pub mod draw;
 mod failure;
 mod fixtures;
 mod linear;
+pub mod mutable;
 mod programs;
 mod recorder;
 pub mod reuse;

@@ -2,7 +2,7 @@
 
 use glow::HasContext;
 
-use super::{Recorder, attach};
+use super::{Recorder, Result, attach, mutable};
 use crate::gl::extensions::STENCIL_TEXTURING;
 use crate::gl::int;
 use crate::{HostTexture, Texture};
@@ -73,9 +73,10 @@ impl Window {
 
 /// Binds a texture on unit 0, and makes it show all that it has. A mutable one is complete, and can be
 /// attached, only in the mips that it shows.
-pub fn open(recorder: &mut Recorder, texture: &HostTexture) {
+pub fn open(recorder: &mut Recorder, texture: &HostTexture) -> Result {
     if let Some(window) = Window::of(texture) {
         attach::bind_texture(recorder, window.target, texture.raw);
         window.apply(recorder);
     }
+    mutable::make_attachable(recorder, texture)
 }

@@ -57,6 +57,10 @@ impl Pass {
                     store(format, channel, Bounds::exactly(255.0 * color[channel] as f32))
                 };
                 world.contents_mut(image).fill(Aspect::All, value);
+                // Samples that a view clears and discards are those of a stand-in.
+                if operations.store == StoreOp::Discard && image.texture.color() != Some(format) {
+                    continue;
+                }
                 let cleared_as = &mut world.held(image.texture).cleared_as;
                 *cleared_as =
                     Some(format).filter(|_| !self.is_dropped || *cleared_as == Some(format));
