@@ -48,8 +48,8 @@ pub struct Faults {
     /// A stencil blit from `STENCIL_INDEX8` to a packed format may raise no error and garble the
     /// bytes. ES forbids it, and only Mesa allows it on purpose. Seen on NVIDIA 580.
     pub garbles_stencil_blits: bool,
-    /// A stencil clear may not happen. Seen on zink (Mesa 22.3), with a scissor on a
-    /// `STENCIL_INDEX8` renderbuffer; reported by Skia for Adreno 4xx.
+    /// A clear may not happen. Seen on zink (Mesa 22.3), with a scissor on a `STENCIL_INDEX8`
+    /// renderbuffer, and with no draw after it; reported by Skia for the stencil on Adreno 4xx.
     pub loses_clears: bool,
     /// A draw whose vertex shader reads a freshly drawn texture first finishes all earlier work, so
     /// a clear just before it becomes a pass of its own. Seen on llvmpipe (Mesa 22.3).

@@ -215,7 +215,10 @@ impl<'a> Encoder<'a> {
 
     /// Resolves, discards, and gives the host's textures what was drawn into copies of them.
     pub(super) fn store(&mut self, pass: &RenderPass) -> Result<(), DrawError> {
-        self.clear();
+        if self.target.as_ref().is_some_and(|target| !target.is_cleared) {
+            self.clear();
+            clear::without_draw(&self.recorder);
+        }
         unsafe { self.recorder.context.platform.set_scissor_test(self.recorder.gl, false) };
         // A resolve may end the pass in the driver, so what it does not read is discarded first.
         invalidate(&self.recorder, pass, |is_resolved, _, stores| !stores && !is_resolved);

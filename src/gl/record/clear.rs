@@ -62,3 +62,11 @@ pub fn depth_stencil(recorder: &Recorder, depth: Option<f32>, stencil: Option<u8
         }
     }
 }
+
+/// For clears that no draw follows. zink would put them off, and drop them when any other layer of the
+/// texture is overwritten.
+pub fn without_draw(recorder: &Recorder) {
+    if recorder.context.driver.faults.loses_clears {
+        unsafe { recorder.gl.flush() };
+    }
+}
