@@ -125,18 +125,53 @@ fn both_stages_can_reach_their_limits_at_once_and_go_no_further() {
                 );
             }
         }
-        let members: String = (0..limits.max_inter_stage_shader_variables)
-            .map(|at| format!("@location({at}) v{at}: vec4f,"))
-            .collect();
-        let sum: String =
-            (0..limits.max_inter_stage_shader_variables).map(|at| format!("+ out.v{at}")).collect();
-        let wgsl = format!(
-            "struct Out {{ {members} @builtin(position) at: vec4f }}
-            @vertex fn vs() -> Out {{ return Out(); }}
-            @fragment fn fs(out: Out) -> @location(0) vec4f {{ return out.at {sum}; }}"
-        );
-        create(rig, &wgsl, json!({})).unwrap();
     });
+}
+
+#[test]
+fn every_inter_stage_variable_can_be_used_beside_the_position() {
+    each_device(|rig| {
+        let count = adapter(rig).limits.max_inter_stage_shader_variables;
+        let each = |text: &str| {
+            (0..count).map(|at| text.replace('#', &at.to_string())).collect::<String>()
+        };
+        let wgsl = format!(
+            "{COVER} struct Out {{ {} @builtin(position) at: vec4f }}
+            @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{ return Out({} cover(index)); }}
+            @fragment fn fs(out: Out) -> @location(0) vec4f {{ return (2 * out.at.xyxy {}) / 255; }}",
+            each("@location(#) v#: vec4f,"),
+            each("vec4(corner(index), f32(index == 3) + #, f32(index == 4) + 1),"),
+            each("+ out.v#"),
+        );
+        // At the pixel's centre, `corner` is 0.5.
+        let expected = [count / 2, count / 2, count * (count - 1) / 2, count];
+        let pipeline = rig.create(&wgsl, json!({}));
+        assert_near(rig.pixel(&pipeline), expected.map(|sum| u8::try_from(sum + 1).unwrap()));
+    });
+}
+
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn the_limits_fit_within_those_that_gl_has_for_a_whole_program() {
+    use stencilblit::glow;
+    let buffers = |limits: Limits| {
+        limits.max_storage_buffers_in_vertex_stage + limits.max_storage_buffers_in_fragment_stage
+    };
+    let images = |limits: Limits| {
+        limits.max_storage_textures_in_vertex_stage + limits.max_storage_textures_in_fragment_stage
+    };
+    let outputs = |limits: Limits| buffers(limits) + images(limits) + limits.max_color_attachments;
+    let cases = [
+        (glow::MAX_COMBINED_SHADER_STORAGE_BLOCKS, 4, &buffers as &dyn Fn(Limits) -> u32),
+        (glow::MAX_COMBINED_IMAGE_UNIFORMS, 4, &images),
+        (glow::MAX_COMBINED_SHADER_OUTPUT_RESOURCES, 12, &outputs),
+    ];
+    for (name, most, used) in cases {
+        let context = harness::Context::open();
+        let (gl, platform) = harness::spy::load(&context, |spy| spy.limits.push((name, most)));
+        let used = used(unsafe { Adapter::new(&gl, &platform, false) }.unwrap().limits);
+        assert!(used <= most, "{used} are advertised, where {name:#06x} is {most}");
+    }
 }
 
 #[test]

@@ -72,6 +72,18 @@ fn a_trim_spares_a_pending_pipeline() {
     });
 }
 
+#[test]
+fn dropping_a_pending_pipeline_and_trimming_raises_no_gl_error() {
+    each_device(|rig| unsafe {
+        drop(start(rig, &covering(PAINT_WHITE), json!({})));
+        rig.device.trim(rig.gl);
+        // A browser may raise it only once the link has ended.
+        rig.create(&painting(&[], "vec4f(0.2)"), json!({}));
+        rig.gl.finish();
+        assert_eq!(rig.gl.get_error(), stencilblit::glow::NO_ERROR);
+    });
+}
+
 /// GL numbers its programs and shaders from 1, so a new context has used only small names.
 #[test]
 #[cfg(not(target_family = "wasm"))]

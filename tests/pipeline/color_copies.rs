@@ -87,6 +87,23 @@ fn every_byte_survives_srgb_whatever_state_the_host_left_and_that_state_stays() 
     });
 }
 
+#[test]
+fn every_byte_survives_srgb_when_the_host_left_its_encoding_off() {
+    each_device(|rig| {
+        let has_switch = context_has(rig, "GL_EXT_sRGB_write_control");
+        let [from, to] =
+            [(); 2].map(|()| texture(rig, TextureDescriptor::new(SRGB, [256, 1, 1], ORDINARY)));
+        let bytes: Vec<_> = (0..=255).map(|byte| [byte; 4]).collect();
+        fill(rig, from, |[x, ..]| bytes[x as usize].to_vec());
+        if has_switch {
+            unsafe { rig.gl.disable(glow::FRAMEBUFFER_SRGB) };
+        }
+        copy(rig, at(from, 0, [0; 3]), at(to, 0, [0; 3]), [256, 1, 1]);
+        assert!(!has_switch || !unsafe { rig.gl.is_enabled(glow::FRAMEBUFFER_SRGB) });
+        assert_eq!(read(rig, to, 0, 0), bytes);
+    });
+}
+
 /// With `portable`, no float or snorm format can be attached.
 #[test]
 fn every_format_keeps_its_values_from_every_kind_of_texture() {

@@ -25,6 +25,28 @@ pub fn texture(rig: &Rig<'_>, descriptor: TextureDescriptor) -> HostTexture {
     unsafe { rig.device.create_texture(rig.gl, &descriptor) }.unwrap()
 }
 
+/// An 8-bit RGBA texture or array as `glTexImage*` makes it, with GL's default maximum level.
+pub fn mutable(rig: &Rig<'_>, descriptor: TextureDescriptor) -> HostTexture {
+    let (gl, target, internal) = (rig.gl, descriptor.gl_target(), harness::int(glow::RGBA8));
+    let (format, ty) = (glow::RGBA, glow::UNSIGNED_BYTE);
+    unsafe {
+        let raw = gl.create_texture().unwrap();
+        gl.bind_texture(target, Some(raw));
+        for mip in 0..descriptor.mips {
+            let ([w, h, layers], none) =
+                (descriptor.mip_size(mip).map(harness::int), PixelUnpackData::Slice(None));
+            let mip = harness::int(mip);
+            match target {
+                glow::TEXTURE_2D => {
+                    gl.tex_image_2d(target, mip, internal, w, h, 0, format, ty, none)
+                }
+                _ => gl.tex_image_3d(target, mip, internal, w, h, layers, 0, format, ty, none),
+            }
+        }
+        HostTexture { raw: stencilblit::Texture::Texture(raw), descriptor }
+    }
+}
+
 /// A 2D texture of one row, in which each mip is filled with the next of `texels`.
 pub fn mipmapped(
     rig: &Rig<'_>,
@@ -114,6 +136,29 @@ pub fn read(rig: &Rig<'_>, texture: HostTexture, mip: u32, layer: u32) -> Vec<Pi
 
 pub fn image(texture: HostTexture, mip: u32, layer: u32) -> TextureView {
     texture.view(&TextureViewDescriptor::image(mip, layer)).unwrap()
+}
+
+/// One layer of one mip, or one slice of a volume, in `format`.
+pub fn attachment(
+    texture: HostTexture,
+    [mip, layer]: [u32; 2],
+    format: ColorFormat,
+    operations: Operations<[f64; 4]>,
+) -> ColorAttachment {
+    let is_3d = texture.descriptor.dimension == TextureViewDimension::D3;
+    let flat = TextureViewDescriptor {
+        format: Some(format.into()),
+        ..TextureViewDescriptor::image(mip, layer)
+    };
+    let seen =
+        if is_3d { TextureViewDescriptor { dimension: None, base_layer: 0, ..flat } } else { flat };
+    let plain = ColorAttachment::new(texture.view(&seen).unwrap(), operations);
+    ColorAttachment { depth_slice: is_3d.then_some(layer), ..plain }
+}
+
+/// Runs a pass with no draws.
+pub fn run_empty(rig: &mut Rig<'_>, descriptor: RenderPassDescriptor) {
+    run(rig, descriptor, |_| Ok(())).unwrap();
 }
 
 pub fn pass(
@@ -209,4 +254,27 @@ pub fn assert_unsupported<T: std::fmt::Debug>(outcome: Result<T, DrawError>, wor
         Err(DrawError::Unsupported(error)) if error.to_string().contains(words) => {}
         other => panic!("expected a refusal that names {words}, not {other:?}"),
     }
+}
+
+/// Whether the context has it, whatever the device may use.
+pub fn context_has(rig: &Rig<'_>, extension: &str) -> bool {
+    !rig.gl.version().is_embedded || rig.gl.supported_extensions().contains(extension)
+}
+
+/// Covers the viewport with the white of a triangle's first vertex, if its index is a multiple of
+/// three. The others are black, so the draw is rotated wherever GL takes the last.
+#[cfg(not(target_family = "wasm"))]
+pub fn flat_white() -> String {
+    format!(
+        "{COVER} struct Out {{ @builtin(position) at: vec4f, @location(0) @interpolate(flat) corner: u32 }}
+        @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{ return Out(cover(index % 3), index % 3); }}
+        @fragment fn fs(out: Out) -> @location(0) vec4f {{ return vec4(f32(out.corner == 0)); }}"
+    )
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub fn index_buffer(rig: &Rig<'_>, indices: &[u16]) -> HostBuffer {
+    let BufferRange { buffer, size, .. } =
+        canvas::index_buffer(rig.gl, bytemuck::cast_slice(indices));
+    HostBuffer::new(buffer, size, BufferUsages::INDEX)
 }

@@ -16,11 +16,6 @@ fn bind(rig: &Rig<'_>, texture: HostTexture) {
     unsafe { rig.gl.bind_texture(glow::TEXTURE_2D, Some(raw)) };
 }
 
-/// Whether the context has it, whatever the device may use.
-fn context_has(rig: &Rig<'_>, extension: &str) -> bool {
-    !rig.gl.version().is_embedded || rig.gl.supported_extensions().contains(extension)
-}
-
 #[test]
 fn srgb_is_encoded_and_alpha_is_kept_whatever_switches_the_host_left() {
     let wgsl = painting(&[], "vec4f(0.5)");

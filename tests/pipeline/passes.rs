@@ -374,3 +374,78 @@ fn a_thousand_draws_allocate_no_more_than_two_even_with_views_and_flat_values() 
         assert_eq!(read(rig, colors, 0, 0), [label([0, 0, 1, 0])]);
     });
 }
+
+#[test]
+fn a_viewport_keeps_its_fractions() {
+    let wgsl = format!(
+        "{COVER} struct Out {{ @builtin(position) at: vec4f, @location(0) across: vec2f }}
+        @vertex fn vs(@builtin(vertex_index) index: u32) -> Out {{ return Out(cover(index), corner(index)); }}
+        @fragment fn fs(out: Out) -> @location(0) vec4f {{ return vec4(out.across.x, 1 - out.across.y, 0, 1); }}"
+    );
+    each_device(|rig| {
+        let pipeline = rig.create(&wgsl, json!({}));
+        let colors = texture(rig, TextureDescriptor::new(RGBA, [8, 8, 1], ORDINARY));
+        run(rig, pass([cleared(colors, [0.0; 4])], None), |encoder| {
+            encoder.set_viewport([0.4, 0.4, 4.4, 4.4], [0.0, 1.0])?;
+            triangle(encoder, &pipeline, &[])
+        })
+        .unwrap();
+        let ramp = [6, 64, 122, 180, 238];
+        for (at, pixel) in read(rig, colors, 0, 0).into_iter().enumerate() {
+            let inside = ramp.get(at % 8).zip(ramp.get(at / 8));
+            assert_near(pixel, inside.map_or(CLEAR, |(&red, &green)| [red, green, 0, 255]));
+        }
+    });
+}
+
+#[test]
+fn a_target_with_an_empty_write_mask_is_kept_beside_one_that_is_drawn() {
+    let wgsl = covering(
+        "struct Out { @location(0) a: vec4f, @location(1) b: vec4f }
+        @fragment fn fs() -> Out { return Out(vec4(1), vec4(1)); }",
+    );
+    each_device(|rig| {
+        let all = rig.create(
+            &wgsl,
+            json!({ "fragment": { "targets": vec![json!({ "format": "rgba8unorm" }); 2] } }),
+        );
+        for masks in [[15, 0], [0, 15]] {
+            let targets = masks.map(|mask| json!({ "format": "rgba8unorm", "writeMask": mask }));
+            let pipeline = rig.create(&wgsl, json!({ "fragment": { "targets": targets } }));
+            let colors = [(); 2].map(|()| target(rig, RGBA, 2));
+            run(rig, pass(colors.map(|each| cleared(each, [0.2; 4])), None), |encoder| {
+                triangle(encoder, &pipeline, &[])?;
+                encoder.set_scissor_rect([1, 0, 1, 1])?;
+                triangle(encoder, &all, &[])
+            })
+            .unwrap();
+            let expected = masks.map(|mask| [if mask == 0 { [51; 4] } else { WHITE }, WHITE]);
+            assert_eq!(colors.map(|each| read(rig, each, 0, 0)), expected);
+        }
+    });
+}
+
+/// From 0.25, this bias is 0.125 in a float's units and 0.25 in those of 24 bits. Either is WebGPU's.
+#[test]
+fn depth_bias_on_depth24plus_has_its_unit_in_either_storage() {
+    let state = json!({ "format": "depth24plus", "depthWriteEnabled": false, "depthCompare": "less", "depthBias": 1 << 22 });
+    each_device(|rig| {
+        let pipeline = rig.create(&covering(PAINT_WHITE), json!({ "depthStencil": state }));
+        for storage in [Storage::Depth24, Storage::Depth32F] {
+            let format = TextureFormat::DepthStencil(DepthStencilFormat::Depth24Plus, storage);
+            let (colors, view) = (target(rig, RGBA, 1), image(target(rig, format, 1), 0, 0));
+            for (stored, expected) in [(0.36, CLEAR), (0.51, WHITE)] {
+                let tests = DepthStencilAttachment {
+                    view: view.clone(),
+                    depth: Some(Operations::clear(stored)),
+                    stencil: None,
+                };
+                run(rig, pass([cleared(colors, [0.0; 4])], Some(tests)), |each| {
+                    triangle(each, &pipeline, &[])
+                })
+                .unwrap();
+                assert_eq!(read(rig, colors, 0, 0), [expected], "{storage:?} against {stored}");
+            }
+        }
+    });
+}

@@ -3,7 +3,7 @@
 
 use harness::pipeline::*;
 use serde_json::json;
-use stencilblit::glow::{self, HasContext};
+use stencilblit::glow::HasContext;
 use stencilblit::pipeline::TextureViewDimension::{self, Cube, CubeArray, D2, D2Array, D3};
 use stencilblit::pipeline::*;
 use stencilblit::{Aspect, DepthStencilFormat};
@@ -156,7 +156,7 @@ fn one_mip_is_sampled_while_the_next_is_drawn() {
     each_device(|rig| {
         let flat = rig.create(&brighter(" t: texture_2d<f32>", ""), json!({}));
         let array = rig.create(&brighter(" t: texture_2d_array<f32>", "0,"), json!({}));
-        let mutable = HostTexture { raw: mutable_texture(rig), descriptor: layered(D2, 1) };
+        let mutable = mutable(rig, layered(D2, 1));
         let textures = [(D2, 1), (Cube, 6), (D2Array, 2)]
             .map(|(own, layers)| texture(rig, layered(own, layers)));
         for made in textures.into_iter().chain([mutable]) {
@@ -183,30 +183,6 @@ fn one_mip_is_sampled_while_the_next_is_drawn() {
             }
         }
     });
-}
-
-/// Three mips from 4x4, as `glTexImage2D` makes them.
-fn mutable_texture(rig: &Rig<'_>) -> stencilblit::Texture {
-    let (gl, target, format) = (rig.gl, glow::TEXTURE_2D, harness::int(glow::RGBA8));
-    unsafe {
-        let raw = gl.create_texture().unwrap();
-        gl.bind_texture(target, Some(raw));
-        for mip in 0..3 {
-            let (side, none) = (4 >> mip, glow::PixelUnpackData::Slice(None));
-            gl.tex_image_2d(
-                target,
-                mip,
-                format,
-                side,
-                side,
-                0,
-                glow::RGBA,
-                glow::UNSIGNED_BYTE,
-                none,
-            );
-        }
-        stencilblit::Texture::Texture(raw)
-    }
 }
 
 #[test]
@@ -365,5 +341,52 @@ fn some_layers_of_a_storage_texture_are_written() {
         let firsts = [0, 1, 2, 3].map(|layer| read(rig, made, 1, layer)[0]);
         assert_eq!(firsts, [label([0, 0, 0, 1]), WHITE, WHITE, label([0, 0, 3, 1])]);
         assert_eq!(read(rig, made, 1, 2)[1], label([1, 0, 2, 1]));
+    });
+}
+
+/// A browser gives a query's result only in a later task.
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn the_hosts_occlusion_query_does_not_count_the_copy_of_a_view() {
+    let wgsl = painting(&[" t: texture_2d<f32>"], "textureLoad(t, vec2(0), 0)");
+    each_device(|rig| {
+        let (gl, kind, pipeline) =
+            (rig.gl, stencilblit::glow::ANY_SAMPLES_PASSED, rig.create(&wgsl, json!({})));
+        let floats =
+            texture(rig, TextureDescriptor::new(ColorFormat::Rgba16Float, [2; 3], ORDINARY));
+        let target = texture(rig, TextureDescriptor::new(RGBA, [1; 3], ORDINARY));
+        for (layer, width) in [(1, 0), (0, 1)] {
+            let query = unsafe { gl.create_query() }.unwrap();
+            run(
+                rig,
+                pass([attachment(target, [0, 0], RGBA, Operations::LOAD)], None),
+                |encoder| unsafe {
+                    gl.begin_query(kind, query);
+                    encoder.set_scissor_rect([0, 0, width, 1])?;
+                    triangle(encoder, &pipeline, &[image(floats, 0, layer).into()])?;
+                    gl.end_query(kind);
+                    Ok(())
+                },
+            )
+            .unwrap();
+            let passed =
+                unsafe { gl.get_query_parameter_u32(query, stencilblit::glow::QUERY_RESULT) };
+            assert_eq!(passed, width, "with a scissor {width} wide");
+        }
+    });
+}
+
+/// On Direct3D, ANGLE makes new storage when the base level changes, and guesses its size from that mip.
+#[test]
+fn a_texture_of_odd_size_keeps_its_texels_after_a_view_from_mip_1() {
+    let wgsl = painting(&[" t: texture_2d<f32>"], "textureLoad(t, vec2(1), 0)");
+    each_device(|rig| {
+        let pipeline = rig.create(&wgsl, json!({}));
+        let made = labelled(rig, TextureDescriptor { size: [5, 5, 1], ..layered(D2, 1) });
+        for base_mip in [1, 0, 1] {
+            let seen = view(made, TextureViewDescriptor { base_mip, ..WHOLE });
+            assert_eq!(colour(rig, &pipeline, &[seen]), Ok(label([1, 1, 0, base_mip])));
+        }
+        assert_eq!(read(rig, made, 2, 0), [label([0, 0, 0, 2])]);
     });
 }

@@ -225,6 +225,14 @@ replace! {
         draw(count, instances);
         next(mode, count, kind, offset, instances);
     };
+    glVertexAttribIPointer(index: u32, size: i32, kind: u32, stride: i32, offset: usize) = |next| {
+        // Few GPUs have three shorts as a format, so ANGLE converts all the rest of the buffer.
+        if (size, kind) == (3, glow::UNSIGNED_SHORT) {
+            let name = bound(glow::ARRAY_BUFFER);
+            move_bytes(with(|spy| spy.live[&("buffer", name)].saturating_sub(offset)).cast_signed());
+        }
+        next(index, size, kind, stride, offset);
+    };
     glBeginTransformFeedback(mode: u32) = |next| next(mode);
 
     glFinish() = |next| {

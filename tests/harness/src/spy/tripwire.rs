@@ -20,7 +20,7 @@ pub fn instead_of(name: &str) -> Option<*const c_void> {
 extern "system" fn trip() -> usize {
     let trace = Backtrace::force_capture().to_string();
     let after = trace.lines().skip_while(|line| !line.contains("tripwire.rs")).skip(1);
-    let callers = after.take(8).map(str::trim).collect::<Vec<_>>().join("\n");
-    with(|spy| spy.beyond_core.get_or_insert_default().push(callers));
+    let caller = after.take(2).map(str::trim).collect::<Vec<_>>().join(" ");
+    with(|spy| spy.beyond_core.get_or_insert_default().push(caller));
     0
 }
