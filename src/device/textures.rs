@@ -28,7 +28,7 @@ impl TextureView {
 
 impl Device {
     /// `createTexture`. The host owns the object, and its contents are undefined. A multisampled
-    /// texture becomes a renderbuffer if no shader is to read it, or if no shader can, as on ES 3.0.
+    /// texture becomes a renderbuffer if it is only attached, or if no shader can read it, as on ES 3.0.
     /// A depth/stencil format in its own storage gets the one that the blitter's
     /// [capabilities](crate::Capabilities::storage) name, which the result's descriptor tells.
     /// A usage that the context lacks is refused only by the bind group or the pass that needs it.
@@ -51,8 +51,8 @@ impl Device {
         }
         let (descriptor, driver) = (&descriptor, &self.translator.0.driver);
         let recorder = &mut unsafe { blitter.context.recorder(gl) };
-        let is_read =
-            descriptor.usage.contains(TextureUsages::TEXTURE_BINDING) && driver.glsl >= 310;
+        // ANGLE copies no samples between a renderbuffer and a texture.
+        let is_read = descriptor.usage != TextureUsages::RENDER_ATTACHMENT && driver.glsl >= 310;
         let is_renderbuffer = descriptor.samples > 1 && !is_read;
         self.admit(descriptor, is_renderbuffer)?;
         let target = if is_renderbuffer { glow::RENDERBUFFER } else { descriptor.gl_target() };

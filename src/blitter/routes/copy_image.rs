@@ -1,9 +1,9 @@
 //! Copies between textures with `glCopyImageSubData`, every layer and sample at once.
 
 use crate::TextureCopy;
-use crate::blitter::error::Result;
+use crate::blitter::error::{Result, Unsupported};
 use crate::gl::record::{Recorder, attach};
-use crate::gl::{Texture, int};
+use crate::gl::{Features, Texture, int};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
     let ends = [(from, &copy.source), (to, &copy.destination)].map(|(texture, region)| {
@@ -15,6 +15,16 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
         let [x, y, layer] = region.origin;
         (texture, region.gl_target(), [region.mip, x, y, layer].map(int))
     });
-    unsafe { recorder.context.platform.copy_image(ends, copy.source.size.map(int)) };
+    let run = |recorder: &mut Recorder| unsafe {
+        recorder.context.platform.copy_image(ends, copy.source.size.map(int))
+    };
+    // ANGLE refuses samples between a renderbuffer and a texture, where GL allows them.
+    if copy.source.texture.samples == 1
+        || copy.source.is_renderbuffer == copy.destination.is_renderbuffer
+    {
+        run(recorder);
+    } else if !recorder.succeeds(run) {
+        return Err(Unsupported::Missing(Features::COPY_IMAGE).into());
+    }
     Ok(())
 }
