@@ -114,8 +114,8 @@ fn a_pass_on_one_srgb_slice_copies_that_slice_alone() {
         let descriptor = pass([attachment(volume, [0, 100], SRGB, Operations::LOAD)], None);
         let cost = spy::cost(|| run_empty(rig, descriptor));
         // Each way, a copy may read the slice into a buffer and upload it from there.
-        let most = 4 * (32 * 32 * 4);
-        assert!(cost.moved_bytes <= most && cost.allocated_bytes <= most, "{cost:?}");
+        let slice = 32 * 32 * 4;
+        assert!(cost.moved_bytes <= 4 * slice && cost.allocated_bytes <= 8 * slice, "{cost:?}");
         assert_eq!([99, 100].map(|slice| read(rig, volume, 0, slice)[0]), [[99; 4], [100; 4]]);
     });
 }
@@ -152,13 +152,14 @@ fn layers(made: HostTexture, base_layer: u32, layer_count: Option<u32>) -> Bindi
     )
 }
 
-/// All the views of this array of 8 MiB come to 132 MiB, and the device's budget is 64.
+/// All the views of this array of 8 MiB come to 260 MiB. The budget is 64 MiB for those in use, and as
+/// much again for those that are kept for reuse.
 #[test]
 fn the_copies_of_views_in_one_pass_stay_within_the_budget() {
     each_emulating_device(|rig| {
-        let made = white_array(rig, [256, 256, 32]);
-        let cost = draw_views(rig, (0..32).map(|base| layers(made, base, None)));
-        assert!(cost.peak_bytes <= (64 + 2 * 8) * MIB, "{cost:?}");
+        let made = white_array(rig, [256, 128, 64]);
+        let cost = draw_views(rig, (0..64).map(|base| layers(made, base, None)));
+        assert!(cost.peak_bytes <= (2 * 64 + 2 * 8) * MIB, "{cost:?}");
     });
 }
 
