@@ -4,11 +4,25 @@
 //! when few of its pixels are off, and almost all of those lie between Dawn's pixels around them.
 
 use image::RgbaImage;
+use replay::Call;
 
 /// A pixel is off when a channel differs from Dawn's by more than this, of 255.
 const TOLERANCE: u8 = 6;
 /// The share of pixels that may be off.
 const MOST_OFF: f64 = 0.01;
+
+/// The picture in a trace's last call, and that call's other members.
+pub fn recorded_picture(trace: &str) -> (RgbaImage, serde_json::Value) {
+    let mut calls = trace.lines().rev().map(|line| Call::parse(line.as_bytes()).unwrap());
+    let expect = calls.next().unwrap();
+    let canvas = &calls.find(|call| call.json["id"] == expect.json["texture"]).unwrap().json["d"];
+    let [width, height, _] = harness::pipeline::json::get::<[u32; 3], _>(canvas, "size").unwrap();
+    let mut picture = RgbaImage::from_vec(width, height, expect.data.unwrap()).unwrap();
+    if canvas["format"].as_str().is_some_and(|format| format.starts_with("bgra")) {
+        picture.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
+    }
+    (picture, expect.json)
+}
 
 pub struct Difference {
     off: f64,

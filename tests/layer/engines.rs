@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use image::{GenericImage, RgbaImage};
-use replay::Call;
 
-use crate::difference::Difference;
+use crate::difference::{Difference, recorded_picture};
 use crate::each_device;
 
 /// These scenes have more edges, and finer ones, than the layer's own.
@@ -13,17 +12,6 @@ const MOST_STRAYS: f64 = 0.002;
 /// The four of `engines.png`, row by row.
 const SHOWN: [&str; 4] =
     ["three-core-knot", "babylon-core-balls", "playcanvas-core-cones", "pixi-core-badge"];
-
-fn chromiums_picture(trace: &str, (width, height): (u32, u32)) -> RgbaImage {
-    let mut calls = trace.lines().rev().map(|line| Call::parse(line.as_bytes()).unwrap());
-    let expect = calls.next().unwrap();
-    let canvas = calls.find(|call| call.json["id"] == expect.json["texture"]).unwrap();
-    let mut picture = RgbaImage::from_vec(width, height, expect.data.unwrap()).unwrap();
-    if canvas.json["d"]["format"] == "bgra8unorm" {
-        picture.pixels_mut().for_each(|pixel| pixel.0.swap(0, 2));
-    }
-    picture
-}
 
 #[test]
 #[ignore = "needs the recordings that ci/engines makes"]
@@ -43,8 +31,7 @@ fn each_recording_is_drawn_as_in_chromium() {
                 }
                 Err(error) => return failures.push(format!("{what}: {error:#}")),
             };
-            let difference =
-                Difference::between(&ours, &chromiums_picture(&trace, ours.dimensions()));
+            let difference = Difference::between(&ours, &recorded_picture(&trace).0);
             println!("{what}: {difference}");
             if !difference.is_match(MOST_STRAYS) {
                 failures.push(format!("{what}: {difference}"));

@@ -5,6 +5,7 @@ mod colour;
 mod cts;
 mod difference;
 mod engines;
+mod programs;
 mod rules;
 mod scenes;
 mod traces;
