@@ -9,6 +9,7 @@ use stencilblit::pipeline::TextureViewDimension::{D2, D2Array};
 use stencilblit::pipeline::*;
 
 use crate::ROUNDS;
+use crate::passes::{clearing, last_pixel, simple_pipeline};
 
 const SIDE: u32 = 512;
 /// Along each side of the target.
@@ -49,21 +50,16 @@ impl<'a> Bench<'a> {
             (0..SPRITES * SPRITES).flat_map(|sprite| [0, 1, 2, 2, 1, 3].map(|at| 4 * sprite + at));
         let range = canvas::index_buffer(gl, bytemuck::cast_slice(&Vec::from_iter(corners)));
         let indices = HostBuffer::new(range.buffer, range.size, BufferUsages::INDEX);
-        let pass = clearing(&texture(gl, &device, D2)?, 0.0)?;
+        let pass = clearing(&texture(gl, &device, D2)?, 0, 0.0)?;
         Ok(Self { gl, device, indices, pass })
     }
 
     /// The atlas is white, and is viewed as an array whatever `dimension` it has.
     fn scene(&mut self, sampling: &str, dimension: TextureViewDimension) -> Result<Scene> {
-        let module = ShaderModule::new(&wgsl(sampling), Features::empty())?;
-        let targets = [Some(ColorTargetState::new(ColorFormat::Rgba8Unorm))];
-        let descriptor = RenderPipelineDescriptor {
-            fragment: Some(FragmentState::new(&module, &targets)),
-            ..RenderPipelineDescriptor::new(VertexState::new(&module, &[]))
-        };
-        let pipeline = unsafe { self.device.create_render_pipeline(self.gl, &descriptor) }?;
+        let pipeline =
+            simple_pipeline(self.gl, &mut self.device, &wgsl(sampling), ColorFormat::Rgba8Unorm)?;
         let atlas = texture(self.gl, &self.device, dimension)?;
-        unsafe { self.device.begin_render_pass(self.gl, &clearing(&atlas, 1.0)?)?.end() }?;
+        unsafe { self.device.begin_render_pass(self.gl, &clearing(&atlas, 0, 1.0)?)?.end() }?;
         let view = atlas
             .view(&TextureViewDescriptor { dimension: Some(D2Array), ..Default::default() })?;
         let layout = pipeline.bind_group_layout(0).expect("the shader has a group");
@@ -84,23 +80,8 @@ impl<'a> Bench<'a> {
             gl.finish();
         }
         let elapsed = start.elapsed();
-        ensure!(self.last_pixel() == [255; 4], "the wrong picture");
+        ensure!(last_pixel(gl, &self.pass) == [255; 4], "the wrong picture");
         Ok(elapsed.as_secs_f64() * 1e6)
-    }
-
-    fn last_pixel(&self) -> [u8; 4] {
-        let (gl, mut pixel, at) = (self.gl, [0; 4], harness::int(SIDE - 1));
-        unsafe {
-            let framebuffer = gl.create_framebuffer().ok();
-            gl.bind_framebuffer(glow::FRAMEBUFFER, framebuffer);
-            for attachment in self.pass.descriptor().color_attachments.iter().flatten() {
-                attachment.view.attach(gl, glow::FRAMEBUFFER, 0);
-            }
-            let data = glow::PixelPackData::Slice(Some(&mut pixel));
-            gl.read_pixels(at, 0, 1, 1, glow::RGBA, glow::UNSIGNED_BYTE, data);
-            framebuffer.inspect(|each| gl.delete_framebuffer(*each));
-        }
-        pixel
     }
 }
 
@@ -112,13 +93,6 @@ fn texture(
     let usage = TextureUsages::TEXTURE_BINDING | TextureUsages::RENDER_ATTACHMENT;
     let plain = TextureDescriptor::new(ColorFormat::Rgba8Unorm, [SIDE, SIDE, 1], usage);
     Ok(unsafe { device.create_texture(gl, &TextureDescriptor { dimension, ..plain }) }?)
-}
-
-fn clearing(texture: &HostTexture, to: f64) -> Result<RenderPass> {
-    let view = texture.view(&TextureViewDescriptor::image(0, 0))?;
-    let color_attachments = vec![Some(ColorAttachment::new(view, Operations::clear([to; 4])))];
-    let descriptor = RenderPassDescriptor { color_attachments, ..Default::default() };
-    Ok(RenderPass::new(descriptor, &Limits::default())?)
 }
 
 pub fn report(context: &harness::Context) -> Result<()> {

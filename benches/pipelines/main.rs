@@ -1,9 +1,12 @@
 //! Times pipeline creation and draws beside real Dawn, with the two taking turns.
 //!
 //! `DAWN_DIR` is a folder where `npm install webgpu` has run. Without it only our side is timed.
-//! Arguments choose rows by the short names in `ROWS`, and the second table by `emulated`.
+//! Arguments choose rows by the short names in `ROWS`, the second table by `emulated`, and the third
+//! by `scaling` or by the short names of its rows.
 
 mod emulated;
+mod passes;
+mod scaling;
 
 use std::time::Instant;
 
@@ -261,5 +264,7 @@ fn main() -> Result<()> {
     if chosen.is_empty() || chosen.iter().any(|name| name == "emulated") {
         emulated::report(&context)?;
     }
-    Ok(())
+    scaling::report(&context, |row| {
+        chosen.is_empty() || chosen.iter().any(|name| name == "scaling" || name == row)
+    })
 }
