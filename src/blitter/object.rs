@@ -193,8 +193,36 @@ impl Blitter {
         storage: Storage,
         size: [u32; 2],
     ) -> Result<Trial, Error> {
+        unsafe { self.run_trial(gl, (route, storage), size, None) }
+    }
+
+    /// The same, but a write is timed on `texels` and not on noise. They fill the image in tight rows.
+    /// The bit planes write a mask several times as fast as noise.
+    ///
+    /// # Safety
+    /// `gl` is this blitter's context and is current.
+    pub unsafe fn trial_with(
+        &mut self,
+        gl: &glow::Context,
+        route: Route,
+        storage: Storage,
+        size: [u32; 2],
+        texels: &[u8],
+    ) -> Result<Trial, Error> {
+        unsafe { self.run_trial(gl, (route, storage), size, Some(texels)) }
+    }
+
+    /// # Safety
+    /// As for [`trial`](Self::trial).
+    unsafe fn run_trial(
+        &mut self,
+        gl: &glow::Context,
+        step: (Route, Storage),
+        size: [u32; 2],
+        texels: Option<&[u8]>,
+    ) -> Result<Trial, Error> {
         let trial = |Batch { recorder, router: Router { capabilities, selector } }: &mut Batch| {
-            selector.trial(recorder, capabilities, route, storage, size).map_err(Error::from)
+            selector.trial(recorder, capabilities, step, size, texels).map_err(Error::from)
         };
         unsafe { self.batch(gl, trial) }
     }

@@ -4,6 +4,7 @@
 use harness::{Context, Rig};
 use stencilblit::{
     Capabilities, DepthStencilFormat, ErrorKind, Features, Operation, Options, Route, Storage,
+    Survey, Trial,
 };
 
 fn capabilities(options: Options) -> Capabilities {
@@ -163,7 +164,45 @@ fn a_survey_times_every_right_route_and_its_options_pin_any_that_is_clearly_fast
             })
             .unwrap();
         assert!(taken == usual.route || best * 3 < *usual.outcome.as_ref().unwrap() * 2);
-        assert!(report.contains(&format!("| {:?} | {:?} |", trial.storage, trial.route)));
+        let has_row = report.contains(&format!("| {:?} | {:?} |", trial.storage, trial.route));
+        assert_eq!(has_row, trial.is_available(), "{trial:?}\n{report}");
+        assert!(has_row || report.contains(&format!(" {:?}", trial.route)), "{trial:?}\n{report}");
     }
     assert!(report.contains(pinned.driver()));
+}
+
+#[test]
+fn a_survey_ranks_no_routes_that_its_clock_did_not_tell_apart() {
+    let (capabilities, storage) = (capabilities(Options::portable()), Storage::Depth24Stencil8);
+    let ranking = |micros: [u64; 2]| {
+        let routes = [Route::BitPlanes, Route::PackedBlit].into_iter().zip(micros);
+        let trials = routes.map(|(route, micros)| {
+            let outcome = Ok(std::time::Duration::from_micros(micros));
+            Trial { route, storage, chosen: route == Route::BitPlanes, outcome }
+        });
+        let survey =
+            Survey { capabilities: capabilities.clone(), size: [1; 2], trials: trials.collect() };
+        let is_forced = !survey.options().forced_routes.is_empty();
+        assert_eq!(survey.to_string().contains("clearly faster"), is_forced);
+        assert!(!survey.to_string().contains("0.000 ms"));
+        ([0, 1].map(|index| survey.is_fastest(&survey.trials[index])), is_forced)
+    };
+    assert_eq!(ranking([0, 0]), ([false, false], false));
+    assert_eq!(ranking([1000, 0]), ([true, false], false));
+    assert_eq!(ranking([1000, 920]), ([true, true], false));
+    assert_eq!(ranking([1000, 800]), ([false, true], false));
+    assert_eq!(ranking([1000, 600]), ([false, true], true));
+}
+
+#[test]
+fn a_trial_refuses_texels_that_do_not_fill_its_image() {
+    let Rig { blitter, context, .. } = &mut Rig::on(Context::open(), Options::portable());
+    let (route, storage) = (Route::BitPlanes, Storage::Depth24Stencil8);
+    let mut trial =
+        |texels| unsafe { blitter.trial_with(context.gl(), route, storage, [5, 3], texels) };
+    assert!(trial(&[0; 15]).unwrap().time().is_some());
+    assert_eq!(
+        *trial(&[0; 14]).unwrap_err().kind(),
+        ErrorKind::DataTooShort { needed: 15, size: 14 }
+    );
 }

@@ -1,11 +1,13 @@
 //! Settles jobs. `ranking` puts a job's routes in order, and the first that passes `check` is
 //! taken. A job that no route gets right has none.
 //!
-//! Each module uses only those before it: `pattern`, `test_image`, `timing`, `estimate`, `race`,
-//! `ranking`, `check`, `selector`, `survey`.
+//! Each module uses only those before it: `pattern`, `test_image`, `clock`, `timing`, `estimate`,
+//! `race`, `ranking`, `check`, `selector`, `survey`, `markdown`.
 
 mod check;
+mod clock;
 pub mod estimate;
+mod markdown;
 mod pattern;
 mod race;
 mod ranking;

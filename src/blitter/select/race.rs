@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
+use super::clock::{Effort, Times, less_margin};
 use super::estimate::{BASE_COST, NOISE_COST};
 use super::test_image::{Shape, TestImages, Via, verdict};
-use super::timing::{Stopwatch, Times, less_margin};
+use super::timing::Stopwatch;
 use crate::blitter::error::Result;
 use crate::blitter::job::Surface;
 use crate::blitter::route::{Operation, Route};
@@ -25,8 +26,6 @@ const RIVALS: &[Route] = {
 };
 /// The sides of the timed image, of which the first that takes long enough is used.
 const SIDES: [u32; 3] = [256, 512, 1024];
-/// With a dozen timings, this keeps them all near 100 ms on the slowest drivers.
-const PATIENCE: Duration = Duration::from_millis(3);
 
 /// What is faster than the conservative routes, for one job.
 #[derive(Debug, Default)]
@@ -44,7 +43,7 @@ pub struct Preference {
 #[derive(Debug, Default)]
 pub struct Race {
     sizes: HashMap<Operation, Option<[u32; 2]>>,
-    /// A route that raised an error has none.
+    /// A route that raised an error has none, and neither has any on too coarse a clock.
     times: HashMap<(Route, Via), Option<Times>>,
 }
 
@@ -108,7 +107,7 @@ impl Race {
             let times = time(images, Shape::plain(surface, size, 0), route, Via::Buffer)?;
             self.times.insert((route, Via::Buffer), times);
             found = Some(size);
-            if times.is_none_or(|times| times.total > PATIENCE / 2) {
+            if times.is_none_or(|times| times.total > Effort::QUICK.patience / 2) {
                 break;
             }
         }
@@ -119,10 +118,11 @@ impl Race {
 fn time(images: &mut TestImages, shape: Shape, route: Route, via: Via) -> Result<Option<Times>> {
     let times = verdict(images.get(shape).and_then(|image| {
         images.clear(image, 0.5, 0)?;
-        Stopwatch { images, image, patience: PATIENCE }.linear(route.into(), via)
+        // Culling gains nothing on noise, and has shaders of its own to compile.
+        Stopwatch { images, image, effort: Effort::QUICK }.linear(route.into(), via, None)
     }))?;
     log::debug!("{route:?} with {via:?} takes {times:?}");
-    Ok(times.ok())
+    Ok(times.ok().flatten())
 }
 
 /// What a rival costs in hundredths of a draw, given the time of the bit planes for noise. `None` if

@@ -1,19 +1,20 @@
 //! Checks and times every route on a device that nobody has measured.
 
-use std::fmt;
 use std::time::Duration;
 
 use super::check::Checker;
+use super::clock::{Effort, Times, is_clear_win, is_told_apart};
 use super::selector::Selector;
 use super::test_image::{Shape, TestImages, Via, verdict};
-use super::timing::{Stopwatch, is_clear_win};
+use super::timing::{Stopwatch, clock};
 use crate::Storage;
 use crate::blitter::capabilities::{Capabilities, require};
-use crate::blitter::choice::Scale;
+use crate::blitter::choice::{Choice, Scale};
 use crate::blitter::error::{ErrorKind, Result, Unsupported};
 use crate::blitter::job::Job;
 use crate::blitter::options::Options;
 use crate::blitter::route::{Operation, Route};
+use crate::gl::Platform;
 use crate::gl::record::Recorder;
 
 /// One route on one storage format.
@@ -27,7 +28,22 @@ pub struct Trial {
     pub chosen: bool,
     /// The shortest time of a copy until the GPU has finished, host bytes and buffer averaged; or why the
     /// route cannot be used.
+    ///
+    /// On a coarse clock the copy is repeated until the clock's error is below 5%. A clock that moves in
+    /// steps of more than 20 ms gives zero, which is no time: see [`time`](Self::time).
     pub outcome: Result<Duration, ErrorKind>,
+}
+
+impl Trial {
+    /// The time, if the route is right and the clock could tell it.
+    pub fn time(&self) -> Option<Duration> {
+        self.outcome.as_ref().ok().copied().filter(|time| !time.is_zero())
+    }
+
+    /// Whether the context has what the route needs. If not, the route has not run.
+    pub fn is_available(&self) -> bool {
+        !matches!(self.outcome, Err(ErrorKind::Unsupported(Unsupported::Missing(_))))
+    }
 }
 
 /// The result of [`Blitter::survey`](crate::Blitter::survey). It prints as a Markdown report.
@@ -42,6 +58,9 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// The largest side of the timed image, which bounds the survey's time and memory.
+    pub const MAX_SIDE: u32 = 4096;
+
     /// Every route with every storage format that it serves, in the order of the report.
     pub fn steps() -> impl Iterator<Item = (Route, Storage)> {
         let on = |operation, storage| {
@@ -56,20 +75,36 @@ impl Survey {
     }
 
     /// Default options that force the fastest right route wherever it beats the chosen one by the
-    /// margin that [`Blitter::new`](crate::Blitter::new) asks for too: it is half as fast again.
+    /// margin that [`Blitter::new`](crate::Blitter::new) asks for too: it is more than 1.5 times as fast.
     pub fn options(&self) -> Options {
-        let is_worth_it = |trial: &&Trial| {
-            let chosen = self.rivals(trial).find(|rival| rival.chosen).map(|rival| &rival.outcome);
-            match (&trial.outcome, chosen) {
-                (Ok(time), Some(Ok(incumbent))) => is_clear_win(*time, *incumbent),
-                (outcome, _) => outcome.is_ok(),
-            }
+        let better = |trial: &Trial| {
+            let right = self.rivals(trial).filter(|rival| rival.outcome.is_ok());
+            let best = right.min_by_key(|rival| rival.time().unwrap_or(Duration::MAX))?;
+            let chosen = self.rivals(trial).find(|rival| rival.chosen && rival.outcome.is_ok());
+            let is_worth_it = match chosen {
+                Some(chosen) => is_clear_win(best.time()?, chosen.time()?),
+                None => true,
+            };
+            (is_worth_it && best.route == trial.route).then_some((trial.route, trial.storage))
         };
-        let better = self.trials.iter().filter(|trial| self.is_fastest(trial)).filter(is_worth_it);
-        Options {
-            forced_routes: better.map(|trial| (trial.route, trial.storage)).collect(),
-            ..Options::default()
-        }
+        let forced_routes = self.trials.iter().filter_map(better).collect();
+        Options { forced_routes, ..Options::default() }
+    }
+
+    /// Whether `trial` has a time, and no other route for its operation and storage is faster by more
+    /// than the clock's error. So routes within about 10% of the best share the title.
+    pub fn is_fastest(&self, trial: &Trial) -> bool {
+        let mut others = self.rivals(trial).filter_map(Trial::time);
+        trial.time().is_some_and(|time| !others.any(|other| is_told_apart(other, time)))
+    }
+
+    /// Times the host's own `work` as a trial times a route, so that the two can be compared. The work
+    /// runs several times, and must wait for the GPU each time. Zero is as in [`Trial::outcome`].
+    pub fn time<E>(
+        platform: &Platform,
+        mut work: impl FnMut() -> Result<(), E>,
+    ) -> Result<Duration, E> {
+        clock(platform).time(Effort::CLOSE, || work().map(|()| Duration::ZERO)).map(total)
     }
 
     /// The trials of the same operation on the same storage, `trial` among them.
@@ -78,81 +113,35 @@ impl Survey {
         let wanted = job(trial);
         self.trials.iter().filter(move |rival| job(rival) == wanted)
     }
-
-    fn is_fastest(&self, trial: &Trial) -> bool {
-        let timed = self
-            .rivals(trial)
-            .filter_map(|rival| Some((rival.outcome.as_ref().ok()?, rival.route)));
-        timed.min_by_key(|(time, _)| *time).is_some_and(|(_, route)| route == trial.route)
-    }
 }
-
-impl fmt::Display for Survey {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (capabilities, [width, height]) = (&self.capabilities, self.size);
-        writeln!(
-            out,
-            "stencilblit {} on {}\n",
-            env!("CARGO_PKG_VERSION"),
-            code_span(capabilities.driver())
-        )?;
-        writeln!(out, "`{:?}`\n", capabilities.features())?;
-        writeln!(
-            out,
-            "| Operation | Storage | Route | {width}x{height} | |\n|---|---|---|---|---|"
-        )?;
-        for trial @ Trial { route, storage, .. } in &self.trials {
-            let outcome = match &trial.outcome {
-                Ok(time) => format!("{:.3} ms", time.as_secs_f64() * 1e3),
-                Err(why) => code_span(&why.to_string()).replace('|', "\\|"),
-            };
-            let marks = [(trial.chosen, "chosen"), (self.is_fastest(trial), "fastest")];
-            let marks: Vec<_> =
-                marks.into_iter().filter_map(|(holds, mark)| holds.then_some(mark)).collect();
-            writeln!(
-                out,
-                "| {:?} | {storage:?} | {route:?} | {outcome} | {} |",
-                route.operation(),
-                marks.join(", ")
-            )?;
-        }
-        writeln!(
-            out,
-            "\nTo take the routes that are clearly faster:\n\n```rust\nlet forced_routes = vec!["
-        )?;
-        for (route, storage) in self.options().forced_routes {
-            writeln!(out, "    (Route::{route:?}, Storage::{storage:?}),")?;
-        }
-        writeln!(out, "];\nlet options = Options {{ forced_routes, ..Options::default() }};\n```")
-    }
-}
-
-/// A driver's own words, as Markdown that no reader or terminal takes for anything but text.
-fn code_span(text: &str) -> String {
-    format!("`{}`", text.replace('`', "'").replace(char::is_control, " "))
-}
-
-/// The largest side of the timed image, which bounds the survey's time and memory.
-const MAX_SIDE: u32 = 4096;
 
 impl Selector {
+    /// A write is timed on `texels`, or else on noise.
     pub fn trial(
         &mut self,
         recorder: &mut Recorder,
         capabilities: &Capabilities,
-        route: Route,
-        storage: Storage,
+        (route, storage): (Route, Storage),
         size: [u32; 2],
+        texels: Option<&[u8]>,
     ) -> Result<Trial> {
-        let side = MAX_SIDE.min(recorder.context.driver.limits.attachment_size());
+        let side = Survey::MAX_SIDE.min(recorder.context.driver.limits.attachment_size());
         if !size.iter().all(|length| (1..=side).contains(length)) {
             let (size, limit) = ([size[0], size[1], 1], [side, side, 1]);
             return Err(Unsupported::TextureSize { size, limit }.into());
         }
         let job = Job::new(route.operation(), storage, capabilities.main_surface(storage));
+        let aspect = job.operation.aspect();
+        let texels = texels.filter(|_| job.operation == Operation::write(aspect));
+        if let Some(texels) = texels {
+            let needed = u64::from(size[0] * size[1] * storage.aspect_bytes(aspect));
+            if (texels.len() as u64) < needed {
+                return Err(ErrorKind::DataTooShort { needed, size: texels.len() as u64 });
+            }
+        }
         self.settle(recorder, capabilities, &[job], Scale::Any)?;
         let outcome = verdict(TestImages::with(recorder, storage, |images| {
-            check_and_time(&mut self.checker(images, capabilities), route, job, size)
+            check_and_time(&mut self.checker(images, capabilities), route, job, size, texels)
         }))?;
         let chosen = capabilities.route(job.operation, storage) == Some(route);
         Ok(Trial { route, storage, chosen, outcome })
@@ -165,21 +154,28 @@ fn check_and_time(
     route: Route,
     job: Job,
     size: [u32; 2],
+    texels: Option<&[u8]>,
 ) -> Result<Duration> {
     if !route.storages().contains(&job.storage) {
         return Err(job.no_route().into());
     }
     require(checker.capabilities.features, route.needs(job.storage))?;
-    let choice = checker.small(route, job)?;
+    let choice = Choice { culls: route.draws_planes(), ..checker.small(route, job)? };
     if job.operation == Operation::WriteStencil {
         Via::BOTH.into_iter().try_for_each(|via| checker.write_large(route, size, via))?;
     }
     let [from, to] = [0, 1].map(|twin| Shape::plain(job.ends[0], size, twin));
-    let (image, patience) = (checker.filled(from)?, Duration::from_millis(250));
-    let mut watch = Stopwatch { images: checker.images, image, patience };
+    let image = checker.filled(from)?;
+    let mut watch = Stopwatch { images: checker.images, image, effort: Effort::CLOSE };
     if job.operation == Operation::CopyTexture {
         let to = watch.images.get(to)?;
-        return Ok(watch.copy(route, to)?.total);
+        return watch.copy(route, to).map(total);
     }
-    Ok((watch.linear(choice, Via::Bytes)?.total + watch.linear(choice, Via::Buffer)?.total) / 2)
+    let mut time = |via| watch.linear(choice, via, texels);
+    let both = time(Via::Bytes)?.zip(time(Via::Buffer)?);
+    Ok(both.map_or(Duration::ZERO, |(bytes, buffer)| (bytes.total + buffer.total) / 2))
+}
+
+fn total(times: Option<Times>) -> Duration {
+    times.map_or(Duration::ZERO, |times| times.total)
 }
