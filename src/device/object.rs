@@ -207,10 +207,7 @@ impl Device {
     /// # Safety
     /// `gl` is this device's context and is current.
     pub unsafe fn trim(&mut self, gl: &glow::Context) {
-        let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
-        self.emulation.recover(recorder);
-        self.programs.trim(recorder);
-        unsafe { recorder.context.free(gl) };
+        unsafe { self.free(gl, Programs::trim) }
     }
 
     /// Frees every GL object. No pipeline of this device may be drawn with afterwards.
@@ -218,9 +215,23 @@ impl Device {
     /// # Safety
     /// `gl` is this device's context and is current.
     pub unsafe fn destroy(mut self, gl: &glow::Context) {
-        unsafe { self.trim(gl) };
-        let programs = std::mem::take(&mut self.programs);
-        programs.delete(&unsafe { self.blitter().context.recorder(gl) });
+        unsafe { self.free(gl, |programs, recorder| std::mem::take(programs).delete(recorder)) }
+    }
+
+    /// # Safety
+    /// `gl` is this device's context and is current.
+    unsafe fn free(&mut self, gl: &glow::Context, delete: fn(&mut Programs, &Recorder)) {
+        let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
+        let was_drawing = recorder.context.state.is_drawing;
+        self.emulation.recover(recorder);
+        delete(&mut self.programs, recorder);
+        // GL keeps a deleted program for as long as it is in use. The release brings back any other.
+        if was_drawing {
+            recorder.claim(State::PROGRAM);
+            unsafe { glow::HasContext::use_program(gl, None) };
+            recorder.release();
+        }
+        unsafe { recorder.context.free(gl) };
     }
 
     pub(super) fn lock(&self) -> MutexGuard<'_, Blitter> {

@@ -2,8 +2,8 @@
 
 use glow::HasContext;
 
-use super::Platform;
 use super::state_item::Item;
+use super::{IS_WEBGL, Platform};
 
 /// The driver would not make a program.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -102,6 +102,10 @@ impl Link {
 
     /// Deletes every object.
     pub unsafe fn abandon(self, gl: &glow::Context) {
+        // Chromium polls a link until it has ended, and raises an error if the program is gone by then.
+        if IS_WEBGL {
+            unsafe { gl.get_program_link_status(self.program) };
+        }
         unsafe { gl.delete_program(self.into_program(gl)) }
     }
 

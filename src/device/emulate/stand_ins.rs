@@ -103,7 +103,7 @@ impl StandIns {
         let (kind, substitute) = match immutable {
             Some(_) if request.need == Need::Immutable => (Kind::Itself, view.clone()),
             Some(raw) => (Kind::GlView, whole(gl_view(recorder, raw, view)?)),
-            None => (Kind::Copy, whole(storage(recorder, &request)?)),
+            None => (Kind::Copy, whole(storage(recorder, &request, self.bytes)?)),
         };
         let stand_in = StandIn { substitute: substitute.clone(), kind, last_draw: self.draw };
         if kind == Kind::Copy {
@@ -184,10 +184,12 @@ impl StandIn {
     }
 }
 
-/// A spare texture or a new one, with room for just what the request shows.
+/// A spare texture or a new one, with room for just what the request shows. The copies that are
+/// `live` take that many bytes of the scratch budget.
 fn storage(
     recorder: &mut Recorder,
     Request { view, slice, .. }: &Request,
+    live: u64,
 ) -> Result<HostTexture, DrawError> {
     let mut descriptor = view.as_texture();
     if slice.is_some() {
@@ -198,6 +200,7 @@ fn storage(
     let raw = match recorder.context.scratch.take_spare(Slot::Spare(descriptor, as_renderbuffer)) {
         Some(spare) => spare,
         None => {
+            unsafe { recorder.context.scratch.make_room(recorder.gl, live + descriptor.bytes()) };
             recorder.claim(if as_renderbuffer { State::RENDERBUFFER } else { State::TEXTURES });
             allocate::texture(recorder, &descriptor, as_renderbuffer)?
         }

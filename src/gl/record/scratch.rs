@@ -130,9 +130,11 @@ impl Scratch {
         unsafe { self.make_room(gl, 0) };
     }
 
+    /// Frees what is kept until `bytes` more would fit the budget.
+    ///
     /// # Safety
     /// As for [`entry`](Self::entry).
-    unsafe fn make_room(&mut self, gl: &glow::Context, bytes: u64) {
+    pub unsafe fn make_room(&mut self, gl: &glow::Context, bytes: u64) {
         // What is held does not count, or it could push out the scratch of the copy under way.
         let counted = self.kept.iter().filter(|kept| !kept.is_held);
         let mut total = bytes + counted.map(Kept::bytes).sum::<u64>();
