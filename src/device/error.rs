@@ -66,8 +66,7 @@ pub enum DrawError {
     NoVertexArray(String),
     #[error("GL made no object: {0}")]
     NoObject(String),
-    #[error("the driver cannot draw with the pipeline's shaders: {0}")]
-    RejectedShader(String),
+
     #[error("a copy between textures failed: {0}")]
     Copy(ErrorKind),
     #[error(transparent)]

@@ -27,6 +27,7 @@
 //! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::rules::literals` | Seen in Chromium 150 and Firefox |
 //! | ANGLE | Folding an array out of a constant struct can crash | `translate::builder` | Seen in Chromium 150 |
 //! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::output::loops` | Seen in the HLSL of its translator |
+//! | ANGLE on Direct3D | A link succeeds though its HLSL does not compile | `gl::link` | Seen in February 2026 |
 //! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
 //! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::rules::branchless` | Seen in Chromium 150 |
 //! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::rules::bounds` | Dawn's toggles |

@@ -90,11 +90,13 @@ impl Link {
         name: &str,
     ) -> Result<glow::Program, ShaderError> {
         unsafe {
-            if gl.get_program_link_status(self.program) {
+            let (is_linked, log) =
+                (gl.get_program_link_status(self.program), gl.get_program_info_log(self.program));
+            if is_linked && !has_failed_in_hlsl(&log) {
                 return Ok(self.into_program(gl));
             }
             let logs = self.shaders.iter().map(|each| gl.get_shader_info_log(*each));
-            let log = logs.chain([gl.get_program_info_log(self.program)]).collect();
+            let log = logs.chain([log]).collect();
             self.abandon(gl);
             Err(ShaderError { name: name.to_owned(), log })
         }
@@ -120,6 +122,13 @@ impl Link {
         }
         self.program
     }
+}
+
+/// ANGLE on Direct3D links a program whose HLSL does not compile, and then fails each draw. Its log tells
+/// of each failed try, and of the next one if there is any.
+fn has_failed_in_hlsl(log: &str) -> bool {
+    log.rsplit_once("D3D shader compilation failed")
+        .is_some_and(|(_, rest)| !rest.contains("Retrying"))
 }
 
 /// Firefox sets the captured varyings in every link, which Mesa refuses while the bound transform

@@ -191,3 +191,13 @@ fn a_shader_can_require_every_language_feature() {
         assert_eq!(rig.pixel(&pipeline), [10; 4]);
     });
 }
+
+#[test]
+fn the_adapter_knows_whether_the_context_is_robust() {
+    let context = harness::Context::open();
+    let adapter = unsafe { Adapter::new(context.gl(), context.platform(), false) }.unwrap();
+    #[cfg(not(target_family = "wasm"))]
+    assert_eq!(adapter.is_robust, context.0.is_robust());
+    #[cfg(target_family = "wasm")]
+    assert!(adapter.is_robust);
+}

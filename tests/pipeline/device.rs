@@ -101,3 +101,82 @@ fn pure_parts_cross_threads() {
     };
     assert_eq!(std::thread::spawn(check).join().unwrap(), Err(ValidationError::NoAttachment));
 }
+
+#[test]
+fn a_pipeline_of_another_device_is_refused_at_each_step() {
+    each_device(|rig| unsafe {
+        let (gl, _canvas) = (rig.gl, rig.canvas(1));
+        let mut other = Device::new(gl, rig.context.platform(), Default::default()).unwrap();
+
+        let translator = other.translator();
+        let translate = || {
+            with_descriptor(
+                &covering(PAINT_WHITE),
+                Features::empty(),
+                &descriptor(json!({})),
+                |each| translator.translate(each).unwrap(),
+            )
+            .unwrap()
+        };
+        assert_eq!(
+            rig.device.start_render_pipeline(gl, translate()).err(),
+            Some(Error::ForeignPipeline)
+        );
+        let [first, second] =
+            [(); 2].map(|()| other.start_render_pipeline(gl, translate()).unwrap());
+        assert_eq!(
+            rig.device.finish_render_pipeline(gl, first).err(),
+            Some(Error::ForeignPipeline)
+        );
+
+        let foreign = other.finish_render_pipeline(gl, second).unwrap();
+        let drawn = rig.encode(&foreign, |encoder| encoder.draw(3, 1, 0, 0));
+        assert_eq!(drawn, Err(DrawError::ForeignPipeline));
+        other.destroy(gl);
+    });
+}
+
+#[test]
+fn the_devices_blitter_copies_the_stencil8_that_the_device_creates() {
+    use stencilblit::{Aspect, DepthStencilFormat, ReadCopy, Sink, Source, WriteCopy};
+    each_device(|rig| unsafe {
+        let descriptor = TextureDescriptor::new(
+            DepthStencilFormat::Stencil8,
+            [4, 1, 1],
+            TextureUsages::COPY_DST,
+        );
+        let texture = rig.device.create_texture(rig.gl, &descriptor).unwrap();
+        let (description, layout) =
+            (texture.description().unwrap(), stencilblit::Layout::new(4, 1));
+        let write =
+            WriteCopy::new(&description, Aspect::All.into(), layout, descriptor.size).unwrap();
+        let read =
+            ReadCopy::new(&description, Aspect::All.into(), layout, descriptor.size).unwrap();
+        let (bytes, mut back) = ([1, 0x55, 0x80, 0xFF], [0; 4]);
+        let blitter = rig.device.blitter();
+        blitter.write(rig.gl, &write, texture.raw, Source::Bytes(&bytes)).unwrap();
+        blitter.read(rig.gl, &read, texture.raw, Sink::Bytes(&mut back)).unwrap();
+        assert_eq!(back, bytes);
+    });
+}
+
+/// Direct3D has room for 4,096 vectors of variables. ANGLE links such a program all the same.
+#[test]
+#[cfg(windows)]
+fn a_shader_that_the_hlsl_compiler_rejects_is_an_error() {
+    let wgsl = covering(
+        "var<private> a: array<vec4f, 1500>; var<private> b: array<vec4f, 1500>; var<private> c: array<vec4f, 1500>;
+        @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4f {
+            let i = u32(at.x);
+            a[i] = at; b[i + 1] = at; c[i + 2] = at;
+            return a[u32(at.y)] + b[u32(at.z)] + c[u32(at.w)];
+        }",
+    );
+    each_device(|rig| {
+        let error = rig.try_create(&wgsl, json!({})).unwrap_err();
+        assert!(
+            matches!(&error, Error::Driver(rejected) if rejected.log.contains("error X")),
+            "{error}"
+        );
+    });
+}

@@ -162,17 +162,13 @@ fn first_and_base_values_reach_attributes_and_built_ins() {
         assert_eq!(run(by_vertex, Some(0)), Ok([108, 111, 102, 6]));
         assert_eq!(run(by_instance, Some(3)), Ok([111, 111, 102, 9]));
         assert_eq!(run(by_instance, Some(-2)), Ok([106, 111, 102, 9]));
-        for (pipeline, base, expected) in
-            [(by_vertex, 3, [111, 111, 102, 9]), (by_instance, -4, [104, 111, 102, 9])]
-        {
-            match run(pipeline, Some(base)) {
-                Err(DrawError::Unsupported(Unsupported::Missing { needs, .. }))
-                    if !has_base_vertex =>
-                {
-                    assert_eq!(needs, "GL_OES_draw_elements_base_vertex");
-                }
-                outcome => assert_eq!(outcome, Ok(expected)),
+        assert_eq!(run(by_vertex, Some(3)), Ok([111, 111, 102, 9]));
+        assert_eq!(run(by_vertex, Some(-2)), Ok([106, 111, 102, 4]));
+        match run(by_instance, Some(-4)) {
+            Err(DrawError::Unsupported(Unsupported::Missing { needs, .. })) if !has_base_vertex => {
+                assert_eq!(needs, "GL_OES_draw_elements_base_vertex")
             }
+            outcome => assert_eq!(outcome, Ok([104, 111, 102, 9])),
         }
     });
 }

@@ -24,6 +24,8 @@ mod lifetime;
 #[cfg(not(target_family = "wasm"))]
 mod numbers;
 #[cfg(not(target_family = "wasm"))]
+mod pass_state;
+#[cfg(not(target_family = "wasm"))]
 mod rare_state;
 #[cfg(not(target_family = "wasm"))]
 mod scramble;
