@@ -9,10 +9,9 @@ use anyhow::{Error, Result, ensure};
 use stencilblit::blit::{self, Params, Pipelines};
 use stencilblit::glow::{self, HasContext, PixelUnpackData};
 use stencilblit::pipeline::{ColorFormat, HostTexture};
-use stencilblit::{Aspect, Source, Storage};
-use web_time::Instant;
+use stencilblit::{Aspect, Source, Storage, Survey};
 
-use super::gpu::{Gpu, name};
+use super::gpu::{Gpu, name, noise};
 
 const VERTEX: &str = include_str!("../../glsl_out/vs_main.glsl");
 
@@ -27,44 +26,44 @@ const FRAGMENTS: [(&str, &str); 9] = fragments!(
     "fs_clear", "fs_bit_0", "fs_bit_1", "fs_bit_2", "fs_bit_3", "fs_bit_4", "fs_bit_5", "fs_bit_6", "fs_bit_7"
 );
 
-/// The time of a write of noise, measured as the survey measures a route: the shortest of a few
-/// runs until the GPU has finished, from host bytes and from a buffer averaged. No pipeline may have
-/// drawn yet, since this relies on GL's default state.
-pub fn time(gpu: &mut Gpu, storage: Storage, [width, height]: [u32; 2]) -> Result<Duration> {
+/// The time of a write of noise: see [`time_with`].
+pub fn time(gpu: &mut Gpu, storage: Storage, size: [u32; 2]) -> Result<Duration> {
+    time_with(gpu, storage, size, &noise(1, size))
+}
+
+/// The time of a write of `texels`, measured as the survey measures a route: until the GPU has
+/// finished, from host bytes and from a buffer averaged. No pipeline may have drawn yet, since this
+/// relies on GL's default state.
+pub fn time_with(
+    gpu: &mut Gpu,
+    storage: Storage,
+    [width, height]: [u32; 2],
+    texels: &[u8],
+) -> Result<Duration> {
+    ensure!(texels.len() == width as usize * height as usize, "the texels do not fill the image");
     let pipelines = Pipelines::build(|stage| {
         let fragment = FRAGMENTS.iter().find(|(name, _)| *name == stage.entry_point);
         let (_, fragment) = fragment.ok_or(Error::msg(stage.entry_point))?;
         gpu.program(VERTEX, fragment).map(|program| (program, stage.stencil.write_mask))
     })?;
-    let mut noise = vec![0; width as usize * height as usize];
-    fastrand::Rng::with_seed(1).fill(&mut noise);
-    let buffer = gpu.buffer(glow::PIXEL_UNPACK_BUFFER, &noise)?;
+    let buffer = gpu.buffer(glow::PIXEL_UNPACK_BUFFER, texels)?;
     let texel = gpu.texture(ColorFormat::Rgba8Unorm, [1; 3], 1)?;
     let method = Method {
         pipelines,
         params: gpu.buffer(glow::UNIFORM_BUFFER, &Params::default().to_bytes())?,
-        sampler: gpu.sampler()?.raw,
+        sampler: gpu.sampler(&Default::default())?.raw,
         staging: gpu.texture(ColorFormat::R8Uint, [width, height, 1], 1)?,
         target: gpu.texture(storage.format(), [width, height, 1], 1)?,
     };
     let mut total = Duration::ZERO;
-    for source in [Source::Bytes(&noise), Source::Buffer(buffer)] {
-        total += shortest(|| method.write(gpu, source).and_then(|()| gpu.wait(&texel)))?;
+    for source in [Source::Bytes(texels), Source::Buffer(buffer)] {
+        let write = || method.write(gpu, source).and_then(|()| gpu.wait(&texel));
+        // On too coarse a clock the timing runs nothing, and the bytes are still to be checked.
+        write()?;
+        total += Survey::time(gpu.platform, write)?;
     }
-    ensure!(gpu.read(&method.target, Aspect::Stencil)? == noise, "the stencil has wrong bytes");
+    ensure!(gpu.read(&method.target, Aspect::Stencil)? == texels, "the stencil has wrong bytes");
     Ok(total / 2)
-}
-
-fn shortest(mut run: impl FnMut() -> Result<()>) -> Result<Duration> {
-    // The first run pays for shaders.
-    run()?;
-    let mut times = Vec::new();
-    while times.len() < 5 && times.iter().sum::<Duration>() < Duration::from_millis(250) {
-        let start = Instant::now();
-        run()?;
-        times.push(start.elapsed());
-    }
-    Ok(times.into_iter().min().unwrap_or_default())
 }
 
 /// A program and its stencil write mask.

@@ -1,114 +1,122 @@
-// The page. Whatever comes from the driver is added as a text node, and never parsed as HTML.
+// The page's buttons, and what it says when a run ends.
 
-import { examine } from "./examine.js";
+import { verbatim } from "./examine.js";
+import { byId, element, showResults } from "./results.js";
+import { download, examineAnywhere } from "./run.js";
 
-const byId = (id) => document.getElementById(id);
+const link = (text, href) => Object.assign(element("a", "", text), { href });
+const smaller = () => link("try a smaller image", "?size=256");
 
-const OPERATIONS = {
-  WriteStencil: "Write stencil",
-  ReadStencil: "Read stencil",
-  WriteDepth: "Write depth",
-  ReadDepth: "Read depth",
-  CopyTexture: "Texture to texture",
+// By the error's name, the ways to stop that say nothing about the device: what happened, and what to do.
+const OBSTACLES = {
+  BadSize: (why) => [`In this page's address, ${why}.`, link("Use the usual size.", location.pathname)],
+  Download: (why) => ["The test could not be downloaded.", `Check the connection, and press the button again (${why}).`],
+  Unloadable: (why) => ["This browser could not load the test.", link("Reload the page", ""), `, or try a newer browser (${why}).`],
+  NoWebGL2: () => ["This browser has no WebGL2, or has turned it off.", "Turn on hardware acceleration, restart the browser, or try another one."],
 };
 
-function element(tag, className, ...children) {
-  const made = Object.assign(document.createElement(tag), { className });
-  made.append(...children);
-  return made;
-}
+// The same for a run that has begun, and so has a report.
+const INTERRUPTIONS = {
+  AbortError: () => ["You stopped it. Press the button to start again. If it was too slow, ", smaller(), "."],
+  Lost: () => ["The browser took the GPU away from this page. A driver's crash or a lack of memory can cause that. " +
+    "Send the report, then press the button again or ", smaller(), "."],
+  Closed: () => ["The page was reloaded, or it crashed. If it crashed, send the report, then press the button again or ", smaller(), "."],
+  other: (why) => [`It met an error (${why}). Send the report, then `, link("reload the page", ""), " or ", smaller(), "."],
+};
 
-const row = (name, value, className = "") =>
-  element("div", "row", element("span", "", name), element("span", className, value));
-const aside = (text) => (text ? [element("p", "aside", text)] : []);
-
-function chart({ format, bars, absent }) {
-  const longest = Math.max(...bars.map(({ ms }) => ms ?? 0));
-  const rows = bars.flatMap(({ name, role, ms, error }) => {
-    const label = role === "chosen" ? `${name} (chosen)` : name;
-    if (error !== undefined) return [row(label, "✗ wrong", "wrong"), ...aside(error)];
-    const bar = element("div", `bar ${role}`);
-    bar.style.width = `${longest && (100 * ms) / longest}%`;
-    return [row(label, `✓ ${ms.toFixed(1)} ms`), bar];
-  });
-  return [element("h3", "", format), ...rows, ...aside(absent.length && `Not available: ${absent.join(", ")}`)];
-}
-
-function section([operation, title], index, charts) {
-  const own = charts.filter((each) => each.operation === operation);
-  const bars = own.flatMap(({ bars }) => bars);
-  const right = bars.filter(({ error }) => error === undefined).length;
-  const summary = element("summary", "", `${title}: ${right} of ${bars.length} right`);
-  const details = element("details", "", summary, ...own.flatMap(chart));
-  details.open = index === 0 || right < bars.length;
-  return details;
-}
-
-function show({ driver, size, failures, checks, charts, markdown }) {
-  byId("driver").textContent = driver;
-  byId("size").textContent = size.join(" × ");
-  byId("failures").replaceChildren(...failures.map((text) => element("li", "", text)));
-  byId("checks").replaceChildren(...checks.map(({ name, isRight, note }) =>
-    element("li", "", isRight ? row(name, "✓ right", "right") : row(name, "✗ wrong", "wrong"), ...aside(note))));
-  byId("charts").replaceChildren(...Object.entries(OPERATIONS).map((entry, index) => section(entry, index, charts)));
-  byId("markdown").value = markdown;
-  byId("copy").textContent = "Copy the report";
-  byId("results").hidden = false;
-  if (failures.length) say("Something failed on this device. Please send us the report.", "wrong");
-  else say("Everything passed.", "right");
-}
-
-function say(text, className = "") {
+function say(text, className = "", ...advice) {
   Object.assign(byId("status"), { textContent: text, className });
+  byId("advice").replaceChildren(...advice);
+  byId("advice").hidden = !advice.length;
 }
 
-function showProgress({ share, name }) {
-  byId("progress").value = share;
-  say(`${name}…`);
+function showStop({ name, message }, findings) {
+  if (OBSTACLES[name]) {
+    const [what, ...advice] = OBSTACLES[name](message);
+    say(what, "wrong", ...advice);
+  } else if (findings) {
+    say(findings.verdict, "wrong", ...(INTERRUPTIONS[name] ?? INTERRUPTIONS.other)(message));
+    showResults({ ...findings, markdown: `${findings.markdown}\n### Why it stopped\n\n${verbatim(message)}\n` });
+  } else if (name === "AbortError") {
+    say("The test was stopped before it began.", "", "Press the button to try again.");
+  } else {
+    showStop({ name: "Unloadable", message });
+  }
 }
 
-// Gives null where a worker has no WebGL2, as in Safari before 17 and in WebKitGTK.
-async function examineInWorker(side) {
-  if (!globalThis.OffscreenCanvas) return null;
-  const worker = new Worker("worker.js", { type: "module" });
-  return new Promise((resolve, reject) => {
-    worker.onerror = () => resolve(null);
-    worker.onmessage = ({ data: { progress, found, error } }) => {
-      if (progress) showProgress(progress);
-      else if (error !== undefined) reject(new Error(error));
-      else resolve(found);
-    };
-    worker.postMessage(side);
-  }).finally(() => worker.terminate());
+function showDownload(bytes, total, isStalled) {
+  byId("progress").value = total && bytes / total;
+  const advice = isStalled ? ["Nothing is arriving. Wait, or press Stop, check the connection and try again."] : [];
+  say(`Downloading the test: ${(bytes / 1e6).toFixed(1)} MB…`, "", ...advice);
+}
+
+// Keeps the findings of a run under way, since a driver can take the whole tab down. Gives the last.
+function keep(findings) {
+  try {
+    const last = sessionStorage.getItem("findings");
+    sessionStorage.setItem("findings", JSON.stringify(findings));
+    return JSON.parse(last);
+  } catch {
+    // The browser allows no storage.
+    return null;
+  }
+}
+
+// One button takes the place of the other, and its focus.
+function setRunning(isRunning) {
+  const [shown, gone] = (isRunning ? ["stop", "run"] : ["run", "stop"]).map(byId);
+  const hadFocus = document.activeElement === gone;
+  [shown.hidden, gone.hidden, byId("progress").hidden] = [false, true, !isRunning];
+  if (hadFocus) shown.focus({ preventScroll: true });
 }
 
 byId("run").onclick = async () => {
   const side = new URLSearchParams(location.search).get("size") ?? "1024";
-  byId("run").disabled = byId("results").hidden = true;
-  byId("progress").hidden = false;
-  showProgress({ share: 0, name: "Starting" });
-  try {
-    if (!/^\d{1,9}$/.test(side)) throw new Error("the size must be a whole number");
-    const found = (await examineInWorker(+side)) ?? (await examine(document.createElement("canvas"), +side, showProgress));
-    if (!found) throw new Error("this browser has no WebGL2");
-    show(found);
-  } catch (error) {
-    const step = byId("status").textContent.slice(0, -1);
-    say(`The test stopped at “${step}”: ${error.message}`, "wrong");
+  const controller = new AbortController();
+  let findings;
+  function onFindings(found) {
+    findings = found;
+    keep(found.next && found);
+    if (!found.next) return;
+    byId("progress").value = found.next.share;
+    say(`${found.next.name}…`);
   }
-  byId("progress").hidden = true;
-  byId("run").disabled = false;
+  byId("stop").onclick = () => controller.abort();
+  byId("results").hidden = true;
+  setRunning(true);
+  try {
+    const wasm = await download(showDownload, controller.signal);
+    await examineAnywhere({ wasm, side }, onFindings, controller.signal);
+    say(findings.verdict, findings.failures.length ? "wrong" : "right");
+    showResults(findings);
+  } catch (error) {
+    showStop(error, findings);
+  }
+  keep(null);
+  setRunning(false);
 };
 
 byId("copy").onclick = async () => {
   const text = byId("markdown");
+  let isCopied = true;
   try {
     await navigator.clipboard.writeText(text.value);
   } catch {
     // A page that came over plain HTTP has no `clipboard`.
-    text.focus();
+    text.focus({ preventScroll: true });
     text.setSelectionRange(0, text.value.length);
-    if (!document.execCommand("copy")) return;
+    isCopied = document.execCommand("copy");
   }
-  byId("copy").textContent = "Copied";
+  byId("copied").className = isCopied ? "right" : "wrong";
+  byId("copied").textContent = isCopied ? "Copied." : "The browser refused. The report is selected below: copy it from there.";
 };
+
+const address = document.querySelector("meta[name=report-link]").content;
+if (address) {
+  // A new tab leaves the report where it is.
+  byId("address").replaceChildren(Object.assign(link(address.replace(/^mailto:/, ""), address), { target: "_blank", rel: "noreferrer" }));
+}
+byId("unloaded").hidden = true;
+setRunning(false);
+const unfinished = keep(null);
+if (unfinished) showStop({ name: "Closed", message: "the page was reloaded, or it crashed" }, unfinished);

@@ -2,9 +2,9 @@
 
 import { examine } from "./examine.js";
 
-onmessage = ({ data: side }) => {
-  examine(new OffscreenCanvas(1, 1), side, (progress) => postMessage({ progress })).then(
-    (found) => postMessage({ found }),
-    (error) => postMessage({ error: error.message }),
+onmessage = ({ data: job }) => {
+  examine(new OffscreenCanvas(1, 1), job, (findings) => postMessage({ findings })).then(
+    (hasRun) => postMessage({ hasRun }),
+    ({ name, message }) => postMessage({ error: { name, message } }),
   );
 };

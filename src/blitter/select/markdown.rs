@@ -10,7 +10,7 @@ impl fmt::Display for Survey {
         let (capabilities, [width, height]) = (&self.capabilities, self.size);
         let (version, driver) = (env!("CARGO_PKG_VERSION"), code_span(capabilities.driver()));
         writeln!(out, "stencilblit {version} on {driver}\n\n`{:?}`", capabilities.features())?;
-        if self.trials.is_empty() {
+        if !self.trials.iter().any(Trial::is_available) {
             return Ok(());
         }
 
@@ -31,9 +31,7 @@ impl fmt::Display for Survey {
             writeln!(out, "| {operation:?} | {storage:?} | {route:?} | {outcome} | {marks} |")?;
         }
 
-        let is_lacking =
-            |route: &Route| self.trials.iter().any(|it| it.route == *route && !it.is_available());
-        let lacking: Vec<_> = Route::ALL.into_iter().filter(is_lacking).map(Route::name).collect();
+        let lacking: Vec<_> = self.lacking().map(Route::name).collect();
         if !lacking.is_empty() {
             writeln!(out, "\nThe context lacks what these routes need: {}.", lacking.join(", "))?;
         }

@@ -98,6 +98,13 @@ impl Survey {
         trial.time().is_some_and(|time| !others.any(|other| is_told_apart(other, time)))
     }
 
+    /// The routes that have not run on some storage, because the context lacks what they need.
+    pub fn lacking(&self) -> impl Iterator<Item = Route> {
+        let is_lacking =
+            |route: &Route| self.trials.iter().any(|it| it.route == *route && !it.is_available());
+        Route::ALL.into_iter().filter(is_lacking)
+    }
+
     /// Times the host's own `work` as a trial times a route, so that the two can be compared. The work
     /// runs several times, and must wait for the GPU each time. Zero is as in [`Trial::outcome`].
     pub fn time<E>(
