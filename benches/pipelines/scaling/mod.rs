@@ -130,8 +130,8 @@ pub fn report(context: &harness::Context, is_chosen: impl Fn(&str) -> bool) -> R
         match (row.measure)(&mut bench, scale) {
             Ok(Times { plain, copy, emulated }) => {
                 let ratio = emulated / plain.max(copy.unwrap_or(0.0));
-                let copy = copy.map_or(String::new(), |time| format!("{time:.2}"));
-                println!("| {title} | {plain:.2} | {copy} | {emulated:.2} | {ratio:.1} |");
+                let copy = copy.map_or(String::new(), |time| format!("{time:.3}"));
+                println!("| {title} | {plain:.3} | {copy} | {emulated:.3} | {ratio:.1} |");
             }
             Err(error) if matches!(error.downcast_ref(), Some(DrawError::Unsupported(_))) => {
                 println!("| {title} | | | {error} | |");
