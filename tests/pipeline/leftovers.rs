@@ -204,3 +204,24 @@ fn measuring_the_driver_neither_minds_nor_changes_the_hosts_state() {
         assert_eq!(canvas.colours(0), [WHITE]);
     });
 }
+
+/// Chromium goes on reporting a deleted array or volume as bound, if its unit has no 2D texture.
+#[test]
+fn a_deleted_texture_that_the_host_left_bound_is_not_bound_again() {
+    each_device(|rig| {
+        let [from, to] =
+            [(); 2].map(|()| labelled(rig, TextureDescriptor::new(RGBA, [2; 3], ORDINARY)));
+        let [from, to] =
+            [from, to].map(|texture| TexelCopyTexture { texture, mip: 0, origin: [0; 3] });
+        for target in [glow::TEXTURE_2D_ARRAY, glow::TEXTURE_3D] {
+            unsafe {
+                let (gl, deleted) = (rig.gl, rig.gl.create_texture().unwrap());
+                gl.bind_texture(target, Some(deleted));
+                gl.bind_texture(glow::TEXTURE_2D, None);
+                gl.delete_texture(deleted);
+                rig.device.copy_color(gl, &ColorCopy::new(from, to, [2; 3]).unwrap()).unwrap();
+                assert_eq!(gl.get_error(), glow::NO_ERROR, "{target:#06x}");
+            }
+        }
+    });
+}

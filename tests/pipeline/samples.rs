@@ -9,17 +9,15 @@ use crate::host::*;
 
 const RGBA: ColorFormat = ColorFormat::Rgba8Unorm;
 
-/// Runs `test` on each device that has four samples, with a descriptor of 8x8 that has them.
+fn four_samples() -> TextureDescriptor {
+    TextureDescriptor { samples: 4, ..TextureDescriptor::new(RGBA, [8, 8, 1], ORDINARY) }
+}
+
+/// Runs `test` on each device that has four samples, with a descriptor that has them.
 fn with_samples(mut test: impl FnMut(&mut Rig<'_>, TextureDescriptor)) {
     each_device(|rig| {
         if rig.multisampled_canvas().is_some() {
-            test(
-                rig,
-                TextureDescriptor {
-                    samples: 4,
-                    ..TextureDescriptor::new(RGBA, [8, 8, 1], ORDINARY)
-                },
-            );
+            test(rig, four_samples());
         }
     });
 }
@@ -34,20 +32,33 @@ fn resolving(
 
 #[test]
 fn a_scissor_keeps_every_sample_outside_it() {
-    with_samples(|rig, four| {
-        let pipeline = rig.create(&covering(PAINT_WHITE), json!({ "multisample": { "count": 4 } }));
-        let (samples, resolved) =
-            (texture(rig, four), texture(rig, TextureDescriptor { samples: 1, ..four }));
-        let color = resolving(samples, image(resolved, 0, 0), Operations::clear([0.0; 4]));
-        run(rig, pass([color], None), |encoder| {
-            encoder.set_scissor_rect([2, 2, 4, 4])?;
-            triangle(encoder, &pipeline, &[])
-        })
-        .unwrap();
-        let is_inside = |at: usize| [at % 8, at / 8].iter().all(|side| (2..6).contains(side));
-        let expected = (0..64).map(|at| if is_inside(at) { WHITE } else { CLEAR });
-        assert_eq!(read(rig, resolved, 0, 0), Vec::from_iter(expected));
+    with_samples(check_scissor);
+}
+
+/// A dropped encoder leaves clip control on, under which a measuring draw could be clipped away.
+#[test]
+fn the_scissor_is_right_for_a_pipeline_that_is_made_after_a_dropped_encoder() {
+    each_device(|rig| {
+        drop(unsafe { rig.device.begin(rig.gl) }.unwrap());
+        if rig.multisampled_canvas().is_some() {
+            check_scissor(rig, four_samples());
+        }
     });
+}
+
+fn check_scissor(rig: &mut Rig<'_>, four: TextureDescriptor) {
+    let pipeline = rig.create(&covering(PAINT_WHITE), json!({ "multisample": { "count": 4 } }));
+    let (samples, resolved) =
+        (texture(rig, four), texture(rig, TextureDescriptor { samples: 1, ..four }));
+    let color = resolving(samples, image(resolved, 0, 0), Operations::clear([0.0; 4]));
+    run(rig, pass([color], None), |encoder| {
+        encoder.set_scissor_rect([2, 2, 4, 4])?;
+        triangle(encoder, &pipeline, &[])
+    })
+    .unwrap();
+    let is_inside = |at: usize| [at % 8, at / 8].iter().all(|side| (2..6).contains(side));
+    let expected = (0..64).map(|at| if is_inside(at) { WHITE } else { CLEAR });
+    assert_eq!(read(rig, resolved, 0, 0), Vec::from_iter(expected));
 }
 
 #[test]
