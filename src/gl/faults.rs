@@ -26,9 +26,15 @@
 //! | Some | An indexed feedback binding needs the generic one first | `record::capture` | <https://anglebug.com/42263702> |
 //! | ANGLE, Firefox | The largest and smallest float literals are misread | `translate::rules::literals` | Seen in Chromium 150 and Firefox |
 //! | ANGLE | Folding an array out of a constant struct can crash | `translate::builder` | Seen in Chromium 150 |
-//! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::output::loops` | Seen in the HLSL of its translator |
 //! | ANGLE on Direct3D | A link succeeds though its HLSL does not compile | `gl::link` | Seen in February 2026 |
+//! | ANGLE on Direct3D | In a loop with a jump, samples take mip 0 and derivatives are 0 | `translate::output::loops` | Seen in February 2026 |
+//! | ANGLE on Direct3D | `textureLod` of a shadow sampler ignores the level | `translate::rules::texels` | Seen in February 2026 |
+//! | ANGLE on Direct3D | An unsigned literal is shifted as a signed one | `translate::rules::workarounds` | Seen in February 2026 |
+//! | Direct3D | A store to an array in a struct does not compile | `translate::addressable` | Seen in `d3dcompiler_47` |
+//! | ANGLE on Direct3D, softpipe | A point can be reported as facing the back | `translate::entry` | Seen in February 2026 and on Mesa 22.3 |
 //! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
+//! | Mesa | A bit field of a literal is computed in 16 bits | `translate::rules::polyfills` | Seen on 22.3 |
+//! | Mesa on Adreno | A named block of only a runtime-sized array corrupts the compiler's memory | `translate::rules::buffers` | Seen on 25 |
 //! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::rules::branchless` | Seen in Chromium 150 |
 //! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::rules::bounds` | Dawn's toggles |
 //! | Mali, NVIDIA, Android | Several GLSL constructs are miscompiled | `translate::rules::workarounds` | ANGLE's workarounds |
@@ -44,6 +50,8 @@
 /// The faults of one driver whose remedies cost too much to apply everywhere.
 #[derive(Clone, Copy, Debug)]
 pub struct Faults {
+    /// Whose faults and limits a host's shaders must allow for.
+    pub compilers: Compilers,
     /// The largest row pitch that one pixel transfer may have. PowerVR misreads any row length, and
     /// Mali overflows at 256 MiB. Reported by ANGLE.
     pub max_pitch: usize,
@@ -68,8 +76,6 @@ pub struct Faults {
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
-    /// A point can be reported as facing the back. Seen on softpipe (Mesa 22.3).
-    pub points_face_back: bool,
     /// The lowest snorm attribute reads as less than -1. Seen on softpipe (Mesa 22.3).
     pub unclamped_snorm: bool,
     /// Branches that nest deeper than this crash the driver, or silently go wrong. Seen on llvmpipe
@@ -84,6 +90,11 @@ pub struct Faults {
     /// `texelFetch` reads the wrong mip when the base level is above 0 and below the maximum level.
     /// Seen on SwiftShader (Chromium 150).
     pub misplaced_fetch: bool,
+    /// A copy of a buffer's array of matrices has zeros for most columns. Seen on SwiftShader
+    /// (Chromium 150), which only browsers that tell its name use.
+    pub loses_matrix_arrays: bool,
+    /// `texelFetch` takes one invocation's level for the whole 2x2 quad. Seen on softpipe (Mesa 22.3).
+    pub shares_fetch_level: bool,
     /// `atan(y, x)` can be wrong. Reported for NVIDIA: <https://crbug.com/672380>.
     pub bad_atan2: bool,
     /// A store to an element of a variable takes one invocation's index for the whole 2x2 quad. Seen
@@ -120,10 +131,11 @@ impl Faults {
             races_buffer_swaps: zink,
             crashes_copying_depth_samples: renderer.starts_with("Mesa Intel"),
             stale_blend_constant: zink,
-            points_face_back: softpipe,
+            compilers: Compilers::of(renderer, version),
             unclamped_snorm: softpipe,
             bad_atan2: ["NVIDIA", "GeForce", "Quadro"].iter().any(|name| renderer.contains(name)),
             shares_store_index: softpipe,
+            shares_fetch_level: softpipe,
             bad_clip_control: softpipe,
             delays_clip_control: renderer.starts_with("Adreno"),
             bad_base_level: renderer.contains("PowerVR"),
@@ -133,8 +145,32 @@ impl Faults {
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
+            loses_matrix_arrays: renderer.contains("SwiftShader"),
             misplaced_fetch: renderer.contains("SwiftShader"),
         }
+    }
+}
+
+bitflags::bitflags! {
+    /// The compilers that a shader may end up in.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Compilers: u8 {
+        /// ANGLE's translator to HLSL, and Microsoft's compiler after it.
+        const DIRECT3D = 1 << 0;
+        const MESA = 1 << 1;
+        const SWIFTSHADER = 1 << 2;
+    }
+}
+
+impl Compilers {
+    fn of(renderer: &str, version: &str) -> Self {
+        let names = |name| renderer.contains(name) || version.contains(name);
+        let mut compilers = Self::empty();
+        compilers.set(Self::DIRECT3D, names("ANGLE"));
+        compilers.set(Self::MESA, names("Mesa") || names("llvmpipe"));
+        compilers.set(Self::SWIFTSHADER, names("SwiftShader"));
+        // A browser may hide its driver's name, or give another's.
+        if super::IS_WEBGL { Self::all() } else { compilers }
     }
 }
 

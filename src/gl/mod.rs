@@ -19,7 +19,7 @@ mod saved_state;
 mod state_item;
 mod state_list;
 
-pub use faults::{Family, Faults};
+pub use faults::{Compilers, Family, Faults};
 pub use fixed_function::{apply_stencil, set_enabled};
 pub use limits::{Limit, Limits, StageLimits};
 pub use link::{Link, ShaderError};

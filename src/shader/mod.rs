@@ -3,6 +3,7 @@
 
 #![forbid(unsafe_code)]
 
+mod counting;
 pub mod translate;
 mod walk;
 pub mod wgsl;

@@ -186,6 +186,25 @@ pub fn literals(module: &Module, arena: &Arena<Expression>, value: Value) -> Opt
     }
 }
 
+/// The value or the pointer that an expression takes an element or a member of.
+pub fn base(expression: &Expression) -> Option<Value> {
+    let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) = *expression
+    else {
+        return None;
+    };
+    Some(base)
+}
+
+/// A pointer, and then each that it is a part of, down to the variable or the parameter.
+pub fn path(arena: &Arena<Expression>, pointer: Value) -> impl Iterator<Item = Value> {
+    std::iter::successors(Some(pointer), |step| base(&arena[*step]))
+}
+
+/// The end of a [`path`].
+pub fn root(arena: &Arena<Expression>, pointer: Value) -> Value {
+    path(arena, pointer).last().unwrap_or(pointer)
+}
+
 /// The variable that an expression names directly.
 pub fn global(expression: &Expression) -> Option<Handle<GlobalVariable>> {
     if let Expression::GlobalVariable(global) = *expression { Some(global) } else { None }

@@ -1,7 +1,7 @@
 //! `createBindGroupLayout` and `createBindGroup`.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use super::{
     BindGroupError as Error, BindGroupLayoutEntry, BindingType, BufferBindingType, BufferUsages,
@@ -141,7 +141,7 @@ impl From<TextureView> for BindingResource {
 /// `GPUBindGroup`. It is cheap to clone. It holds the names of GL objects, which the host keeps
 /// alive.
 #[derive(Clone, Debug)]
-pub struct BindGroup(Arc<(BindGroupLayout, Vec<BindingResource>)>);
+pub struct BindGroup(Arc<(BindGroupLayout, Vec<BindingResource>, OnceLock<Vec<u32>>)>);
 
 impl BindGroup {
     /// `createBindGroup`. The entries may be in any order.
@@ -163,7 +163,7 @@ impl BindGroup {
                 return Err(Error::Unsupported { binding: entry.binding, what });
             }
         }
-        Ok(Self(Arc::new((layout.clone(), resources))))
+        Ok(Self(Arc::new((layout.clone(), resources, OnceLock::new()))))
     }
 
     /// The layout that it was made for.
@@ -178,6 +178,15 @@ impl BindGroup {
 
     pub(crate) fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// What `ask` says of the sampler in each entry. It is asked only once, since a browser waits for its answer.
+    pub(crate) fn address_modes(&self, ask: impl Fn(glow::Sampler) -> u32) -> &[u32] {
+        let of = |resource: &_| match resource {
+            BindingResource::Sampler(sampler) => ask(sampler.raw),
+            _ => 0,
+        };
+        self.0.2.get_or_init(|| self.resources().iter().map(of).collect())
     }
 }
 

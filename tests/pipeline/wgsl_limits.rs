@@ -74,7 +74,6 @@ fn wgsl_past_a_limit_is_refused() {
         (in_function(&format!("switch u.x {{ {} default: {{}} }} return u;", lines(600, |n, _| format!("case {n}u: {{}}")))), "branches once calls are inlined"),
         (["fn f0() {}", &lines(12, |n, m| format!("fn f{n}() {{ f{m}(); f{m}(); }}"))].concat(), "calls once they are inlined"),
         ("@group(0) @binding(0) var<storage, read_write> all: array<u32, 2049>; fn f() { all = all; }".into(), "writes to memory once calls are inlined"),
-        (in_function(&format!("loop {{ {} }} return u;", "break;".repeat(2049))), "`break`s and `continue`s in one function"),
         ("@fragment fn fs(@location(2000000000) a: f32) {}".into(), "a location"),
     ];
     sources.extend(deep_bodies(9000).iter().map(|(body, _)| (in_function(body), "nesting depth")));
@@ -84,6 +83,20 @@ fn wgsl_past_a_limit_is_refused() {
             other => panic!("{expected}: {:?}", other.map(|_| ())),
         }
     }
+}
+
+#[test]
+fn jumps_in_a_row_are_refused_before_they_nest_too_deeply() {
+    let body = format!("loop {{ {} break; }} return u;", "continue;".repeat(2049));
+    let entry = "@fragment fn fs() -> @location(0) vec4u { return f(vec4(1)); }";
+    each_device(|rig| {
+        _ = rig.create_if(
+            false,
+            "jumps in a row",
+            &covering(&(in_function(&body) + entry)),
+            words_target(),
+        )
+    });
 }
 
 #[test]

@@ -82,7 +82,7 @@ impl Encoder<'_> {
             Query::Fit(index) => Some(sent.bounds.map_or(0, |(_, fit)| fit[index].to_bits())),
             Query::SkippedVertices => Some(skipped.vertices),
             Query::Depth(end) => sent.bounds.map(|(bounds, _)| bounds.depths[end].to_bits()),
-            _ => uniforms::from_groups(query, &pipeline.sources, groups.as_ref()?),
+            _ => uniforms::from_groups(recorder, query, &pipeline.sources, groups.as_ref()?),
         });
         match (target, pipeline.description.state.muted) {
             (Some(target), muted) => {

@@ -154,6 +154,11 @@ impl Groups {
         !is_same || !offsets.is_empty()
     }
 
+    /// What `ask` says of the sampler at a position.
+    pub fn address_modes(&self, at: Position, ask: impl Fn(glow::Sampler) -> u32) -> Option<u32> {
+        self.0.get(at.group)?.group.as_ref()?.address_modes(ask).get(at.entry).copied()
+    }
+
     pub fn resource(&self, at: Position) -> Option<&BindingResource> {
         self.0.get(at.group)?.group.as_ref()?.resources().get(at.entry)
     }

@@ -66,11 +66,17 @@ impl Uniforms {
 }
 
 /// The answer that the bind groups have.
-pub fn from_groups(query: Query, sources: &[Source], groups: &Groups) -> Option<u32> {
+pub fn from_groups(
+    recorder: &Recorder,
+    query: Query,
+    sources: &[Source],
+    groups: &Groups,
+) -> Option<u32> {
     let in_slot = |index, is_kind: fn(SlotKind) -> bool| {
         sources.iter().find(|source| source.slot.index == index && is_kind(source.slot.kind))
     };
-    let view = |unit| in_slot(unit, |kind| matches!(kind, SlotKind::Texture { .. }))?.view(groups);
+    let texture = |unit| in_slot(unit, |kind| matches!(kind, SlotKind::Texture { .. }));
+    let view = |unit| texture(unit)?.view(groups);
     match query {
         Query::Depth(_) | Query::Fit(_) | Query::SkippedVertices => None,
         Query::ArrayLength { buffer, offset, stride } => {
@@ -80,7 +86,14 @@ pub fn from_groups(query: Query, sources: &[Source], groups: &Groups) -> Option<
         }
         Query::Levels(unit, _) => view(unit).map(|view| view.mips.end - view.mips.start),
         Query::Samples(unit) => view(unit).map(|view| view.texture.descriptor.samples),
+        Query::AddressModes(unit, _) => groups.address_modes(texture(unit)?.sampler?, |sampler| {
+            address_modes(|name| unsafe { recorder.gl.get_sampler_parameter_i32(sampler, name) })
+        }),
     }
+}
+
+fn address_modes(parameter: impl Fn(u32) -> i32) -> u32 {
+    (parameter(glow::TEXTURE_WRAP_S) | parameter(glow::TEXTURE_WRAP_T) << 16).cast_unsigned()
 }
 
 fn array_length(size: i64, offset: u32, stride: u32) -> u32 {
@@ -107,6 +120,12 @@ fn ask(recorder: &Recorder, query: Query) -> u32 {
         Query::Levels(unit, dimension) => {
             count(on_unit(recorder, unit, || levels(recorder, dimension.gl_target(1))))
         }
+        Query::AddressModes(unit, dimension) => on_unit(recorder, unit, || {
+            address_modes(|name| unsafe {
+                let of_texture = || gl.get_tex_parameter_i32(dimension.gl_target(1), name);
+                recorder.context.platform.sampler_parameter(gl, name).unwrap_or_else(of_texture)
+            })
+        }),
         Query::Samples(unit) => unsafe {
             let (target, name) = (glow::TEXTURE_2D_MULTISAMPLE, glow::TEXTURE_SAMPLES);
             count(

@@ -173,6 +173,12 @@ impl Platform {
         u32::try_from(unsafe { gl.get_parameter_i64(query) } & 0xFFFF_FFFF).unwrap_or(0)
     }
 
+    /// A parameter of the sampler on the active unit, if there is one.
+    pub(crate) unsafe fn sampler_parameter(&self, gl: &glow::Context, name: u32) -> Option<i32> {
+        let sampler = unsafe { self.bound(gl, glow::SAMPLER_BINDING, BindPoint::Sampler) }?;
+        Some(unsafe { gl.get_sampler_parameter_i32(glow::NativeSampler(sampler), name) })
+    }
+
     /// The object that `query` names. One that a shared context has deleted is none, since binding
     /// its name again would be an error, or would make a new object.
     pub(crate) unsafe fn bound(&self, gl: &glow::Context, query: u32, point: BindPoint) -> Name {

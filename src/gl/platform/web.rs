@@ -206,6 +206,12 @@ impl Platform {
         u32::try_from(integer(&self.parameter(query)) & 0xFFFF_FFFF).unwrap_or(0)
     }
 
+    /// A parameter of the sampler on the active unit, if there is one.
+    pub(crate) unsafe fn sampler_parameter(&self, _: &glow::Context, name: u32) -> Option<i32> {
+        let sampler = self.parameter(glow::SAMPLER_BINDING);
+        integer(&self.raw.get_sampler_parameter(object(&sampler)?, name)).try_into().ok()
+    }
+
     /// The object that `query` names. A deleted program is none: it ends once another is used.
     pub(crate) unsafe fn bound(&self, _: &glow::Context, query: u32, _: BindPoint) -> Name {
         let name = self.parameter(query);

@@ -25,9 +25,13 @@ pub fn add_type(module: &mut Module, inner: TypeInner) -> Handle<Type> {
 
 /// `array<element, count>`, with no gaps.
 pub fn array_type(module: &mut Module, element: TypeInner, count: u32) -> Handle<Type> {
-    let stride = element.size(module.to_ctx());
-    let size = ArraySize::Constant(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
     let base = add_type(module, element);
+    array_of(module, base, count)
+}
+
+pub fn array_of(module: &mut Module, base: Handle<Type>, count: u32) -> Handle<Type> {
+    let stride = module.types[base].inner.size(module.to_ctx());
+    let size = ArraySize::Constant(NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN));
     add_type(module, TypeInner::Array { base, size, stride })
 }
 
@@ -40,6 +44,28 @@ pub fn add_global(
     let global =
         GlobalVariable { name: None, space, binding: None, ty, init: None, memory_decorations };
     module.global_variables.append(global, Span::UNDEFINED)
+}
+
+/// Gives `change` a builder for each function in turn, callees first, and that function's body.
+pub fn each_function<E>(
+    module: &mut Module,
+    mut change: impl FnMut(&mut Builder<'_>, &mut Block) -> Result<(), E>,
+) -> Result<(), E> {
+    fn at(module: &mut Module, handle: Option<Handle<Function>>) -> &mut Function {
+        match handle {
+            Some(handle) => &mut module.functions[handle],
+            None => &mut module.entry_points[0].function,
+        }
+    }
+    for handle in module.functions.range_from(0).map(Some).chain([None]) {
+        let mut function = std::mem::take(at(module, handle));
+        let mut body = std::mem::take(&mut function.body);
+        let mut builder = Builder::new(module, function);
+        change(&mut builder, &mut body)?;
+        let function = Function { body, ..builder.function };
+        *at(module, handle) = function;
+    }
+    Ok(())
 }
 
 /// Works out the types of a function's expressions, as far as `value`.
@@ -124,6 +150,25 @@ impl<'a> Builder<'a> {
         self.when(not, fill);
     }
 
+    /// Runs `change` in front of each `return` in `block`. It gives the value to return.
+    pub fn before_returns(
+        &mut self,
+        block: &mut Block,
+        change: &mut impl FnMut(&mut Self, Option<Value>) -> Option<Value>,
+    ) {
+        (*block, ()) = self.block(|builder| {
+            for (mut statement, _) in std::mem::take(block).span_into_iter() {
+                if let Statement::Return { value } = &mut statement {
+                    *value = change(builder, *value);
+                }
+                for inner in walk::blocks(&mut statement) {
+                    builder.before_returns(inner, change);
+                }
+                builder.push(statement);
+            }
+        });
+    }
+
     /// A pointer to a new local variable.
     pub fn local(&mut self, ty: Handle<Type>) -> Value {
         let local = LocalVariable { name: None, ty, init: None };
@@ -194,6 +239,17 @@ impl<'a> Builder<'a> {
 
     pub fn vector(&mut self, size: VectorSize, scalar: Scalar, components: Vec<Value>) -> Value {
         let ty = add_type(self.module, scalar.to_inner_vector(size));
+        self.emit(Expression::Compose { ty, components })
+    }
+
+    /// A value of type `ty`, from the value of each member, element, column or component.
+    pub fn assemble(
+        &mut self,
+        ty: Handle<Type>,
+        mut read: impl FnMut(&mut Self, u32) -> Value,
+    ) -> Value {
+        let count = self.module.types[ty].inner.components().unwrap_or(0);
+        let components = (0..count).map(|index| read(self, index)).collect();
         self.emit(Expression::Compose { ty, components })
     }
 

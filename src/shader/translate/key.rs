@@ -18,6 +18,7 @@ pub struct ProgramKey {
     /// The locations that the shader must keep from going below -1.
     pub(super) snorm: Vec<u32>,
     pub(super) is_multisampled: bool,
+    /// Points and lines face the front, whatever a driver says.
     pub(super) always_faces_front: bool,
 }
 
@@ -44,8 +45,7 @@ impl ProgramKey {
             }),
             is_multisampled: descriptor.multisample.count > 1
                 && (uses(BuiltIn::SampleIndex) || uses(BuiltIn::SampleMask)),
-            always_faces_front: faults.points_face_back
-                && !descriptor.primitive.topology.is_triangles()
+            always_faces_front: !descriptor.primitive.topology.is_triangles()
                 && uses(BuiltIn::FrontFacing),
         }
     }

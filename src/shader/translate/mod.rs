@@ -4,12 +4,14 @@
 //! | Module | What it does |
 //! |---|---|
 //! | `builder`, `rewrite` | Append to a function, and copy one |
+//! | `addressable` | Retypes the variables that Direct3D cannot store to |
 //! | `rules` | Replaces expressions and statements |
 //! | `entry` | Adapts the inputs and outputs of the entry point |
 //! | `output` | Steers naga's writer, and repairs its text |
 //! | `key`, `flat`, `nesting`, `slots` | Tell what a program depends on and needs |
 #![deny(clippy::wildcard_enum_match_arm)]
 
+mod addressable;
 mod builder;
 mod entry;
 mod flat;
@@ -26,8 +28,8 @@ use naga::{BuiltIn, Expression, ImageClass, Module, SampleLevel, StorageAccess, 
 
 use super::walk;
 use super::wgsl::inlined;
-use crate::gl::Driver;
 use crate::gl::extensions::CLIP_CONTROL;
+use crate::gl::{Compilers, Driver};
 use crate::webgpu::validate::Shader;
 use crate::webgpu::{PipelineError as Error, Unsupported, require};
 use entry::position;
@@ -98,7 +100,12 @@ fn translate_stage(
     let module = &mut module;
     // First, because naga panics on some of these types.
     check_types(module, driver)?;
-    // Before `rewrite`, which puts the expressions that this adds in order.
+    let is_direct3d = driver.faults.compilers.contains(Compilers::DIRECT3D);
+    // Before `rewrite`, which puts the expressions that these two add in order. Only the first needs
+    // them in order itself.
+    if is_direct3d {
+        addressable::wrap_structs(module);
+    }
     walk::functions(module).for_each(branchless::flatten_short_circuits);
     let mut rules = Rules::declare(module, driver);
     // All the rules in one copy, so that none has to expect another's output.
@@ -115,7 +122,7 @@ fn translate_stage(
         check_passes(module)?;
     }
     // From here on, the passes steer naga's writer with IR that its validator refuses.
-    loops::repair(module);
+    loops::repair(module, is_direct3d)?;
     // Drops what the passes have replaced. No handle that they kept is valid after this.
     compact(module, KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
@@ -123,7 +130,7 @@ fn translate_stage(
     translation.has_fine_derivatives |= rules.has_fine_derivatives;
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;
-    inlined::check(module, &info)
+    inlined::check(module, &info, driver.faults.compilers)
         .map_err(|error| untranslatable(format!("this shader: with its repairs, {error}")))?;
     rules.textures.after_analysis(module);
 

@@ -80,11 +80,7 @@ impl Slots {
                     SlotKind::StorageTexture
                 }
                 (_, TypeInner::Image { .. }) => {
-                    let key = uses.sampling_set.iter().find(|key| key.image == handle);
-                    SlotKind::Texture {
-                        sampler: key
-                            .and_then(|key| origin(&globals[key.sampler]).map(interface::binding)),
-                    }
+                    SlotKind::Texture { sampler: textures.sampler(global).map(interface::binding) }
                 }
                 _ => continue,
             };
@@ -116,6 +112,9 @@ impl Slots {
                 }
                 Query::Levels(at, dimension) => Query::Levels(index(at, texture)?, dimension),
                 Query::Samples(at) => Query::Samples(index(at, texture)?),
+                Query::AddressModes(at, dimension) => {
+                    Query::AddressModes(index(at, texture)?, dimension)
+                }
             })
         });
         let queries = queries.collect::<Result<_, Unsupported>>()?;

@@ -67,14 +67,9 @@ enum Variable {
 
 impl Chains<'_> {
     /// The variable that a pointer points into.
-    fn variable(&self, mut pointer: Value) -> Option<Variable> {
-        use Expression::{Access, AccessIndex, FunctionArgument, LocalVariable};
-        while let Access { base, .. } | AccessIndex { base, .. } =
-            self.function.expressions[pointer]
-        {
-            pointer = base;
-        }
-        let root = &self.function.expressions[pointer];
+    fn variable(&self, pointer: Value) -> Option<Variable> {
+        use Expression::{FunctionArgument, LocalVariable};
+        let root = &self.function.expressions[walk::root(&self.function.expressions, pointer)];
         if let FunctionArgument(index) = *root {
             let ty = &self.module.types[self.function.arguments[index as usize].ty].inner;
             ty.pointer_space().map(|_| Variable::Argument(index))

@@ -11,6 +11,8 @@ use naga::{
 
 use super::extents::{self, Extent};
 use super::{WgslError, chains, within};
+use crate::gl::Compilers;
+use crate::shader::counting::{Place, Uses};
 use crate::shader::walk::{self, Value};
 
 pub const MAX_OPERATIONS: usize = 1 << 16;
@@ -49,8 +51,9 @@ impl Size {
     }
 
     /// Mesa unrolls up to 32 rounds of a loop, as long as the result stays small.
-    fn unrolled(self) -> Self {
-        let rounds = (1024 / self.operations.max(1)).clamp(1, 32);
+    fn unrolled(self, place: &Place<'_>) -> Self {
+        let most = (1024 / self.operations.max(1)).min(32);
+        let rounds = place.rounds(most).unwrap_or(most).max(1);
         // The loop's own test and its calls are gone by then.
         let branches = self.branches.saturating_sub(1);
         let round = Self { branches, calls: 0, ..self };
@@ -59,10 +62,15 @@ impl Size {
 }
 
 /// Callees must precede their callers.
-pub fn check(module: &Module, info: &ModuleInfo) -> Result<(), WgslError> {
+pub fn check(module: &Module, info: &ModuleInfo, compilers: Compilers) -> Result<(), WgslError> {
     let (extents, mut sizes) = (extents::of(module), Vec::new());
     for (function, info) in walk::analysed_functions(module, info) {
-        sizes.push(Counter { module, function, info, extents: &extents, callees: &sizes }.size()?);
+        let uses = compilers
+            .contains(Compilers::MESA)
+            .then(|| Uses::of(&function.expressions, &[&function.body]));
+        sizes.push(
+            Counter { module, function, info, extents: &extents, callees: &sizes, uses }.size()?,
+        );
     }
     let most = |count: fn(&Size) -> usize| sizes.iter().map(count).max().unwrap_or(0);
     // Most shaders are too small to hold a long chain.
@@ -88,6 +96,7 @@ struct Counter<'a> {
     info: &'a FunctionInfo,
     extents: &'a [Extent],
     callees: &'a [Size],
+    uses: Option<Uses>,
 }
 
 impl Counter<'_> {
@@ -101,11 +110,15 @@ impl Counter<'_> {
         let operations = locals
             .map(|(_, local)| self.extents[local.ty.index()].values)
             .fold(1, usize::saturating_add);
-        Ok(self.block(&self.function.body).plus(Size { operations, ..Size::default() }))
+        Ok(self.block(&self.function.body, false).plus(Size { operations, ..Size::default() }))
     }
 
-    fn block(&self, block: &Block) -> Size {
-        block.iter().map(|statement| self.statement(statement)).fold(Size::default(), Size::plus)
+    fn block(&self, block: &Block, is_nested: bool) -> Size {
+        let sizes = block
+            .iter()
+            .enumerate()
+            .map(|(at, each)| self.statement(each, &block[..at], is_nested));
+        sizes.fold(Size::default(), Size::plus)
     }
 
     fn ty(&self, value: Value) -> &TypeInner {
@@ -150,24 +163,27 @@ impl Counter<'_> {
     }
 
     #[rustfmt::skip]
-    fn statement(&self, statement: &Statement) -> Size {
+    fn statement(&self, statement: &Statement, before: &[Statement], is_nested: bool) -> Size {
         use Statement::*;
+        let block = |inner| self.block(inner, is_nested || matches!(statement, Loop { .. }));
         let copies = |values: &[Value]| values.iter().map(|each| self.values(*each)).fold(0, usize::saturating_add);
         let none = Size::default();
         match *statement {
             Emit(ref range) => {
                 Size { operations: range.clone().map(|each| self.operations(each)).fold(0, usize::saturating_add), ..none }
             }
-            Block(ref inner) => self.block(inner),
-            If { ref accept, ref reject, .. } => Size { branches: 1, ..none }.plus(self.block(accept)).plus(self.block(reject)),
+            Block(ref inner) => block(inner),
+            If { ref accept, ref reject, .. } => Size { branches: 1, ..none }.plus(block(accept)).plus(block(reject)),
             Loop { ref body, ref continuing, .. } => {
-                Size { branches: 4, ..none }.plus(self.block(body).plus(self.block(continuing)).unrolled())
+                let (Self { module, function, .. }, round) = (self, block(body).plus(block(continuing)));
+                let place = |uses| Place { module, function, uses, before, is_nested, blocks: [body, continuing] };
+                Size { branches: 4, ..none }.plus(self.uses.as_ref().map_or(round, |uses| round.unrolled(&place(uses))))
             }
             Switch { ref cases, .. } => {
                 // Mesa's time grows with the cube of the number of bodies.
                 let bodies = cases.iter().filter(|case| !case.fall_through).count();
                 let own = Size { branches: 4 + cases.len() + bodies.saturating_mul(bodies) / 200, ..none };
-                cases.iter().map(|case| self.block(&case.body)).fold(own, Size::plus)
+                cases.iter().map(|case| block(&case.body)).fold(own, Size::plus)
             }
             Store { pointer, value } => {
                 let is_memory = matches!(self.ty(pointer).pointer_space(), Some(AddressSpace::Storage { .. }));

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
+use crate::gl::Compilers;
 use crate::webgpu::Features;
 use interface::EntryPoint;
 
@@ -127,7 +128,7 @@ fn parse(
     }
     let info = validate(&ir)?;
     // This needs the type of each expression.
-    inlined::check(&ir, &info)?;
+    inlined::check(&ir, &info, Compilers::empty())?;
     Ok((ir, info))
 }
 

@@ -11,8 +11,6 @@ const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
 /// naga's time grows with the square of a function's length.
 const MAX_FUNCTION_TOKENS: usize = 1 << 17;
-/// The translation may nest all that follows a `break` or a `continue` one level deeper.
-const MAX_JUMPS: usize = 2 * MAX_DEPTH;
 const MAX_CONSTANT_TOKENS: usize = 1 << 22;
 const MAX_CONSTANT_CHAIN: usize = 64;
 
@@ -25,8 +23,8 @@ pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     within("module-scope declarations", declarations, MAX_DECLARATIONS)?;
     check_constants(&tokens)?;
     within("tokens in one function", most_in_a_body(&tokens, |_| true), MAX_FUNCTION_TOKENS)?;
-    let jumps = most_in_a_body(&tokens, |token| matches!(token, "break" | "continue"));
-    within("`break`s and `continue`s in one function", jumps, MAX_JUMPS)?;
+    // The translation may nest all that follows a jump one level deeper.
+    let jumps = most_in_a_body(&tokens, |token| matches!(token, "break" | "continue" | "return"));
     Ok((tokens, depth + jumps > 24 || declarations > 128))
 }
 

@@ -2,6 +2,7 @@
 
 use harness::pipeline::{Rig, each_device};
 use stencilblit::glow::{self, HasContext, PixelPackData};
+use stencilblit::pipeline::Stage;
 
 use super::{on_es31, pixels};
 
@@ -45,6 +46,47 @@ fn stores_land_at_wgsls_offsets_and_leave_the_padding() {
 }
 
 #[test]
+fn an_array_of_matrices_is_loaded_and_stored_whole() {
+    let declarations = "
+        struct Pair { both: array<mat2x4f, 2> }
+        struct All { source: array<Pair, 1>, whole: Pair, list: Pair }
+        @group(0) @binding(0) var<storage, read_write> all: All;";
+    let body =
+        "for (var i = 0; i < 16; i++) { all.source[0].both[i / 8][i / 4 % 2][i % 4] = f32(i); }
+        let copy = all.source;
+        all.whole = copy[u32(at.x)];
+        all.list.both = all.source[0].both;";
+    let numbers: Vec<_> = (0..16_u8).map(|each| f32::from(each).to_bits()).collect();
+    each_device(|rig| {
+        let words = written(rig, [declarations, body], 1, [48, 48]);
+        assert!(words.as_ref().is_none_or(|words| *words == numbers.repeat(3)), "{words:?}");
+        let read = "let one = u32(u.both[0][0].y); let all = u; let list = u.both; let both = array(u.both[0], u.both[1]); return vec4u(vec4(all.both[1 - one][one].xy, both[one][one].z, list[one][one].w));";
+        let bytes = bytemuck::cast_slice(&numbers);
+        assert_eq!(
+            rig.evaluate("struct Pair { both: array<mat2x4f, 2> }", "Pair", bytes, read),
+            [4, 5, 14, 15]
+        );
+    });
+}
+
+/// Mesa's Adreno driver aborts on such a struct as a named block, or writes out of bounds.
+#[test]
+fn a_struct_of_just_a_runtime_array_is_a_bare_array() {
+    let declarations = "struct Item { @size(8) a: u32 } struct All { list: array<Item> }
+        @group(0) @binding(0) var<storage, read_write> all: All;";
+    let body = "let p = &all; all.list[0].a = arrayLength(&p.list); all.list[1] = Item(7); p.list[u32(at.x) + 9].a = 8;";
+    each_device(|rig| {
+        let Some(pipeline) = on_es31(rig, declarations, &format!("{body} return vec4u();")) else {
+            return;
+        };
+        let glsl = pipeline.glsl(Stage::Fragment);
+        assert!(glsl.contains("[]; };"), "{glsl}");
+        let expected = vec![3, UNTOUCHED, 7, UNTOUCHED, 8, UNTOUCHED, UNTOUCHED];
+        assert_eq!(written(rig, [declarations, body], 1, [6, 7]), Some(expected));
+    });
+}
+
+#[test]
 fn a_store_out_of_range_stays_in_the_bound_range() {
     let declarations = "@group(0) @binding(0) var<storage, read_write> all: array<u32>;";
     let body = "all[5] = 1; all[i32(at.x) - 1] = 1; all[u32(at.x) + 100000000] = 1;";
@@ -72,6 +114,28 @@ fn a_discarded_invocation_helps_with_derivatives_and_writes_nothing() {
     each_device(|rig| {
         let Some(words) = written(rig, [declarations, body], 2, [9, 9]) else { return };
         assert_eq!(words, expected);
+    });
+}
+
+#[test]
+fn an_atomic_in_the_test_of_a_loop_is_loaded_once() {
+    let declarations = "@group(0) @binding(0) var<storage, read_write> most: atomic<u32>;";
+    let body = "let mine = 0xBBBBBBB0 + u32(at.x);
+        var rounds = 0;
+        loop {
+            let old = atomicLoad(&most);
+            if old >= mine { break; }
+            _ = atomicCompareExchangeWeak(&most, old, mine);
+            // A helper invocation may load anything.
+            continuing { rounds++; break if rounds > 99; }
+        }";
+    each_device(|rig| {
+        let Some(pipeline) = on_es31(rig, declarations, &format!("{body} return vec4u();")) else {
+            return;
+        };
+        let glsl = pipeline.glsl(Stage::Fragment);
+        assert_eq!(glsl.matches("atomicOr(").count(), 1, "{glsl}");
+        assert_eq!(written(rig, [declarations, body], 4, [1, 1]), Some(vec![0xBBBB_BBB3]));
     });
 }
 

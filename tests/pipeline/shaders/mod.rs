@@ -4,15 +4,19 @@ mod control_flow;
 mod flat;
 mod growth;
 mod language;
+mod loops;
 mod memory;
 mod naga_faults;
 mod queries;
+mod sampling;
 mod vendors;
 
 use harness::pipeline::canvas::Canvas;
 use harness::pipeline::{Rig, covering, words_target};
 use stencilblit::glow;
-use stencilblit::pipeline::RenderPipeline;
+use stencilblit::pipeline::{RenderPipeline, Stage};
+
+const U: [u32; 4] = [0, 1, 7, u32::MAX];
 
 /// A module whose fragment stage returns a `vec4u` from `body`, which can read its position `at`.
 fn fragment(declarations: &str, body: &str) -> String {
@@ -32,4 +36,23 @@ fn pixels(rig: &mut Rig<'_>, pipeline: &RenderPipeline, side: i32) -> Vec<[u32; 
     let canvas = Canvas::new(rig.gl, side, &[glow::RGBA32UI], 1);
     rig.draw(pipeline, 3);
     canvas.words(0)
+}
+
+/// What `body` returns in each pixel of a square with [`U`] in `u`, and its GLSL.
+fn run_over(
+    rig: &mut Rig<'_>,
+    side: i32,
+    declarations: &str,
+    body: &str,
+) -> (Vec<[u32; 4]>, String) {
+    let with_u = format!("{declarations} @group(0) @binding(0) var<uniform> u: vec4u;");
+    let pipeline = rig.create(&fragment(&with_u, body), words_target());
+    rig.bind_buffer(&pipeline, 0, 0, bytemuck::bytes_of(&U));
+    (pixels(rig, &pipeline, side), pipeline.glsl(Stage::Fragment).to_owned())
+}
+
+/// The same in one pixel.
+fn run(rig: &mut Rig<'_>, declarations: &str, body: &str) -> ([u32; 4], String) {
+    let (words, glsl) = run_over(rig, 1, declarations, body);
+    (words[0], glsl)
 }

@@ -1,9 +1,9 @@
 //! Constructs that some driver gets wrong: that the GLSL avoids them, and still computes the same.
 
-use harness::pipeline::{PAINT_WHITE, each_device};
+use harness::pipeline::{PAINT_WHITE, each_device, words_target};
 use serde_json::json;
 
-use super::control_flow::run;
+use super::{pixels, run, run_over};
 
 #[test]
 fn a_matrix_is_built_from_scalars() {
@@ -24,6 +24,86 @@ fn a_swizzle_is_not_indexed() {
         let (words, glsl) = run(rig, "", "return vec4((u + 1).zyx[u.x]);");
         assert_eq!(words, [8; 4]);
         assert!(glsl.contains(".zyx;"), "{glsl}");
+        let (words, glsl) = run(
+            rig,
+            "",
+            "var p = u; var i = 0; while p.xyw[i] < 4 { i++; } return vec4u(vec4(i));",
+        );
+        assert_eq!(words, [2; 4]);
+        assert!(!glsl.contains(".xyw["), "{glsl}");
+    });
+}
+
+#[test]
+fn an_array_in_a_struct_takes_a_store_at_any_index() {
+    let declarations = "
+        struct List { first: u32, all: array<u32, 4> }
+        struct Item { weight: f32, v: vec2u }
+        struct Deep { items: array<Item, 2>, list: List }
+        var<private> common_list = List(1, array(2, 3, 4, 5));
+        fn put(p: ptr<function, u32>) { *p += 7; }
+        fn put_in(p: ptr<function, List>, i: u32) -> u32 { p.all[i] += 7; if i == 1 { return p.first; } p.first = 9; return 0; }
+        fn put_common(i: u32) { common_list.all[i] += 7; }";
+    // In the two pixels of a row, `x` is 0 and 1.
+    #[rustfmt::skip]
+    let cases = [
+        ("var m: List; m.all[x] = 7;", [[0, 7, 0], [0, 0, 7]]),
+        ("var m = List(1, array(2, 3, 4, 5)); put(&m.all[x]);", [[1, 9, 3], [1, 2, 10]]),
+        ("var m = List(1, array(2, 3, 4, 5)); let got = put_in(&m, x); m.all[0] += got;", [[9, 9, 3], [1, 3, 10]]),
+        ("put_common(x); common_list.first += u.y; let m = common_list;", [[2, 9, 3], [2, 2, 10]]),
+        ("var d: Deep; d.items[x].v[x] = 7; _ = put_in(&d.list, 1 - x); d.list.all[x] += d.items[1].v.y; let m = d.list;", [[0, 0, 7], [9, 7, 7]]),
+        ("var m: List; for (var i = 0u; i < u.z; i++) { var fresh: List; fresh.all[x] += i; m = fresh; }", [[0, 6, 0], [0, 0, 6]]),
+    ];
+    each_device(|rig| {
+        for (stores, expected) in cases {
+            let body =
+                format!("let x = u32(at.x); {stores} return vec4(m.first, m.all[0], m.all[1], 0);");
+            let (words, _) = run_over(rig, 2, declarations, &body);
+            assert_eq!(words[..2], expected.map(|[a, b, c]| [a, b, c, 0]), "{stores}");
+        }
+    });
+}
+
+#[test]
+fn a_large_literal_stays_unsigned() {
+    const BIG: u32 = 0xFFFF_FFF0;
+    #[rustfmt::skip]
+    let cases = [
+        ("BIG >> u.z, (1u << (u.z + 24)) >> 4, BIG / u.z, BIG % u.z", [BIG >> 7, 1 << 27, BIG / 7, BIG % 7]),
+        ("u.w / BIG, u.w % BIG, (BIG - u.z) >> 4, (BIG | u.y) / 3", [1, 15, (BIG - 7) >> 4, (BIG | 1) / 3]),
+        ("min(BIG, u.z), max(BIG, u.z), clamp(BIG, u.z, u.w), clamp(u.w, 1u, BIG)", [7, BIG, BIG, BIG]),
+        ("u32(BIG > u.z), u32(u.z >= BIG), select(1u, BIG, u.y == 1) >> 4, u32(f32(BIG * u.y) > 0)", [1, 0, BIG >> 4, 1]),
+        ("insertBits(u.w, 0x5Au, u.z + 1, 8), insertBits(BIG, 0u, u.x, u.z), extractBits(BIG, u.z, 25), firstLeadingBit(BIG ^ u.x)", [0xFFFF_5AFF, 0xFFFF_FF80, BIG >> 7, 31]),
+    ];
+    each_device(|rig| {
+        for (values, expected) in cases {
+            let body = format!("return vec4({});", values.replace("BIG", &format!("{BIG}u")));
+            assert_eq!(run(rig, "", &body).0, expected, "{values}");
+        }
+    });
+}
+
+#[test]
+fn points_and_lines_face_the_front() {
+    let wgsl = "
+        @vertex fn vs(@builtin(vertex_index) i: u32) -> @builtin(position) vec4f {
+            return vec4f(array(0.0, 3.0, -3.0)[i], 0, 0, 1);
+        }
+        @fragment fn fs(@builtin(front_facing) is_front: bool) -> @location(0) vec4u { return vec4(1 + u32(is_front)); }";
+    each_device(|rig| {
+        for topology in ["point-list", "line-strip"] {
+            for (front_face, cull_mode) in [("cw", "back"), ("ccw", "back"), ("cw", "front")] {
+                let mut members = words_target();
+                members["primitive"] =
+                    json!({ "topology": topology, "frontFace": front_face, "cullMode": cull_mode });
+                let pipeline = rig.create(wgsl, members);
+                assert_eq!(
+                    pixels(rig, &pipeline, 1),
+                    [[2; 4]],
+                    "{topology} {front_face} {cull_mode}"
+                );
+            }
+        }
     });
 }
 

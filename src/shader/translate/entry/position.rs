@@ -7,12 +7,10 @@
 //! corrects both or neither. With clip control GL takes z as it is, which keeps the precision of
 //! small depths, and only y is turned here.
 
-use naga::{
-    BinaryOperator, Block, Expression, Function, Literal, Module, Scalar, Statement, VectorSize,
-};
+use naga::{BinaryOperator, Expression, Function, Literal, Module, Scalar, VectorSize};
 
 use super::builder::Builder;
-use super::walk::{self, Value};
+use super::walk::Value;
 use super::wrapper::is_position;
 use super::{Hidden, Query};
 use crate::shader::wgsl::interface;
@@ -29,8 +27,9 @@ pub fn adapt(module: &mut Module, hidden: &mut Hidden, flips_y: bool) {
         let position = fitted(builder, hidden, position);
         if flips_y { flipped(builder, position) } else { position }
     };
-    each_return(&mut builder, &mut body, &mut |builder, value| {
-        let Some(ty) = whole else { return adapted(builder, value) };
+    builder.before_returns(&mut body, &mut |builder, returned| {
+        let value = returned?;
+        let Some(ty) = whole else { return Some(adapted(builder, value)) };
         let parts = (0..).zip(&outputs).map(|(index, is_position)| {
             let part = if let Expression::Compose { components, .. } = builder.expression(value) {
                 components[index as usize]
@@ -40,7 +39,7 @@ pub fn adapt(module: &mut Module, hidden: &mut Hidden, flips_y: bool) {
             if *is_position { adapted(builder, part) } else { part }
         });
         let components = parts.collect();
-        builder.emit(Expression::Compose { ty, components })
+        Some(builder.emit(Expression::Compose { ty, components }))
     });
     builder.module.entry_points[0].function = Function { body, ..builder.function };
 }
@@ -64,22 +63,4 @@ fn flipped(builder: &mut Builder<'_>, position: Value) -> Value {
         [1.0, -1.0, 1.0, 1.0].map(|sign| builder.emit(Expression::Literal(Literal::F32(sign))));
     let signs = builder.vector(VectorSize::Quad, Scalar::F32, signs.into());
     builder.binary(BinaryOperator::Multiply, position, signs)
-}
-
-fn each_return(
-    builder: &mut Builder<'_>,
-    block: &mut Block,
-    change: &mut impl FnMut(&mut Builder<'_>, Value) -> Value,
-) {
-    (*block, ()) = builder.block(|builder| {
-        for (mut statement, _) in std::mem::take(block).span_into_iter() {
-            if let Statement::Return { value: Some(value) } = &mut statement {
-                *value = change(builder, *value);
-            }
-            walk::blocks(&mut statement)
-                .into_iter()
-                .for_each(|inner| each_return(builder, inner, change));
-            builder.push(statement);
-        }
-    });
 }

@@ -1,113 +1,151 @@
-//! naga writes every loop as `while(true)` with a `break`. In a loop with a `break` or a `continue`,
-//! ANGLE's Direct3D backend samples mip 0 and makes derivatives 0. So each loop becomes a plain
-//! `while`, which starts with a test that `text` turns into its condition:
+//! naga writes every loop as `while(true)`. Here each becomes one that a driver can unroll:
 //!
-//! - `continue` becomes a flag, which guards the rest of the body. That also avoids naga's own
-//!   forwarding of it out of a `switch`, which loses track, and a hang in Mesa 25.
+//! - `continue` becomes a flag. That also avoids naga's own forwarding of it out of a `switch`, which
+//!   loses track, and a hang in Mesa 25.
 //! - `continuing` moves to the end of the body. naga would write it first, where the body's values
 //!   are out of scope.
-//! - `break` becomes a flag too, where it is the loop's test or would spoil a derivative.
+//! - The loop's test becomes its very first or last statement, which `text` turns into the condition
+//!   of a `while` or a `do`.
+//!
+//! In a loop with any jump, ANGLE's Direct3D backend samples mip 0 and makes derivatives 0. Where that
+//! may be the driver, `break` and `return` become flags too in each loop that takes a derivative.
 
 use std::collections::HashSet;
 
 use naga::{
-    BinaryOperator, Block, Expression, Function, MathFunction, Module, Scalar, Span, Statement,
-    UnaryOperator,
+    AddressSpace, BinaryOperator, Block, Expression, MathFunction, Module, Span, Statement,
+    StorageAccess, UnaryOperator,
 };
 
-use super::builder::{Builder, add_type};
+use super::Unsupported;
+use super::builder::{Builder, each_function};
+use super::jumps::{self, Flag, Return};
 use super::rules::discard::Effects;
 use super::walk::{self, Jump, Value};
+use crate::shader::counting::{Place, Uses, test};
 
 /// The most expressions in a condition that is written inside the `while`.
 const MAX_CONDITION: u32 = 48;
 
-pub fn repair(module: &mut Module) {
+pub fn repair(module: &mut Module, is_direct3d: bool) -> Result<(), Unsupported> {
     let mut callees = Vec::new();
-    for handle in module.functions.range_from(0) {
-        let function = std::mem::take(&mut module.functions[handle]);
-        module.functions[handle] = repair_function(module, function, &mut callees);
-    }
-    let function = std::mem::take(&mut module.entry_points[0].function);
-    module.entry_points[0].function = repair_function(module, function, &mut callees);
-}
-
-fn repair_function(
-    module: &mut Module,
-    mut function: Function,
-    callees: &mut Vec<Effects>,
-) -> Function {
-    let mut body = std::mem::take(&mut function.body);
-    let builder = &mut Builder::new(module, function);
-    walk::statements(&mut body, &mut |statement| {
-        if let Statement::Loop { body, continuing, break_if } = statement {
-            replace_continues(builder, body);
-            body.append(continuing);
-            if let Some(condition) = break_if.take() {
-                let accept = Block::from_vec(vec![Statement::Break]);
-                body.push(
-                    Statement::If { condition, accept, reject: Block::new() },
-                    Span::UNDEFINED,
-                );
-            }
-            let derives = Effects::of(body, &builder.function.expressions, callees).derives;
-            *statement = with_condition(builder, std::mem::take(body), derives);
+    each_function(module, |builder, body| {
+        if naga::proc::any_statement(body, &mut is_written_as_loop) {
+            jumps::DEPTH.admit(jumps::depth(body, false).0)?;
+            let uses = Uses::of(&builder.function.expressions, &[body]);
+            Loops { builder, callees: is_direct3d.then_some(&callees), uses, exit: None }
+                .block(body, false);
         }
-    });
-    callees.push(Effects::of(&mut body, &builder.function.expressions, callees));
-    Function { body, ..std::mem::take(&mut builder.function) }
+        if is_direct3d {
+            callees.push(Effects::of(body, &builder.function.expressions, &callees));
+        }
+        Ok(())
+    })
 }
 
-fn replace_continues(builder: &mut Builder<'_>, body: &mut Block) {
-    if let Some(first) = Jump::Continue.find(body) {
-        let (raise, flag) = new_flag(builder);
-        replace_jumps(builder, body, Jump::Continue, flag);
-        insert(body, first, raise);
+/// The loops of one function.
+struct Loops<'a, 'b> {
+    builder: &'a mut Builder<'b>,
+    /// `None` where jumps spoil no derivative.
+    callees: Option<&'a [Effects]>,
+    uses: Uses,
+    exit: Option<Return>,
+}
+
+impl Loops<'_, '_> {
+    /// `is_nested` tells whether `block` is in a loop.
+    fn block(&mut self, block: &mut Block, is_nested: bool) {
+        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+            let must_not_jump = is_written_as_loop(&statement) && self.derives(&mut statement);
+            let mut after = None;
+            if let (Statement::Loop { body, .. }, true) = (&mut statement, must_not_jump)
+                && naga::proc::any_statement(body, &mut |it| matches!(it, Statement::Return { .. }))
+            {
+                let exit = self.exit.get_or_insert_with(|| Return::new(self.builder));
+                after = Some((exit.postpone(self.builder, body), span));
+            }
+            let is_loop = matches!(statement, Statement::Loop { .. });
+            for inner in walk::blocks(&mut statement) {
+                self.block(inner, is_nested || is_loop);
+            }
+            if let Statement::Loop { mut body, mut continuing, break_if } = statement {
+                let continued = jumps::remove(self.builder, &mut body, Jump::Continue);
+                body.append(&mut continuing);
+                body.extend(break_if.map(|condition| {
+                    let accept = Block::from_vec(vec![Statement::Break]);
+                    (Statement::If { condition, accept, reject: Block::new() }, span)
+                }));
+                // Mesa unrolls no loop that has a `break` under the flag of a `continue`.
+                let step = (must_not_jump || continued)
+                    .then(|| self.take_step(block, &mut body, is_nested));
+                let step = step.flatten().or_else(|| must_not_jump.then(Block::new));
+                append_loop(self.builder, block, body, step);
+            } else if let (Statement::Switch { cases, .. }, true) = (&mut statement, must_not_jump)
+            {
+                let mut body = cases.pop().map(|case| case.body).unwrap_or_default();
+                jumps::remove(self.builder, &mut body, Jump::Break);
+                block.push(Statement::Block(body), span);
+            } else {
+                block.push(statement, span);
+            }
+            block.extend(after);
+        }
+    }
+
+    fn derives(&self, statement: &mut Statement) -> bool {
+        let expressions = &self.builder.function.expressions;
+        self.callees.is_some_and(|callees| {
+            let mut blocks = walk::blocks(statement).into_iter();
+            blocks.any(|inner| Effects::of(inner, expressions, callees).derives)
+        })
+    }
+
+    /// Removes the step of a counter from the end of `body`, if one step too many does no harm.
+    fn take_step(&self, before: &Block, body: &mut Block, is_nested: bool) -> Option<Block> {
+        while let Some(Statement::Block(last)) = body.last_mut() {
+            let last = std::mem::take(last);
+            body.splice(body.len() - 1.., last);
+        }
+        let (Builder { module, function, .. }, uses) = (&*self.builder, &self.uses);
+        let blocks = [&*body, &Block::new()];
+        let start = Place { module, function, uses, before, is_nested, blocks }.step()?;
+        let step = Block::from_vec(body[start..].to_vec());
+        body.cull(start..);
+        Some(step)
     }
 }
 
-fn with_condition(builder: &mut Builder<'_>, mut body: Block, derives: bool) -> Statement {
-    let is_for = body.iter().any(|each| matches!(test(each), Some((_, true))));
-    let mut condition = take_condition(builder, &mut body);
-    let breaks = Jump::Break.count(&mut body);
-    let is_the_test = condition.is_none() && breaks == 1 && (is_for || derives);
-    // WGSL lets a `break` differ between pixels here only under a `diagnostic`. Direct3D cannot take a
-    // derivative in such a loop at all, so then the `break` stays.
-    let is_uniform = derives && builder.module.diagnostic_filters.is_empty();
-    let mut start = None;
-    if is_the_test || (is_uniform && breaks > 0) {
-        let (raise, flag) = new_flag(builder);
-        start = Some(raise);
-        replace_jumps(builder, &mut body, Jump::Break, flag);
-        let left = builder.append(Expression::Load { pointer: flag });
-        let both = |right| {
-            builder.append(Expression::Binary { op: BinaryOperator::LogicalAnd, left, right })
-        };
-        condition = Some(condition.map_or(left, both));
+/// With a `step`, each `break` becomes a flag. The step runs even in the round that this cuts short,
+/// since drivers unroll a loop only if its counter steps in every round.
+fn append_loop(builder: &mut Builder<'_>, block: &mut Block, mut body: Block, step: Option<Block>) {
+    let (mut first_test, mut last_test) = (take_condition(builder, &mut body), None);
+    if step.is_some() && Jump::Break.count(&mut body) > 0 {
+        let goes_on = Flag::new(builder);
+        jumps::replace(builder, &mut body, Jump::Break, goes_on);
+        let (start, left) = (goes_on.set(builder, true), goes_on.value(builder));
+        if let Some(right) = first_test {
+            let op = BinaryOperator::LogicalAnd;
+            first_test = Some(builder.append(Expression::Binary { op, left, right }));
+            block.push(start, Span::UNDEFINED);
+        } else {
+            last_test = Some(left);
+            jumps::insert(&mut body, 0, start);
+        }
     }
-    if let Some(condition) = condition {
+    body.extend_block(step.unwrap_or_default());
+    for (condition, at) in [(last_test, body.len()), (first_test, 0)] {
+        let Some(condition) = condition else { continue };
         let reject = Block::from_vec(vec![Statement::Break]);
-        insert(&mut body, 0, Statement::If { condition, accept: Block::new(), reject });
+        jumps::insert(&mut body, at, Statement::If { condition, accept: Block::new(), reject });
     }
-    let repeat = Statement::Loop { body, continuing: Block::new(), break_if: None };
-    match start {
-        Some(start) => Statement::Block(Block::from_vec(vec![start, repeat])),
-        None => repeat,
-    }
+    block.push(Statement::Loop { body, continuing: Block::new(), break_if: None }, Span::UNDEFINED);
 }
 
-fn insert(block: &mut Block, at: usize, statement: Statement) {
-    block.splice(at..at, Block::from_vec(vec![statement]));
-}
-
-/// For an `if` that does nothing but `break`: its condition, and the value for which the loop goes on.
-fn test(statement: &Statement) -> Option<(Value, bool)> {
-    let Statement::If { condition, accept, reject } = statement else { return None };
-    match (&accept[..], &reject[..]) {
-        ([], [Statement::Break]) => Some((*condition, true)),
-        ([Statement::Break], []) => Some((*condition, false)),
-        _ => None,
-    }
+/// naga writes a `switch` with one body as a `do` that runs once.
+fn is_written_as_loop(statement: &Statement) -> bool {
+    matches!(statement, Statement::Loop { .. })
+        || matches!(statement, Statement::Switch { cases, .. }
+            if cases.iter().rev().skip(1).all(|case| case.fall_through))
 }
 
 /// Removes the test that `body` starts with, if one GLSL expression can state it.
@@ -128,55 +166,30 @@ fn copy_inline(
     in_loop: &HashSet<Value>,
     room: &mut u32,
 ) -> Option<Value> {
-    use Expression::{Binary, Derivative, ImageLoad, ImageQuery, ImageSample, Math};
-    use MathFunction::{Max, Min};
     if !in_loop.contains(&value) {
         return Some(value);
     }
     let mut expression = builder.expression(value).clone();
-    // For these, naga writes an operand more than once or needs a statement.
-    let needs_variables = matches!(expression, Math { fun, .. } if !matches!(fun, Min | Max))
-        || matches!(expression, Binary { op: BinaryOperator::Modulo, .. })
-        || matches!(
-            expression,
-            Derivative { .. } | ImageLoad { .. } | ImageQuery { .. } | ImageSample { .. }
-        );
-    *room = room.checked_sub(1).filter(|_| !needs_variables)?;
+    *room = room.checked_sub(1).filter(|_| !needs_variable(builder, &expression))?;
     for operand in walk::operands_mut(&mut expression) {
         *operand = copy_inline(builder, *operand, in_loop, room)?;
     }
     Some(builder.append(expression))
 }
 
-/// The statement that sets a new variable to true, and a pointer to it.
-fn new_flag(builder: &mut Builder<'_>) -> (Statement, Value) {
-    let ty = add_type(builder.module, Scalar::BOOL.to_inner_scalar());
-    let (pointer, value) = (builder.local(ty), builder.boolean(true));
-    (Statement::Store { pointer, value }, pointer)
-}
-
-/// Makes each `jump` clear `flag`, and puts all that follows one under a test of the flag. Returns
-/// whether there is any.
-fn replace_jumps(builder: &mut Builder<'_>, block: &mut Block, jump: Jump, flag: Value) -> bool {
-    // The statements that are done, from the last to the first.
-    let (mut done, mut has_jump) = (Vec::new(), false);
-    let statements: Vec<_> = std::mem::take(block).span_into_iter().collect();
-    for (mut statement, _) in statements.into_iter().rev() {
-        let mut jumps = jump.is(&statement);
-        if jumps {
-            statement = Statement::Store { pointer: flag, value: builder.boolean(false) };
-        }
-        for inner in jump.blocks(&mut statement) {
-            jumps |= replace_jumps(builder, inner, jump, flag);
-        }
-        if jumps && !done.is_empty() {
-            let condition = builder.append(Expression::Load { pointer: flag });
-            let accept = Block::from_vec(done.drain(..).rev().collect());
-            done.push(Statement::If { condition, accept, reject: Block::new() });
-        }
-        done.push(statement);
-        has_jump |= jumps;
+/// Whether an expression or one of its operands must be evaluated by a statement.
+fn needs_variable(builder: &mut Builder<'_>, expression: &Expression) -> bool {
+    use Expression::*;
+    if let Load { pointer } = *expression {
+        // The body may use the value too, and another invocation can store between two loads.
+        let space = builder.type_of(pointer).pointer_space();
+        return matches!(space, Some(AddressSpace::WorkGroup))
+            || matches!(space, Some(AddressSpace::Storage { access }) if access.contains(StorageAccess::STORE));
     }
-    done.into_iter().rev().for_each(|statement| block.push(statement, Span::UNDEFINED));
-    has_jump
+    // `workarounds` has given that swizzle a variable.
+    matches!(*expression, Access { base, .. } if matches!(builder.expression(base), Swizzle { .. }))
+        // For the rest, naga writes an operand more than once or needs a statement.
+        || matches!(expression, Math { fun, .. } if !matches!(fun, MathFunction::Min | MathFunction::Max))
+        || matches!(expression, Binary { op: BinaryOperator::Modulo, .. })
+        || matches!(expression, Derivative { .. } | ImageLoad { .. } | ImageQuery { .. } | ImageSample { .. })
 }

@@ -1,7 +1,9 @@
 //! Runs naga's GLSL writer.
 
+mod jumps;
 pub mod loops;
 pub mod names;
+mod needs;
 pub mod text;
 
 use naga::Module;
@@ -68,7 +70,7 @@ fn run(
 /// Names the first version that naga can write the module for, if there is one.
 fn explain(error: glsl::Error, module: &Module, info: &ModuleInfo, own: Version) -> Unsupported {
     let what = if let glsl::Error::MissingFeatures(features, _) = error {
-        format!("the shader's {features}")
+        needs::of_features(features)
     } else if let glsl::Error::FmtError(_) = error {
         return untranslatable("a shader that grows past 16 MiB");
     } else {

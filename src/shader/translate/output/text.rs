@@ -1,7 +1,9 @@
 //! The few repairs that naga's IR cannot express, which are made in the GLSL that it wrote. `names`
 //! has replaced all of the user's text by then, so only naga's own can match.
 
-use super::{DESKTOP, Driver, Unsupported, require, untranslatable};
+use std::borrow::Cow;
+
+use super::{DESKTOP, Driver, Unsupported, needs, require, untranslatable};
 use crate::gl::extensions::{SAMPLE_VARIABLES, SHADER_EXTENSIONS};
 
 pub const EXTENSION: &str = "#extension ";
@@ -10,22 +12,44 @@ pub fn repair(text: &str, driver: &Driver) -> Result<String, Unsupported> {
     settle_extensions(convert_sample_variables(state_loop_conditions(text)), driver)
 }
 
-/// Moves the test that `loops` has put first in a loop into its `while`.
+/// Moves the test that `loops` has put first in a loop into a `while`, or one that is last into a `do`.
 fn state_loop_conditions(text: &str) -> String {
-    let mut pieces = text.split("while(true) {\n");
-    let mut repaired = pieces.next().unwrap_or_default().to_owned();
-    for piece in pieces {
-        let lines: Vec<_> = piece.splitn(5, '\n').collect();
-        if let [test, otherwise, leave, end, body] = lines[..]
-            && [otherwise, leave, end].map(str::trim) == ["} else {", "break;", "}"]
-            && let Some(condition) = between(test.trim(), "if (", ") {")
-        {
-            repaired.extend(["while(", condition, ") {\n", body]);
-        } else {
-            repaired.extend(["while(true) {\n", piece]);
-        }
+    const LOOP: &str = "while(true) {";
+    if !text.contains(LOOP) {
+        return text.to_owned();
     }
-    repaired
+    let (mut lines, mut open) = (Vec::<Cow<'_, str>>::new(), Vec::new());
+    for line in text.lines() {
+        let (code, indent) = (line.trim_start(), &line[..line.len() - line.trim_start().len()]);
+        if code == LOOP {
+            open.push((lines.len(), indent));
+        } else if let Some((start, _)) = open.pop_if(|(_, own)| code == "}" && *own == indent) {
+            let end = lines.len().saturating_sub(4).max(start);
+            if let Some(condition) = test(&lines[start + 1..]) {
+                lines.splice(start..start + 5, [format!("{indent}while({condition}) {{").into()]);
+            // The variables of the body are out of scope in the `while` of a `do`.
+            } else if let Some(flag) = test(&lines[end..]).filter(|each| is_local(each)) {
+                lines[start] = format!("{indent}do {{").into();
+                lines.splice(end.., [format!("{indent}}} while({flag});").into()]);
+                continue;
+            }
+        }
+        lines.push(line.into());
+    }
+    lines.join("\n") + "\n"
+}
+
+/// The condition of the `if` that `lines` start with, if all that it does is to `break` otherwise.
+fn test(lines: &[Cow<'_, str>]) -> Option<String> {
+    let [test, otherwise, leave, end] = lines.first_chunk()?.each_ref().map(|line| line.trim());
+    let condition = between(test, "if (", ") {")?;
+    ([otherwise, leave, end] == ["} else {", "break;", "}"]).then(|| condition.to_owned())
+}
+
+/// Whether `code` is just the name of one of a function's variables, which naga declares at its top.
+fn is_local(code: &str) -> bool {
+    code.strip_prefix("local")
+        .is_some_and(|rest| rest.chars().all(|it| matches!(it, '_' | '0'..='9')))
 }
 
 fn between<'a>(text: &'a str, prefix: &str, suffix: &str) -> Option<&'a str> {
@@ -67,7 +91,7 @@ fn settle_extensions(text: String, driver: &Driver) -> Result<String, Unsupporte
             let needs = driver.desktop_glsl.and(core).map_or(name, |(_, version)| version);
             require!(
                 driver.shader_extensions.contains(&name),
-                Unsupported::Missing { what: "the shader".into(), needs }
+                Unsupported::Missing { what: needs::of_extension(name), needs }
             );
             header += &format!("{EXTENSION}{name} : require\n");
         }

@@ -4,20 +4,24 @@
 //! - A uniform buffer is declared as an array of words, and each load assembles its value from them.
 //!   std140 can spread members further apart than WGSL, so padding would not do.
 //! - A storage buffer gets types with padding members. Loads and stores go around the padding.
+//!
+//! Mesa's Adreno driver writes out of bounds as it compiles a named block that has nothing but a
+//! runtime-sized array. So a struct of just that becomes the array itself.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use naga::BinaryOperator::{Add, And, Multiply, ShiftRight};
 use naga::proc::TypeResolution;
 use naga::{
-    AddressSpace, ArraySize, Expression, GlobalVariable, Handle, Module, Scalar, Span, Statement,
-    StructMember, Type, TypeInner, UniqueArena, VectorSize,
+    AddressSpace, ArraySize, Expression, Function, GlobalVariable, Handle, Module, Scalar, Span,
+    Statement, StructMember, Type, TypeInner, UniqueArena, VectorSize,
 };
 
 use super::builder::{Builder, add_type, array_type};
+use super::matrix_arrays;
 use super::nesting::{WEBGL_STRUCTS, struct_depths};
 use super::walk::{self, Value};
-use crate::gl::IS_WEBGL;
+use crate::gl::{Faults, IS_WEBGL};
 
 /// The least alignment of an array, a matrix or a struct in each of GL's layouts.
 const STD140: u32 = 16;
@@ -29,11 +33,14 @@ pub struct Buffers {
     words: HashMap<Handle<GlobalVariable>, Handle<GlobalVariable>>,
     /// For a padded type, the type in the WGSL and the index that each of its members now has.
     padded: HashMap<Handle<Type>, (Handle<Type>, Vec<u32>)>,
+    hides_matrix_arrays: bool,
 }
 
 impl Buffers {
-    pub fn declare(module: &mut Module) -> Self {
-        let mut buffers = Self::default();
+    pub fn declare(module: &mut Module, faults: &Faults) -> Self {
+        unwrap_runtime_arrays(module);
+        let mut buffers =
+            Self { hides_matrix_arrays: faults.loses_matrix_arrays, ..Self::default() };
         for handle in module.global_variables.range_from(0) {
             let mut global = module.global_variables[handle].clone();
             let differs = |layout| gl_layout(&module.types, global.ty, layout).is_none();
@@ -113,14 +120,21 @@ impl Buffers {
         Some(builder.member(base, index))
     }
 
-    /// Replaces a load from words, or of a padded type.
-    pub fn load(&self, builder: &mut Builder<'_>, pointer: Value) -> Option<Value> {
+    /// Loads from any pointer.
+    pub fn load(&self, builder: &mut Builder<'_>, pointer: Value) -> Value {
         if let Some((ty, indices)) = self.padded_at(builder, pointer) {
-            return Some(assemble(builder, *ty, |builder, index| {
+            return builder.assemble(*ty, |builder, index| {
                 let pointer = builder.member(pointer, moved(indices, index));
-                self.load(builder, pointer).unwrap_or_else(|| builder.load(pointer))
-            }));
+                self.load(builder, pointer)
+            });
         }
+        self.load_words(builder, pointer).unwrap_or_else(|| match self.hides_matrix_arrays {
+            true => matrix_arrays::load(builder, pointer),
+            false => builder.load(pointer),
+        })
+    }
+
+    fn load_words(&self, builder: &mut Builder<'_>, pointer: Value) -> Option<Value> {
         let words = *self.words.get(&builder.function.originating_global(pointer)?)?;
         let (words, offset) = (builder.global(words), word_offset(builder, pointer)?);
         let ty = builder.type_of(pointer).pointer_base_type()?;
@@ -141,20 +155,31 @@ impl Buffers {
     }
 }
 
+fn unwrap_runtime_arrays(module: &mut Module) {
+    let mut bare = HashSet::new();
+    for (handle, global) in module.global_variables.iter_mut() {
+        if let TypeInner::Struct { members, .. } = &module.types[global.ty].inner
+            && let [only] = &members[..]
+            && module.types[only.ty].inner.is_dynamically_sized(&module.types)
+        {
+            global.ty = only.ty;
+            bare.insert(handle);
+        }
+    }
+    for Function { expressions, .. } in walk::functions(module).filter(|_| !bare.is_empty()) {
+        let members = expressions.iter().filter_map(|(value, expression)| {
+            let global = walk::global(&expressions[walk::base(expression)?])?;
+            bare.contains(&global).then_some((value, global))
+        });
+        for (value, global) in members.collect::<Vec<_>>() {
+            expressions[value] = Expression::GlobalVariable(global);
+        }
+    }
+}
+
 /// Where a part is in a padded type. An array has no `indices`, and its elements stay.
 fn moved(indices: &[u32], index: u32) -> u32 {
     *indices.get(index as usize).unwrap_or(&index)
-}
-
-/// A value of type `ty`, from the value of each member, element, column or component.
-fn assemble(
-    builder: &mut Builder<'_>,
-    ty: Handle<Type>,
-    mut read: impl FnMut(&mut Builder<'_>, u32) -> Value,
-) -> Value {
-    let count = builder.module.types[ty].inner.components().unwrap_or(0);
-    let components = (0..count).map(|index| read(builder, index)).collect();
-    builder.emit(Expression::Compose { ty, components })
 }
 
 /// The offset in words of a part of `whole`.
@@ -227,7 +252,7 @@ fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset:
         };
         return builder.bitcast(bits, inner);
     }
-    assemble(builder, ty, |builder, index| {
+    builder.assemble(ty, |builder, index| {
         let part =
             inner.component_type(index as usize).map_or(ty, |part| register(builder.module, part));
         read_words(builder, words, part, offset.plus(part_offset(&inner, index)))

@@ -25,6 +25,8 @@ pub enum Query<R = u32> {
     Levels(R, TextureViewDimension),
     /// How many samples a texture has.
     Samples(R),
+    /// `GL_TEXTURE_WRAP_S` of a texture's sampler, with `GL_TEXTURE_WRAP_T` in the upper half.
+    AddressModes(R, TextureViewDimension),
 }
 
 #[derive(Default)]

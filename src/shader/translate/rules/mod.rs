@@ -8,6 +8,7 @@ pub mod discard;
 mod gather;
 pub mod hidden;
 pub mod literals;
+mod matrix_arrays;
 pub mod polyfills;
 mod scatter;
 mod texels;
@@ -40,7 +41,7 @@ impl<'a> Rules<'a> {
         Self {
             driver,
             textures: Textures::declare(module),
-            buffers: Buffers::declare(module),
+            buffers: Buffers::declare(module, &driver.faults),
             demotion: Demotion::declare(module),
             hidden: Hidden::default(),
             has_fine_derivatives: false,
@@ -57,7 +58,9 @@ impl Rewrite for HelperRules {
         builder: &mut Builder<'_>,
         expression: Expression,
     ) -> Result<Value, Unsupported> {
-        Ok(branchless::replace(builder, &expression).unwrap_or_else(|| builder.emit(expression)))
+        let replacement = branchless::replace(builder, &expression)
+            .or_else(|| workarounds::shifted_literal(builder, &expression));
+        Ok(replacement.unwrap_or_else(|| builder.emit(expression)))
     }
 }
 
@@ -77,8 +80,8 @@ impl Rewrite for Rules<'_> {
                 .or_else(|| buffers.member(builder, base, index))
                 .or_else(|| Some(builder.member(base, index))),
             ArrayLength(array) => bounds::array_length(builder, hidden, array),
-            Load { pointer } => buffers.load(builder, pointer),
-            ImageSample { .. } => texels::sample(builder, textures, driver, expression.clone())?,
+            Load { pointer } => Some(buffers.load(builder, pointer)),
+            ImageSample { .. } => texels::sample(builder, textures, hidden, driver, expression.clone())?,
             ImageLoad { .. } => texels::load(builder, textures, hidden, driver, &expression),
             ImageQuery { image, query } => texels::query(builder, textures, hidden, image, query),
             Binary { op, left, right } => polyfills::binary(builder, op, left, right)

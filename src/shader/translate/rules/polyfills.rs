@@ -173,6 +173,9 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
         Pack4xU8 => ("return pack4xU8(a);".into(), "u32"),
         Pack4xU8Clamp => ("return pack4xU8Clamp(a);".into(), "u32"),
 
+        // A literal has no precision, and Mesa then computes in 16 bits.
+        ExtractBits if has_es31 => ("return extractBits(a, b, c);".into(), "T"),
+        InsertBits if has_es31 => ("return insertBits(a, b, c, d);".into(), "T"),
         CountOneBits if has_es31 => ("return countOneBits(a);".into(), "T"),
         FirstTrailingBit if has_es31 => ("let n = firstTrailingBit(I(a)); return T(n);".into(), "T"),
         CountTrailingZeros if has_es31 => ("let n = firstTrailingBit(I(a)); return T(min(U(n), U(32)));".into(), "T"),
@@ -209,8 +212,7 @@ fn substitute(fun: MathFunction, Dialect { has_es31, has_2x16 }: Dialect) -> Opt
             let value = select(normal, vec2f(size) * 0x1p-24, size < vec2u(0x400));
             return bitcast<vec2f>(bitcast<vec2u>(value) | (vec2(a << 16, a) & vec2u(0x80000000)));".into(), "vec2f"),
 
-        ReverseBits | ExtractBits | InsertBits | Ldexp | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed
-        | Dot4U8Packed if has_es31 => return None,
+        ReverseBits | Ldexp | Unpack4xI8 | Unpack4xU8 | Dot4I8Packed | Dot4U8Packed if has_es31 => return None,
         ReverseBits => {
             let swaps = [(1, 0x5555_5555), (2, 0x3333_3333), (4, 0x0f0f_0f0f), (8, 0x00ff_00ff), (16, 0xffff)];
             let swaps = swaps.map(|(by, low)| format!("n = ((n >> U({by})) & U({low})) | ((n & U({low})) << U({by}));"));

@@ -4,7 +4,7 @@
 use naga::{AddressSpace, BinaryOperator, Expression, Scalar, Statement};
 
 use super::builder::Builder;
-use super::walk::Value;
+use super::walk::{self, Value};
 
 /// Appends any statement. GLSL copies a pointer argument back after a call, so a call can be such a
 /// store too.
@@ -30,19 +30,9 @@ pub fn append(builder: &mut Builder<'_>, mut statement: Statement) {
     }
 }
 
-/// The pointer that `pointer` indexes or takes a member of.
-fn base(builder: &Builder<'_>, pointer: Value) -> Option<Value> {
-    let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) =
-        *builder.expression(pointer)
-    else {
-        return None;
-    };
-    Some(base)
-}
-
 fn is_affected(builder: &mut Builder<'_>, pointer: Value) -> bool {
     let space = builder.type_of(pointer).pointer_space();
-    let mut steps = std::iter::successors(Some(pointer), |step| base(builder, *step));
+    let mut steps = walk::path(&builder.function.expressions, pointer);
     matches!(space, Some(AddressSpace::Function | AddressSpace::Private))
         && steps.any(|step| matches!(builder.expression(step), Expression::Access { .. }))
 }
@@ -57,7 +47,9 @@ fn store(builder: &mut Builder<'_>, pointer: Value, value: Value) {
 /// Calls `visit` with a pointer to each element that `pointer` can mean, inside an `if` that tests
 /// for that element's indices.
 fn each_place(builder: &mut Builder<'_>, pointer: Value, visit: &dyn Fn(&mut Builder<'_>, Value)) {
-    let Some(base) = base(builder, pointer) else { return visit(builder, pointer) };
+    let Some(base) = walk::base(builder.expression(pointer)) else {
+        return visit(builder, pointer);
+    };
     each_place(builder, base, &|builder, base| {
         if let Expression::AccessIndex { index, .. } = *builder.expression(pointer) {
             let member = builder.member(base, index);

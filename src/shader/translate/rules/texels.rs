@@ -14,6 +14,7 @@ use super::hidden::{Hidden, Query};
 use super::textures::{Image, Textures, Usage, Variable};
 use super::walk::{self, Value};
 use super::{Driver, Unsupported, gather};
+use crate::gl::Compilers;
 use crate::shader::wgsl::interface::view_dimension;
 
 /// naga leaves the clamp out of `textureSampleBaseClampToEdge`.
@@ -106,6 +107,7 @@ fn is_zero(builder: &Builder<'_>, value: Value) -> bool {
 pub fn sample(
     builder: &mut Builder<'_>,
     textures: &mut Textures,
+    hidden: &mut Hidden,
     driver: &Driver,
     expression: Expression,
 ) -> Result<Option<Value>, Unsupported> {
@@ -118,16 +120,25 @@ pub fn sample(
             .filter(|each| each.variable.original.dim == ImageDimension::D2)
             .ok_or(missing)?;
         let size = texture.size(builder, None);
-        return Ok(gather::imitate(builder, &expression, size, |builder, each| {
-            sample_in_glsl(builder, textures, each)
+        if depth_ref.is_some() {
+            return Ok(gather::comparisons(builder, &expression, size, |builder, each| {
+                sample_in_glsl(builder, textures, driver, each)
+            }));
+        }
+        let Variable { binding, original: Image { dim, arrayed, .. }, .. } = texture.variable;
+        let modes =
+            hidden.read(builder, Query::AddressModes(binding, view_dimension(dim, arrayed)));
+        return Ok(gather::texels(builder, &expression, [size, modes], |builder, each| {
+            load(builder, textures, hidden, driver, &each)
         }));
     }
-    Ok(sample_in_glsl(builder, textures, expression))
+    Ok(sample_in_glsl(builder, textures, driver, expression))
 }
 
 fn sample_in_glsl(
     builder: &mut Builder<'_>,
     textures: &mut Textures,
+    driver: &Driver,
     mut expression: Expression,
 ) -> Option<Value> {
     #[rustfmt::skip]
@@ -157,6 +168,16 @@ fn sample_in_glsl(
         let [x, y] = [DerivativeAxis::X, DerivativeAxis::Y]
             .map(|axis| builder.emit(Expression::Derivative { axis, ctrl, expr }));
         *level = SampleLevel::Gradient { x, y };
+    } else if (*level, dim, arrayed) == (SampleLevel::Zero, ImageDimension::D2, false)
+        && compares
+        && !gathers
+        && driver.faults.compilers.contains(Compilers::DIRECT3D)
+    {
+        // There a comparison takes the implicit level, unless it has gradients. naga gives arrays and
+        // cubes these itself.
+        let ty = builder.type_handle(*coordinate);
+        let zero = builder.emit(Expression::ZeroValue(ty));
+        *level = SampleLevel::Gradient { x: zero, y: zero };
     }
     let texel = builder.emit(expression);
     let is_red = class.is_depth() && !compares && !gathers;
@@ -187,7 +208,10 @@ pub fn load(
         return None;
     };
     // Where `texelFetch` reads the wrong level, the slot's nearest sampler reads the texel's centre.
-    let samples = driver.faults.misplaced_fetch && level.is_some();
+    let samples = level.is_some_and(|level| {
+        driver.faults.misplaced_fetch
+            || (driver.faults.shares_fetch_level && builder.literals(level).is_none())
+    });
     let sampler = samples.then(|| textures.nearest_sampler(builder.module));
     let sampler = sampler.map(|sampler| builder.global(sampler));
     let texture = Texture::new(builder, textures, [Some(image), sampler], |_| Some(Usage::Plain))?;

@@ -77,6 +77,7 @@ pub struct Variable {
     texture: Handle<GlobalVariable>,
     origin: Option<ResourceBinding>,
     sampler: Option<Handle<GlobalVariable>>,
+    sampler_origin: Option<ResourceBinding>,
     usage: Usage,
 }
 
@@ -148,6 +149,8 @@ impl Textures {
             texture,
             origin,
             sampler,
+            sampler_origin: sampler
+                .and_then(|each| self.origin(module.global_variables[each].binding?)),
             usage,
         });
         self.variables.last().copied()
@@ -167,6 +170,11 @@ impl Textures {
     /// The binding in the WGSL that a variable's binding stands for.
     pub fn origin(&self, binding: ResourceBinding) -> Option<ResourceBinding> {
         if binding.group == GROUP { self.find(binding)?.origin } else { Some(binding) }
+    }
+
+    /// The binding in the WGSL of the sampler that goes with a variable.
+    pub fn sampler(&self, texture: &GlobalVariable) -> Option<ResourceBinding> {
+        self.find(texture.binding?)?.sampler_origin
     }
 
     fn find(&self, binding: ResourceBinding) -> Option<&Variable> {

@@ -1,7 +1,8 @@
-//! GLSL that is right, but that some vendor's compiler gets wrong. Each of these is on ANGLE's list of
-//! workarounds, and costs nothing once it is compiled, so every driver gets it.
+//! GLSL that is right, but that some vendor's compiler gets wrong. Each remedy costs nothing once it is
+//! compiled, so every driver gets it.
 
-use naga::{Expression, TypeInner};
+use naga::BinaryOperator::{ShiftLeft, ShiftRight};
+use naga::{Expression, Literal, TypeInner};
 
 use super::builder::Builder;
 use super::walk::Value;
@@ -26,4 +27,17 @@ pub fn indexed_swizzle(builder: &mut Builder<'_>, base: Value) {
     if let Expression::Swizzle { .. } = builder.expression(base) {
         builder.name(base);
     }
+}
+
+/// ANGLE's HLSL has no `u` on a literal, so a shift of one is signed. The literal gets a variable. A
+/// host's own shifts need no more, since `polyfills` makes each a call unless naga has folded it.
+pub fn shifted_literal(builder: &mut Builder<'_>, expression: &Expression) -> Option<Value> {
+    let Expression::Binary { op: op @ (ShiftLeft | ShiftRight), left, right } = *expression else {
+        return None;
+    };
+    matches!(builder.expression(left), Expression::Literal(Literal::U32(_))).then(|| {
+        let variable = builder.variable(left);
+        let left = builder.load(variable);
+        builder.binary(op, left, right)
+    })
 }
