@@ -6,7 +6,7 @@ use stencilblit::pipeline::{
     Device, DeviceDescriptor, Error, Features, Limits, Unsupported, validate,
 };
 
-use crate::refusals::{self, Profile};
+use crate::refusals;
 
 #[derive(serde::Deserialize)]
 pub struct Case {
@@ -62,5 +62,5 @@ pub fn run(file: &str, cases: &[Case]) {
     }
     devices.into_values().for_each(|device| unsafe { device.destroy(gl) });
     assert!(wrong.is_empty(), "{} of {} cases:\n{}", wrong.len(), cases.len(), wrong.join("\n"));
-    refusals::check(file, Profile::of(&context, false), &refused);
+    refusals::check(file, &context, false, &refused);
 }

@@ -1,5 +1,7 @@
 //! How many valid cases each kind of context refuses. A change in either direction must be meant.
 
+use std::ops::RangeInclusive;
+
 use stencilblit::glow::{self, HasContext};
 
 /// The drivers of `ci/driver`, and the browsers.
@@ -12,6 +14,9 @@ pub enum Profile {
     Softpipe,
     Zink,
     Angle,
+    /// ANGLE's Direct3D 11 back end, under `ci/wine`.
+    Direct3d,
+
     Desktop45,
     Desktop33,
     Chromium,
@@ -40,29 +45,30 @@ impl Profile {
             ("softpipe", true, _) => Self::Softpipe,
             ("zink", true, _) if renderer.contains("llvmpipe") => Self::Zink,
             ("ANGLE", ..) if renderer.contains("SwiftShader") => Self::Angle,
+            ("ANGLE", ..) if renderer.contains("Direct3D11") && renderer.contains("llvmpipe") => {
+                Self::Direct3d
+            }
             _ => Self::Unknown,
         }
     }
-
-    /// The refusals in each of [`FILES`]. Six of the shaders are naga's, on every context.
-    fn counts(self) -> Option<&'static [usize]> {
-        Some(match self {
-            Self::Llvmpipe => &[6, 0, 8, 0, 13],
-            Self::Es31 => &[6, 0, 8, 0, 14],
-            Self::Es30 => &[76, 25, 229, 0, 41],
-            Self::Softpipe => &[8, 0, 24, 8, 25],
-            Self::Zink => &[7, 0, 12, 0, 13],
-            Self::Angle => &[7, 0, 20, 15, 21],
-            Self::Desktop45 => &[6, 0, 8, 0, 7],
-            Self::Desktop33 => &[60, 25, 133, 0, 30],
-            Self::Chromium => &[77, 25, 241, 17, 54],
-            Self::Firefox => &[76, 25, 229, 17, 54],
-            Self::WebKit => &[76, 25, 229, 2, 52],
-            Self::Portable => &[77, 25],
-            Self::Unknown => return None,
-        })
-    }
 }
+
+/// The refusals in each of [`FILES`]. Six of the shaders are naga's, on every context.
+const COUNTS: [(Profile, &[usize]); 13] = [
+    (Profile::Llvmpipe, &[6, 0, 8, 0, 13]),
+    (Profile::Es31, &[6, 0, 8, 0, 14]),
+    (Profile::Es30, &[76, 25, 229, 0, 41]),
+    (Profile::Softpipe, &[8, 0, 24, 8, 25]),
+    (Profile::Zink, &[7, 0, 12, 0, 13]),
+    (Profile::Angle, &[7, 0, 20, 15, 21]),
+    (Profile::Direct3d, &[76, 25, 229, 8, 41]),
+    (Profile::Desktop45, &[6, 0, 8, 0, 7]),
+    (Profile::Desktop33, &[60, 25, 133, 0, 30]),
+    (Profile::Chromium, &[76, 25, 229, 2, 52]),
+    (Profile::Firefox, &[76, 25, 229, 17, 54]),
+    (Profile::WebKit, &[76, 25, 229, 2, 52]),
+    (Profile::Portable, &[77, 25]),
+];
 
 const FILES: [&str; 5] = [
     "shaders.jsonl",
@@ -77,19 +83,64 @@ pub fn has_other_cases() -> bool {
     std::env::var_os("STENCILBLIT_CASES").is_some()
 }
 
-/// An unknown driver must refuse no more shaders than core ES 3.0 does.
-pub fn check(file: &str, profile: Profile, refused: &[String]) {
-    let (count, list) = (refused.len(), refused.join("\n"));
+/// A known driver refuses exactly its count, and any other no more than the poorest known one.
+fn allowed(file: &str, profile: Profile) -> RangeInclusive<usize> {
+    let column = FILES.iter().position(|each| *each == file).unwrap();
+    match COUNTS.iter().find(|(known, _)| *known == profile) {
+        Some((_, counts)) => counts[column]..=counts[column],
+        None => 0..=*COUNTS.iter().filter_map(|(_, counts)| counts.get(column)).max().unwrap(),
+    }
+}
+
+/// Whether a refusal asks for a version or an extension that the context has.
+fn is_groundless(gl: &glow::Context, refusal: &str) -> bool {
+    let Some((_, needs)) = refusal.rsplit_once(" needs ") else { return false };
+    let glow::Version { major, minor, is_embedded, .. } = *gl.version();
+    let api = if is_embedded { "OpenGL ES " } else { "OpenGL " };
+    let version = needs.strip_prefix(api).and_then(|number| number.split_once('.'));
+    let version = version.and_then(|(major, minor)| major.parse().ok().zip(minor.parse().ok()));
+    version.is_some_and(|version| version <= (major, minor))
+        || gl.supported_extensions().contains(needs)
+}
+
+pub fn check(file: &str, context: &harness::Context, portable: bool, refused: &[String]) {
+    let (profile, count, list) =
+        (Profile::of(context, portable), refused.len(), refused.join("\n"));
     println!("{file}: {count} refused as {profile:?}");
-    let pinned =
-        |profile: Profile| profile.counts()?.get(FILES.iter().position(|each| *each == file)?);
-    let allowed = match (pinned(profile), pinned(Profile::Portable)) {
-        _ if has_other_cases() => return,
-        (Some(&exactly), _) => exactly..=exactly,
-        (None, most) => 0..=*most.unwrap_or(&usize::MAX),
-    };
+    // The crate does without some of softpipe's extensions, which are faulty.
+    if !matches!(profile, Profile::Portable | Profile::Softpipe) {
+        let groundless: Vec<_> =
+            refused.iter().filter(|each| is_groundless(context.gl(), each)).collect();
+        assert!(
+            groundless.is_empty(),
+            "{file}: the context has what these ask for: {groundless:#?}"
+        );
+    }
+    // naga's names for what a shader needs are in capitals, as only GL's constants are otherwise.
+    let is_nagas =
+        |word: &str| word.contains('_') && !word.starts_with("GL_") && word == word.to_uppercase();
+    let unclear: Vec<_> = refused
+        .iter()
+        .filter(|each| {
+            each.contains("the shader needs")
+                || (!each.contains("error") && each.split(' ').any(is_nagas))
+        })
+        .collect();
+    assert!(unclear.is_empty(), "{file}: these are not in WebGPU's words: {unclear:#?}");
+    let allowed = allowed(file, profile);
     assert!(
-        allowed.contains(&count),
+        has_other_cases() || allowed.contains(&count),
         "{file}: {profile:?} refuses {count}, not {allowed:?}:\n{list}"
     );
+}
+
+#[test]
+fn an_unknown_driver_may_not_refuse_at_will() {
+    for file in FILES {
+        assert!(allowed(file, Profile::Unknown).end() < &250, "{file}");
+    }
+    let context = harness::Context::open();
+    let version = if context.gl().version().is_embedded { "OpenGL ES 3.0" } else { "OpenGL 3.3" };
+    assert!(is_groundless(context.gl(), &format!("line 1: a loop needs {version}")));
+    assert!(!is_groundless(context.gl(), "line 1: a loop needs OpenGL ES 9.0"));
 }

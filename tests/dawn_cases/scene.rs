@@ -56,8 +56,8 @@ impl<'a> Scene<'a> {
         }
     }
 
-    /// The words of the target, top row first.
-    pub fn draw(&mut self, rig: &mut Rig<'_>, pipeline: &RenderPipeline) -> Vec<u32> {
+    /// The words of the target, top row first, or the draw's GL error.
+    pub fn draw(&mut self, rig: &mut Rig<'_>, pipeline: &RenderPipeline) -> Result<Vec<u32>, u32> {
         let gl = self.gl;
         for slot in pipeline.slots() {
             let (binding, buffer) = (slot.binding.binding, Some(self.buffer));
@@ -84,13 +84,14 @@ impl<'a> Scene<'a> {
         }
         unsafe { gl.clear_buffer_u32_slice(glow::COLOR, 0, &[0xDEAD; 4]) };
         rig.draw(pipeline, 3);
+        let error = unsafe { gl.get_error() };
         let words = self.canvas.words(0).concat();
         if pipeline.slots().iter().any(|slot| slot.kind == SlotKind::StorageBuffer) {
             // The case may have written to the buffer.
             unsafe { gl.delete_buffer(self.buffer) };
             self.buffer = canvas::buffer(gl, bytemuck::cast_slice(&self.words)).buffer;
         }
-        words
+        if error == glow::NO_ERROR { Ok(words) } else { Err(error) }
     }
 }
 

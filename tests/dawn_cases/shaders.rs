@@ -21,6 +21,8 @@ pub struct Case {
 
 enum Outcome {
     Right,
+    /// The driver took its GLSL, which proves nothing of what it computes.
+    OnlyLinked,
     /// By naga's front end or by the context.
     Refused(String),
     Wrong(String),
@@ -29,38 +31,49 @@ enum Outcome {
 /// Each case must be drawn right or refused, with all that the driver has and as core ES 3.0.
 pub fn run(file: &str, cases: &[Case]) {
     for portable in [false, true] {
-        let profile = Profile::of(&harness::Context::open(), portable);
+        let context = harness::Context::open();
         // Compiling for the draw takes most of the time. Where other runs have drawn much the same
-        // GLSL, every case is created but only some are drawn.
-        let is_sample = match portable {
-            true => Profile::of(&harness::Context::open(), false) != Profile::Llvmpipe,
-            false => matches!(profile, Profile::Es31 | Profile::Zink),
+        // GLSL with the same compiler, every case is linked but only some are drawn.
+        let is_sample = match Profile::of(&context, false) {
+            Profile::Llvmpipe | Profile::Direct3d | Profile::Unknown => false,
+            Profile::Es31 | Profile::Zink => true,
+            _ => portable,
         };
         let step = if is_sample && !refusals::has_other_cases() { 7 } else { 1 };
-        let (mut refused, mut wrong) = (Vec::new(), Vec::new());
-        for (name, outcome) in draw_all(cases, portable, step) {
+        let (mut right, mut only_linked, mut refused, mut wrong) = (0, 0, Vec::new(), Vec::new());
+        for (name, outcome) in draw_all(&context, cases, portable, step) {
             match outcome {
-                Outcome::Right => {}
+                Outcome::Right => right += 1,
+                Outcome::OnlyLinked => only_linked += 1,
                 Outcome::Refused(reason) => refused.push(format!("{name}: {reason}")),
                 Outcome::Wrong(how) => wrong.push(format!("{name}: {how}")),
             }
         }
-        let (count, list) = (wrong.len(), wrong.join("\n"));
-        assert!(count == 0, "portable: {portable}; {count} of {} are wrong:\n{list}", cases.len());
-        refusals::check(file, profile, &refused);
+        let summary = format!(
+            "{file}, portable: {portable}: {right} drawn right, {only_linked} linked but not drawn, {} refused, {} wrong",
+            refused.len(),
+            wrong.len()
+        );
+        println!("{summary}");
+        assert!(wrong.is_empty(), "{summary}:\n{}", wrong.join("\n"));
+        refusals::check(file, &context, portable, &refused);
     }
 }
 
-fn draw_all(cases: &[Case], portable: bool, step: usize) -> Vec<(String, Outcome)> {
-    let context = harness::Context::open();
+fn draw_all(
+    context: &harness::Context,
+    cases: &[Case],
+    portable: bool,
+    step: usize,
+) -> Vec<(String, Outcome)> {
     let (gl, descriptor) = (context.gl(), DeviceDescriptor { portable, ..Default::default() });
     let device = unsafe { Device::new(gl, context.platform(), descriptor) }.unwrap();
-    let (mut rig, mut scene) = (Rig { gl, device, context: &context, portable }, Scene::new(gl));
-    let profile = Profile::of(&context, portable);
+    let (mut rig, mut scene) = (Rig { gl, device, context, portable }, Scene::new(gl));
+    let profile = Profile::of(context, portable);
     let outcomes = cases.iter().enumerate().map(|(index, case)| {
         let outcome = match create(&mut rig, case) {
             Ok(pipeline) if index % step == 0 => judge(&mut scene, &mut rig, &pipeline, case),
-            Ok(_) => Outcome::Right,
+            Ok(_) => Outcome::OnlyLinked,
             Err(Outcome::Refused(why))
                 if profile == Profile::Llvmpipe && case.refusable.is_none() =>
             {
@@ -98,7 +111,10 @@ fn judge(
     pipeline: &RenderPipeline,
     case: &Case,
 ) -> Outcome {
-    let words = scene.draw(rig, pipeline);
+    let words = match scene.draw(rig, pipeline) {
+        Ok(words) => words,
+        Err(error) => return Outcome::Wrong(format!("the draw raised GL error {error:#x}")),
+    };
     let rounding = depth_scale(&case.wgsl).filter(|_| !rig.keeps_small_depths());
     // Without clip control z passes through -1, where it is rounded to a multiple of 2^-24.
     let tolerance = f64::from(case.tolerance) + rounding.unwrap_or(0.0) / f64::from(1 << 24);
@@ -132,6 +148,6 @@ fn finer_cube_level(scene: &mut Scene<'_>, rig: &mut Rig<'_>, case: &Case) -> Op
     }";
     (case.wgsl.contains(CALL) && Profile::of(rig.context, false) == Profile::Softpipe).then(|| {
         let pipeline = rig.create(&(case.wgsl.replace(CALL, "finer(TC,") + FINER), words_target());
-        scene.draw(rig, &pipeline)
+        scene.draw(rig, &pipeline).unwrap()
     })
 }
