@@ -72,6 +72,8 @@ fn alternating_shapes_settle_on_one_scratch() {
 }
 
 /// The C heap in use by the whole process, which is where a driver keeps what it is given.
+/// Only glibc tells.
+#[cfg(not(windows))]
 fn driver_memory() -> usize {
     unsafe extern "C" {
         safe fn mallinfo2() -> Statistics;
@@ -84,6 +86,7 @@ fn driver_memory() -> usize {
 
 /// It measures the whole process, so it runs again in one of its own.
 #[test]
+#[cfg(not(windows))]
 fn a_hundred_thousand_copies_leave_memory_and_objects_flat() {
     if std::env::var_os("STENCILBLIT_ALONE").is_none() {
         let mut alone = std::process::Command::new(std::env::current_exe().unwrap());

@@ -94,10 +94,11 @@ fn measure([from, to]: [Point; 2], point: Point) -> [f32; 3] {
     [(dx * x + dy * y) / length, (dy * x - dx * y) / length, length]
 }
 
-/// WebGPU allows diamonds, parallelograms and rectangles. All agree near the middle of a line.
+/// WebGPU allows diamonds, parallelograms and rectangles. All agree near the middle of a line, even
+/// Direct3D's rectangles, which are 1.4 pixels wide.
 fn is_on_line(ends: [Point; 2], point: Point) -> Answer {
     let [along, beside, length] = measure(ends, point);
-    Answer::is_positive(0.45 - beside.abs(), 0.2)
+    Answer::is_positive(0.52 - beside.abs(), 0.28)
         .min(Answer::is_positive(along.min(length - along), 1.0))
 }
 
