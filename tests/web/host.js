@@ -156,23 +156,6 @@ export function watchExtensions(gl) {
   return names;
 }
 
-// Returns an object whose `take` gives each call since the last that Chromium answers only after
-// a wait for its GPU process.
-export function watchWaits(gl) {
-  const waits = [];
-  const known = /^(VIEWPORT|ACTIVE_TEXTURE|CURRENT_PROGRAM|UNPACK_ALIGNMENT|\w+_(SKIP_\w+|BINDING\w*|WEBGL))$/;
-  const isKnown = Object.keys(WebGL2RenderingContext.prototype).filter((name) => known.test(name)).map((name) => gl[name]);
-  const watch = (name, waitsFor = () => true) => {
-    const call = gl[name].bind(gl);
-    gl[name] = (...args) => (waitsFor(args[0]) && waits.push(`${name} ${args[0]}`), call(...args));
-  };
-  ["getError", "isTexture", "getTexParameter", "checkFramebufferStatus", "getFramebufferAttachmentParameter", "readPixels"]
-    .forEach((name) => watch(name));
-  watch("getParameter", (query) => !isKnown.includes(query));
-  watch("isEnabled", (capability) => capability >= 0x3000 && capability < 0x3008);
-  return { take: () => waits.splice(0) };
-}
-
 export const isChromium = () => navigator.userAgent.includes("Chrome");
 
 // Loses the context and brings it back, as a browser does after a GPU reset.

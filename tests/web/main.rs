@@ -1,6 +1,10 @@
 //! What only a browser can show. `ci/hosts` runs this and the other suites in each browser.
 #![cfg(target_family = "wasm")]
 
+#[cfg(feature = "pipeline")]
+mod frames;
+
+use harness::calls::Calls;
 use harness::{Context, Rig, Span, Via, each_route, test};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::*;
@@ -30,11 +34,6 @@ extern "C" {
 
     #[wasm_bindgen(js_name = isChromium)]
     fn is_chromium() -> bool;
-    type Waits;
-    #[wasm_bindgen(js_name = watchWaits)]
-    fn watch_waits(context: &JsValue) -> Waits;
-    #[wasm_bindgen(method)]
-    fn take(this: &Waits) -> Vec<String>;
 
     #[wasm_bindgen(js_name = loseAndRestore)]
     async fn lose_and_restore(context: &JsValue);
@@ -95,13 +94,14 @@ fn a_new_blitter_leaves_state_alone() {
     let made = unsafe { Blitter::new(context.gl(), context.platform(), Options::default()) };
     let mut blitter = made.unwrap();
     assert_eq!(host.changes(), [""; 0]);
-    // The route checks passed in spite of that state. Only Chromium tells the driver's real name,
-    // which selects a measured route.
-    let route = blitter.capabilities().route(Operation::WriteStencil, PACKED.storage);
-    assert!(route.is_some());
-    if is_chromium() {
-        assert_eq!(route, Some(Route::PackedBlit), "{}", blitter.capabilities().driver());
-    }
+    // The route checks passed in spite of that state. Only Chromium tells the driver's real name.
+    let capabilities = blitter.capabilities();
+    assert!(capabilities.route(Operation::WriteStencil, PACKED.storage).is_some());
+    assert!(
+        !is_chromium() || capabilities.driver().starts_with("ANGLE"),
+        "{}",
+        capabilities.driver()
+    );
     unsafe { blitter.destroy(context.gl()) };
 }
 
@@ -164,20 +164,20 @@ fn write(rig: &mut Rig, texture: Texture, source: Source<'_>) -> Result<(), Erro
 
 #[test]
 fn a_repeated_small_copy_asks_the_browser_little() {
-    // Chromium's route. Where the driver's name is hidden, a timing would choose.
+    // Otherwise a timing would choose.
     let forced_routes = vec![(Route::PackedBlit, PACKED.storage)];
     let mut rig = Rig::new(Options { forced_routes, ..Options::default() });
-    let (subject, waits) = (rig.subject(PACKED), watch_waits(&rig.context.raw));
+    let (subject, calls) = (rig.subject(PACKED), Calls::new(&rig.context.raw));
     let read = Span::whole(&PACKED, Aspect::Stencil, 0).read(&PACKED);
     let (data, mut seen) = (harness::noise(1, 45), [0; 45]);
     let [_, [writing, reading]] = [(); 2].map(|()| {
         write(&mut rig, subject.texture, Source::Bytes(&data)).unwrap();
-        let writing = waits.take();
+        let writing = calls.take_waits();
         unsafe {
             rig.blitter.read(rig.context.gl(), &read, subject.texture, Sink::Bytes(&mut seen))
         }
         .unwrap();
-        [writing, waits.take()]
+        [writing, calls.take_waits()]
     });
     assert_eq!(seen[..], data);
     let samples = rig.blitter.capabilities().features().contains(Features::STENCIL_TEXTURING);

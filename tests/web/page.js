@@ -257,6 +257,13 @@ const tests = {
     expect(!report().includes("unreachable") && report().includes("context was lost"), "the loss is not named");
   },
 
+  // glow panics without this list.
+  async namesAPanic() {
+    intercept("getSupportedExtensions", () => null);
+    await run();
+    expectWayOn(/stopped before its first step/, /met an error \(panicked at .*reload the page/s);
+  },
+
   async explainsALackOfWebGL2() {
     intercept("getContext", () => null, HTMLCanvasElement);
     await expectObstacle(/no WebGL2/, /hardware acceleration/);

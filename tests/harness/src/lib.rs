@@ -5,12 +5,15 @@
 //! Every function here expects its context to be current and to have default GL state, and leaves
 //! it so. That is the safety condition of each `unsafe` block.
 
+#[cfg(target_family = "wasm")]
+pub mod calls;
 pub mod cases;
 mod context;
 mod copies;
 pub mod cts;
 #[cfg(not(target_family = "wasm"))]
 pub mod dawn;
+pub mod frames;
 mod gl_objects;
 pub mod host_times;
 pub mod pipeline;
