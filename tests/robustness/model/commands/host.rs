@@ -143,7 +143,10 @@ impl ShowLevels {
 
     pub fn any(plan: &mut Plan) -> Option<Self> {
         let texture = plan.any_texture(|each| each.descriptor.mips > 1)?;
-        Some(Self { texture, mip: plan.random.u32(..texture.descriptor.mips) })
+        let mip = plan.random.u32(..texture.descriptor.mips);
+        // On Direct3D, ANGLE loses a texture whose size it cannot work out from the base level's.
+        let sides = &texture.descriptor.size[..if texture.is_3d() { 3 } else { 2 }];
+        sides.iter().all(|side| side.is_multiple_of(1 << mip)).then_some(Self { texture, mip })
     }
 }
 
