@@ -283,3 +283,37 @@ fn a_draw_that_webgpu_forbids_draws_nothing() {
         assert_eq!(canvas.colours(0), [WHITE; 16]);
     });
 }
+
+/// The first program has no use for the colour. On Direct3D, ANGLE then misses it in the second.
+#[test]
+fn an_attribute_is_right_in_an_indexed_draw_after_one_that_did_not_use_it() {
+    let place = "struct Out { @builtin(position) at: vec4f, @location(0) colour: vec4f }
+        @vertex fn vs(@location(0) at: vec2f, @location(1) colour: vec4f) -> Out { return Out(vec4(at, 0, 1), colour); }";
+    let pass_on = "@fragment fn fs(out: Out) -> @location(0) vec4f { return out.colour; }";
+    let attributes = json!([
+        { "format": "float32x2", "offset": 0, "shaderLocation": 0 },
+        { "format": "unorm8x4", "offset": 8, "shaderLocation": 1 },
+    ]);
+    let members =
+        json!({ "vertex": { "buffers": [{ "arrayStride": 12, "attributes": attributes }] } });
+    let vertex = |index: u8| {
+        let [x, y] = [[-1_f32, -1.0], [3.0, -1.0], [-1.0, 3.0]][usize::from(index % 3)];
+        [x.to_le_bytes(), y.to_le_bytes(), [index / 3 * 50; 4]].concat()
+    };
+    each_device(|rig| {
+        let pipelines = [PAINT_WHITE, pass_on]
+            .map(|fragment| rig.create(&[place, fragment].concat(), members.clone()));
+        let vertices = buffer(rig.gl, &(0..9).flat_map(vertex).collect::<Vec<_>>());
+        let indices = index_buffer(rig.gl, bytemuck::bytes_of(&[3_u16, 4, 5, 6, 7, 8]));
+        let canvas = rig.canvas(1);
+        rig.encode(&pipelines[0], |encoder| unsafe {
+            encoder.set_vertex_buffer(0, vertices)?;
+            encoder.set_index_buffer(indices, IndexFormat::Uint16)?;
+            encoder.draw_indexed(3, 1, 0, 0, 0)?;
+            encoder.set_pipeline(&pipelines[1]);
+            encoder.draw_indexed(3, 1, 3, 0, 0)
+        })
+        .unwrap();
+        assert_eq!(canvas.colours(0), [[100; 4]]);
+    });
+}

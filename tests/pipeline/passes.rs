@@ -409,18 +409,24 @@ fn a_target_with_an_empty_write_mask_is_kept_beside_one_that_is_drawn() {
             &wgsl,
             json!({ "fragment": { "targets": vec![json!({ "format": "rgba8unorm" }); 2] } }),
         );
-        for masks in [[15, 0], [0, 15]] {
-            let targets = masks.map(|mask| json!({ "format": "rgba8unorm", "writeMask": mask }));
-            let pipeline = rig.create(&wgsl, json!({ "fragment": { "targets": targets } }));
-            let colors = [(); 2].map(|()| target(rig, RGBA, 2));
+        let adding = json!({ "color": { "dstFactor": "one" }, "alpha": { "dstFactor": "one" } });
+        for (masks, blend) in
+            [[15, 0], [0, 15]].into_iter().flat_map(|masks| [(masks, None), (masks, Some(&adding))])
+        {
+            let targets = masks
+                .map(|mask| json!({ "format": "rgba8unorm", "writeMask": mask, "blend": blend }));
+            let masked = rig.create(&wgsl, json!({ "fragment": { "targets": targets } }));
+            let colors = [(); 2].map(|()| target(rig, RGBA, 4));
             run(rig, pass(colors.map(|each| cleared(each, [0.2; 4])), None), |encoder| {
-                triangle(encoder, &pipeline, &[])?;
-                encoder.set_scissor_rect([1, 0, 1, 1])?;
-                triangle(encoder, &all, &[])
+                (0..).zip([&masked, &all, &masked, &all]).try_for_each(|(x, pipeline)| {
+                    encoder.set_scissor_rect([x, 0, 1, 1])?;
+                    triangle(encoder, pipeline, &[])
+                })
             })
             .unwrap();
-            let expected = masks.map(|mask| [if mask == 0 { [51; 4] } else { WHITE }, WHITE]);
-            assert_eq!(colors.map(|each| read(rig, each, 0, 0)), expected);
+            let expected =
+                masks.map(|mask| [if mask == 0 { [51; 4] } else { WHITE }, WHITE].repeat(2));
+            assert_eq!(colors.map(|each| read(rig, each, 0, 0)), expected, "{masks:?} {blend:?}");
         }
     });
 }
