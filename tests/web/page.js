@@ -241,7 +241,7 @@ const tests = {
       return real();
     });
     await run((share) => (isBroken = share > 0.06));
-    expectPartialReport(/met an error \(<b>/, "<b> # broken");
+    expectPartialReport(/met an error/, "<b> # broken");
   },
 
   // The context is made only after the download, so this is the earliest that it can be lost.
@@ -261,7 +261,8 @@ const tests = {
   async namesAPanic() {
     intercept("getSupportedExtensions", () => null);
     await run();
-    expectWayOn(/stopped before its first step/, /met an error \(panicked at .*reload the page/s);
+    expectWayOn(/stopped before its first step/, /met an error.*reload the page/);
+    expect(/Why it stopped\s+panicked at .*glow/.test(report()), "the report does not name the panic");
   },
 
   async explainsALackOfWebGL2() {

@@ -21,7 +21,7 @@ const INTERRUPTIONS = {
   Lost: () => ["The browser took the GPU away from this page. A driver's crash or a lack of memory can cause that. " +
     "Send the report, then press the button again or ", smaller(), "."],
   Closed: () => ["The page was reloaded, or it crashed. If it crashed, send the report, then press the button again or ", smaller(), "."],
-  other: (why) => [`It met an error (${why}). Send the report, then `, link("reload the page", ""), " or ", smaller(), "."],
+  other: () => ["It met an error, which the report names. Send the report, then ", link("reload the page", ""), " or ", smaller(), "."],
 };
 
 function say(text, className = "", ...advice) {
@@ -35,7 +35,7 @@ function showStop({ name, message }, findings) {
     const [what, ...advice] = OBSTACLES[name](message);
     say(what, "wrong", ...advice);
   } else if (findings) {
-    say(findings.verdict, "wrong", ...(INTERRUPTIONS[name] ?? INTERRUPTIONS.other)(message));
+    say(findings.verdict, "wrong", ...(INTERRUPTIONS[name] ?? INTERRUPTIONS.other)());
     showResults({ ...findings, markdown: `${findings.markdown}\n### Why it stopped\n\n${verbatim(message)}\n` });
   } else if (name === "AbortError") {
     say("The test was stopped before it began.", "", "Press the button to try again.");
