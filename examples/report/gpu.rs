@@ -276,11 +276,15 @@ impl<'a> Gpu<'a> {
         Ok(unsafe { self.blitter.copy(self.gl, &copy, source.raw, destination.raw) }?)
     }
 
-    /// Waits until the GPU has finished. A browser's `finish` may only flush, so there this also
-    /// reads from `texel`, which is any `rgba8unorm` texture.
+    /// Waits until the GPU has finished. A browser's `finish` may only flush, so there this also clears
+    /// and reads `texel`, which is any small `rgba8unorm` texture.
     pub fn wait(&self, texel: &HostTexture) -> Result<()> {
         unsafe { self.gl.finish() };
-        if cfg!(target_family = "wasm") { self.red(texel).map(drop) } else { Ok(()) }
+        if cfg!(target_family = "wasm") {
+            self.attached(texel, || unsafe { self.gl.clear(glow::COLOR_BUFFER_BIT) })?;
+            self.red(texel)?;
+        }
+        Ok(())
     }
 }
 

@@ -8,15 +8,15 @@ use glow::HasContext;
 use super::clock::{self, Clock, Effort, Times};
 use super::pattern;
 use super::test_image::{TestImage, TestImages, Via};
-use crate::Aspect;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
 use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
 use crate::gl::record::transfer::{self, Pixel};
-use crate::gl::record::{Recorder, Sink, Slot, attach, reuse};
-use crate::gl::{IS_WEBGL, Platform};
+use crate::gl::record::{Recorder, Sink, Slot, attach, clear, draw, reuse};
+use crate::gl::{IS_WEBGL, Platform, State};
 use crate::webgpu::copy::Rows;
+use crate::{Aspect, ScalarKind};
 
 /// The platform's clock. Every context of a process has the same, so its tick is measured once.
 pub fn clock(platform: &Platform) -> Clock<impl Fn() -> Duration> {
@@ -79,10 +79,14 @@ impl Stopwatch<'_, '_, '_> {
 
 fn wait_for_gpu(recorder: &mut Recorder) -> Result {
     unsafe { recorder.gl.finish() };
-    // A browser's `finish` may only flush, but reading a texel waits.
+    // A browser's `finish` may only flush. Reading a texel waits, but only for work on that texel, so a
+    // clear of it must first queue behind the rest.
     if IS_WEBGL {
         let image = reuse::image(recorder, Slot::Words(4))?;
-        attach::bind_image(recorder, glow::READ_FRAMEBUFFER, image);
+        recorder.claim(State::RASTERIZER | State::COLOUR_SWITCHES);
+        attach::bind_image(recorder, glow::FRAMEBUFFER, image);
+        draw::scissor(recorder, [0, 0], [1, 1]);
+        clear::color(recorder, 0, ScalarKind::Float, [0.5; 4]);
         transfer::download(
             recorder,
             [0, 0],
