@@ -299,4 +299,6 @@ const tests = {
   },
 };
 
-return tests[arguments[0]]();
+// WebKit's driver can return from a navigation before the page's modules have run.
+const name = arguments[0];
+return until(() => byId("unloaded").hidden || name === "explainsAMissingScript", "the page does not load").then(tests[name]);

@@ -36,7 +36,8 @@ impl Contestant<'_> {
         // Chromium's `finish` only flushes, but a read of the canvas waits for a clear behind the frame.
         self.gl.bind_framebuffer(Gl::FRAMEBUFFER, None);
         self.gl.clear(Gl::COLOR_BUFFER_BIT);
-        let texel = Some(&mut [0; 4][..]);
+        let mut bytes = [0; 4];
+        let texel = Some(&mut bytes[..]);
         self.gl
             .read_pixels_with_opt_u8_array(0, 0, 1, 1, Gl::RGBA, Gl::UNSIGNED_BYTE, texel)
             .unwrap();

@@ -87,12 +87,14 @@ pub fn time_direct(name: &str, options: &Options) -> String {
     })
 }
 
-/// Chromium's `finish` only flushes, but a read of the canvas queues behind all earlier work.
+/// Chromium's `finish` only flushes, but a read of the canvas waits for a clear behind all earlier work.
 fn wait(gl: &glow::Context) {
     unsafe {
         if cfg!(target_family = "wasm") {
-            gl.bind_framebuffer(glow::READ_FRAMEBUFFER, None);
-            let pixel = PixelPackData::Slice(Some(&mut [0; 4]));
+            gl.bind_framebuffer(glow::FRAMEBUFFER, None);
+            gl.clear(glow::COLOR_BUFFER_BIT);
+            let mut bytes = [0; 4];
+            let pixel = PixelPackData::Slice(Some(&mut bytes));
             gl.read_pixels(0, 0, 1, 1, glow::RGBA, glow::UNSIGNED_BYTE, pixel);
         } else {
             gl.finish();
