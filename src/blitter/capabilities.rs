@@ -20,6 +20,7 @@ use crate::{DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, WriteCop
 pub struct Capabilities {
     driver: String,
     is_desktop: bool,
+    may_be_angle: bool,
     pub(super) features: Features,
     /// Features that the host's textures may use, which hiding them from our routes does not alter.
     driver_features: Features,
@@ -64,6 +65,7 @@ impl Capabilities {
         Self {
             driver: format!("{} | {}", driver.renderer, driver.version_text),
             is_desktop: driver.is_desktop,
+            may_be_angle: driver.faults.may_be_angle,
             features: features - hidden,
             driver_features: features,
             max_size: [side, side, limits.layers.value],
@@ -82,20 +84,24 @@ impl Capabilities {
         self.features
     }
 
-    /// What to allocate for `format`: its own storage, or `DEPTH24_STENCIL8` for `stencil8` where
-    /// stencil textures are missing or do not work.
+    /// What to allocate for `format`. That is its own storage, with two exceptions:
+    ///
+    /// - `DEPTH24_STENCIL8` for `stencil8`, where stencil textures are missing or do not work.
+    /// - `DEPTH_COMPONENT32F` for `depth24plus`, on ANGLE and in browsers. On Direct3D they have no exact
+    ///   copy of `DEPTH_COMPONENT24`, and a browser need not say what it runs on.
     pub fn storage(&self, format: DepthStencilFormat) -> Storage {
         match Storage::choices(format)[0] {
             Storage::Stencil8 if !self.features.contains(Features::TEXTURE_STENCIL8) => {
                 Storage::Depth24Stencil8
             }
+            Storage::Depth24 if self.may_be_angle => Storage::Depth32F,
             own => own,
         }
     }
 
     /// The route that `operation` takes on single-sampled `storage`: on its textures, or on its
-    /// renderbuffers where it has no textures. `None` if the operation does not apply, or if no
-    /// route is right.
+    /// renderbuffers where it has no textures. A texture copy is taken to be of whole layers. `None` if
+    /// the operation does not apply, or if no route is right.
     pub fn route(&self, operation: Operation, storage: Storage) -> Option<Route> {
         self.route_of(Job::new(operation, storage, self.main_surface(storage)))
     }

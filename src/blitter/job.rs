@@ -29,11 +29,15 @@ pub struct Job {
     pub is_multisampled: bool,
     /// The aspect of a texture copy that must leave the other alone.
     pub only: Option<Aspect>,
+    /// Whether a texture copy takes less than whole layers, which WebGPU's never do. Drivers do the
+    /// two in different ways.
+    pub is_partial: bool,
 }
 
 impl Job {
     pub fn new(operation: Operation, storage: Storage, surface: Surface) -> Self {
-        Self { operation, storage, ends: [surface; 2], is_multisampled: false, only: None }
+        let ends = [surface; 2];
+        Self { operation, storage, ends, is_multisampled: false, only: None, is_partial: false }
     }
 
     pub fn on(operation: Operation, region: &Region) -> Result<Self, Unsupported> {
@@ -55,6 +59,7 @@ impl Job {
             ends: [source, destination].map(Surface::of),
             is_multisampled: source.texture.samples > 1,
             only: copy.is_one_of_two_aspects().then_some(source.aspect),
+            is_partial: !(source.is_whole() && destination.is_whole()),
             ..Self::on(Operation::CopyTexture, source)?
         })
     }
@@ -84,13 +89,11 @@ impl Job {
             for only in aspects.into_iter().filter(|only| only.is_none() || storage.is_packed()) {
                 for (job, to) in plain.into_iter().flat_map(|job| Surface::BOTH.map(|to| (job, to)))
                 {
-                    let ends = [job.ends[0], to];
-                    jobs.extend([false, true].map(|is_multisampled| Self {
-                        ends,
-                        is_multisampled,
-                        only,
-                        ..job
-                    }));
+                    let job = Self { ends: [job.ends[0], to], only, ..job };
+                    for is_multisampled in [false, true] {
+                        let job = Self { is_multisampled, ..job };
+                        jobs.extend([false, true].map(|is_partial| Self { is_partial, ..job }));
+                    }
                 }
             }
         }
@@ -106,11 +109,14 @@ pub fn storage_of(region: &Region) -> Result<Storage, Unsupported> {
 
 impl std::fmt::Display for Job {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { operation, storage, ends: [from, to], is_multisampled, only } = self;
+        let Self { operation, storage, ends: [from, to], is_multisampled, only, is_partial } = self;
         let samples = if *is_multisampled { "multisampled " } else { "" };
         write!(out, "{operation:?} on {samples}{storage:?} {from:?}")?;
         if from != to {
             write!(out, " to {to:?}")?;
+        }
+        if *is_partial {
+            write!(out, ", in part")?;
         }
         only.map_or(Ok(()), |aspect| write!(out, ", {aspect:?} alone"))
     }

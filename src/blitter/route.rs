@@ -106,7 +106,7 @@ routes! {
     StencilUpload: WriteStencil, &[Storage::Stencil8], Features::TEXTURE_STENCIL8;
     /// Uploads straight into `DEPTH_COMPONENT16`.
     DepthUpload: WriteDepth, &[Storage::Depth16], CORE;
-    /// Uploads to a scratch texture, and draws that as depth. For renderbuffers that take no blit.
+    /// Uploads to a colour texture, and draws that as depth.
     DepthDraw: WriteDepth, &[Storage::Depth16], CORE;
     /// Draws each texel of a storage buffer as depth.
     DirectDepthDraw: WriteDepth, &[Storage::Depth16], Features::FRAGMENT_STORAGE_BUFFERS;
@@ -132,6 +132,9 @@ routes! {
     RestoringBlit: CopyTexture, PACKED, CORE;
     /// Draws, between a texture and a renderbuffer that the driver cannot blit between.
     DrawCopy: CopyTexture, &[Storage::Depth16], CORE;
+    /// [`RestoringBlit`](Self::RestoringBlit), with blits that start at the source's corner and are cut
+    /// to size by the scissor. For rectangles on Direct3D.
+    ScissoredBlit: CopyTexture, &Storage::ALL, CORE;
 }
 
 impl Route {

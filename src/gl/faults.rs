@@ -32,6 +32,10 @@
 //! | ANGLE on Direct3D | An unsigned literal is shifted as a signed one | `translate::rules::workarounds` | Seen in February 2026 |
 //! | Direct3D | A store to an array in a struct does not compile | `translate::addressable` | Seen in `d3dcompiler_47` |
 //! | ANGLE on Direct3D, softpipe | A point can be reported as facing the back | `translate::entry` | Seen in February 2026 and on Mesa 22.3 |
+//! | ANGLE on Direct3D | A blit of a part of a stencil or packed image takes the wrong rows or column | `record::draw`, where `select::check` finds it | Seen in February 2026 |
+//! | ANGLE on Direct3D | An upload of depth below row 0 takes the wrong rows | `routes::depth_draws`, `routes::packed_blit` | Seen in February 2026 |
+//! | ANGLE on Direct3D | A blit of `DEPTH_COMPONENT24` changes the last bit | `Capabilities::storage` | Seen in February 2026 |
+//! | ANGLE | A dispatch overtakes a blit into a texture that has stayed bound | `record::draw` | Seen in Chromium 150 |
 //! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
 //! | Mesa | A bit field of a literal is computed in 16 bits | `translate::rules::polyfills` | Seen on 22.3 |
 //! | Mesa on Adreno | A named block of only a runtime-sized array corrupts the compiler's memory | `translate::rules::buffers` | Seen on 25 |

@@ -198,8 +198,9 @@ fn a_copy_says_what_it_reads_and_overwrites() {
 fn the_capabilities_refuse_what_the_context_cannot_do() {
     let rig = Rig::new(Options { hidden_features: Features::all(), ..Options::default() });
     let verdict = |from: TextureDescription, to: TextureDescription| {
+        let extent = [from.size[0].min(to.size[0]), from.size[1].min(to.size[1]), 1];
         rig.blitter.capabilities().supports(
-            &TextureCopy::new((&from, Place::default()), (&to, Place::default()), [1; 3]).unwrap(),
+            &TextureCopy::new((&from, Place::default()), (&to, Place::default()), extent).unwrap(),
         )
     };
     let cubes = TextureDescription::new(Target::CubeArray, PACKED.format, [4, 4, 6]);
@@ -307,7 +308,7 @@ fn a_short_sink_an_overlap_and_an_ended_blitter_are_refused() {
         );
         let copy = rig.blitter.copy(
             gl,
-            &TextureCopy::new(whole, whole, [1; 3]).unwrap(),
+            &TextureCopy::new(whole, whole, PACKED.size).unwrap(),
             subject.texture,
             subject.texture,
         );

@@ -9,6 +9,7 @@ mod bad_input;
 mod culling;
 mod figures;
 mod multisample;
+mod parts;
 mod reported;
 mod routes;
 mod textures;

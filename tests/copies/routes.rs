@@ -1,6 +1,7 @@
 //! Which routes each driver reaches. The other tests run whatever is reached, so this one keeps a
 //! route from dropping out of them unnoticed.
 
+use harness::excuses::{has_no_copy, is_direct3d, is_mesa_software, may_fail};
 use harness::{Context, Rig};
 use stencilblit::{
     Capabilities, DepthStencilFormat, ErrorKind, Features, Operation, Options, Route, Storage,
@@ -9,25 +10,6 @@ use stencilblit::{
 
 fn capabilities(options: Options) -> Capabilities {
     Rig::new(options).blitter.capabilities().clone()
-}
-
-fn is_mesa_software(capabilities: &Capabilities) -> bool {
-    ["llvmpipe", "softpipe"].iter().any(|name| capabilities.driver().starts_with(name))
-}
-
-/// Routes that a driver lists the features for, and is known to refuse or garble.
-fn may_fail(capabilities: &Capabilities, route: Route, storage: Storage) -> bool {
-    let angle = capabilities.driver().contains("ANGLE");
-    match (route, storage) {
-        // softpipe does not round the depth that a shader writes.
-        (Route::DepthDraw | Route::DirectDepthDraw, _) => {
-            capabilities.driver().starts_with("softpipe")
-        }
-        _ if is_mesa_software(capabilities) => false,
-        (Route::StencilBlit, _) => true,
-        (Route::StencilReadPixels | Route::DepthReadPixels, Storage::Depth32FStencil8) => angle,
-        _ => false,
-    }
 }
 
 #[test]
@@ -76,9 +58,9 @@ fn an_unmeasured_driver_takes_the_direct_routes_wherever_it_has_them() {
         for &storage in route.storages() {
             let has = unmeasured.features().contains(route.needs(storage));
             let taken = unmeasured.route(route.operation(), storage);
+            assert_eq!(taken.is_none(), has_no_copy(&unmeasured, storage), "{storage:?}");
             assert!(
-                taken.is_some()
-                    && (has == (taken == Some(route)) || may_fail(&unmeasured, route, storage)),
+                has == (taken == Some(route)) || may_fail(&unmeasured, route, storage),
                 "{route:?} on {storage:?}"
             );
         }
@@ -92,7 +74,8 @@ fn without_storage_buffers_no_timing_takes_a_stencil_texture_off_the_plain_uploa
         capabilities(Options { ignore_driver_table: true, hidden_features, ..Options::default() });
     let has_textures = timed.features().contains(Features::TEXTURE_STENCIL8);
     let route = timed.route(Operation::WriteStencil, Storage::Stencil8);
-    assert_eq!(route == Some(Route::StencilUpload), has_textures);
+    let works = has_textures && !may_fail(&timed, Route::StencilUpload, Storage::Stencil8);
+    assert_eq!(route == Some(Route::StencilUpload), works);
 }
 
 #[test]
@@ -103,7 +86,12 @@ fn portable_options_leave_only_the_core_routes() {
         .flat_map(|operation| Storage::ALL.map(|storage| (operation, storage)))
     {
         let applies = operation.fallback().storages().contains(&storage);
-        assert_eq!(portable.route(operation, storage), applies.then_some(operation.fallback()));
+        let expected = match operation.fallback() {
+            Route::DepthUpload if is_direct3d(&portable) => Route::DepthDraw,
+            fallback => fallback,
+        };
+        let exists = applies && !has_no_copy(&portable, storage);
+        assert_eq!(portable.route(operation, storage), exists.then_some(expected));
     }
     assert_eq!(portable.storage(DepthStencilFormat::Stencil8), Storage::Depth24Stencil8);
     assert_eq!(portable.storage(DepthStencilFormat::Depth16Unorm), Storage::Depth16);
@@ -114,9 +102,10 @@ fn every_format_can_be_prepared() {
     for options in [Options::default(), Options::portable()] {
         let mut rig = Rig::new(options);
         for storage in Storage::ALL {
+            let outcome = unsafe { rig.blitter.prepare(rig.context.gl(), storage) };
             assert_eq!(
-                unsafe { rig.blitter.prepare(rig.context.gl(), storage) },
-                Ok(()),
+                outcome.is_err(),
+                has_no_copy(rig.blitter.capabilities(), storage),
                 "{storage:?}"
             );
         }
@@ -141,7 +130,7 @@ fn a_survey_times_every_right_route_and_its_options_pin_any_that_is_clearly_fast
     );
 
     let (pinned, report) = (capabilities(survey.options()), survey.to_string());
-    for trial in &survey.trials {
+    for trial in survey.trials.iter().filter(|trial| !has_no_copy(&pinned, trial.storage)) {
         let taken = pinned.route(trial.route.operation(), trial.storage).unwrap();
         let best = survey
             .trials

@@ -1,6 +1,6 @@
 //! On a driver that accepts a call and gets it wrong, each copy is right or is refused.
 
-use harness::spy::{self, Garbling};
+use harness::spy::{self, Garbling, Shape};
 use harness::{Span, Via, allocate};
 use stencilblit::*;
 
@@ -138,6 +138,101 @@ fn a_fault_apart_from_mip_0_of_a_2d_texture_is_found() {
         assert!(!refused.contains(&(Operation::ReadStencil, other)), "{garbling:?}");
         watched.destroy();
     }
+}
+
+/// Does `operation` on a box of each kind of target, and compares every byte. Returns the routes.
+fn routes_for_box(
+    watched: &mut Watched,
+    operation: Operation,
+    size: [u32; 3],
+    part: ([u32; 3], [u32; 3]),
+) -> Vec<Route> {
+    let format = match operation {
+        Operation::WriteDepth => DepthStencilFormat::Depth16Unorm,
+        Operation::ReadDepth => DepthStencilFormat::Depth32Float,
+        // Mesa rounds 24-bit depth in a blit that the scissor cuts.
+        _ => DepthStencilFormat::Depth32FloatStencil8,
+    };
+    let targets = [Target::D2, Target::D2Array, Target::Renderbuffer];
+    let trials = targets.into_iter().flat_map(|target| Via::BOTH.map(|via| (target, via)));
+    let route_of = |(target, via)| {
+        let description = TextureDescription::new(target, format, size);
+        let mut job = watched.job_in(operation, description, via, part);
+        let outcome = job.run(&watched.gl, &mut watched.blitter);
+        watched.verify(&mut job, outcome.is_ok());
+        job.supported(watched.blitter.capabilities()).ok()
+    };
+    trials.filter_map(route_of).collect()
+}
+
+#[test]
+fn a_fault_in_a_rectangle_a_single_row_or_a_single_column_is_found() {
+    let hidden_features = Features::COPY_IMAGE;
+    let mut options = Options { hidden_features, ..Options::default() };
+    for route in [Route::DepthUpload, Route::StencilReadPixels, Route::DepthReadPixels] {
+        options = options.force(route);
+    }
+    for (shape, extent) in
+        [(Shape::Rectangle, [9, 6, 1]), (Shape::Row, [9, 1, 1]), (Shape::Column, [1, 6, 1])]
+    {
+        let mut watched =
+            Watched::new(options.clone(), |spy| spy.garbling = Some(Garbling::Misplaces(shape)));
+        for operation in Operation::ALL {
+            let routes = routes_for_box(&mut watched, operation, [23, 14, 1], ([5, 3, 0], extent));
+            // softpipe does not round the depth that a shader writes.
+            let is_softpipe = watched.blitter.capabilities().driver().starts_with("softpipe");
+            let is_impossible = is_softpipe && operation == Operation::WriteDepth;
+            assert!(routes.len() == 6 || is_impossible, "{operation:?} of a {shape:?}: {routes:?}");
+        }
+        let whole = watched.blitter.capabilities().route(Operation::CopyTexture, PACKED.storage);
+        assert_eq!(whole, Some(Route::Blit), "a whole layer is not affected");
+        watched.destroy();
+    }
+}
+
+#[test]
+fn a_fault_in_a_copy_that_goes_in_bands_is_found() {
+    let options = Options { scratch_budget: 16 << 10, ..Options::portable() };
+    let mut watched =
+        Watched::new(options, |spy| spy.garbling = Some(Garbling::MisplacesFillingBlits));
+    let size = [90, 70, 1];
+    let routes = routes_for_box(&mut watched, Operation::ReadDepth, size, ([0; 3], size));
+    assert_eq!(routes, [Route::DepthSample; 6]);
+    watched.destroy();
+}
+
+#[test]
+fn a_fault_in_the_second_of_two_copies_in_a_row_is_found() {
+    let description = TextureDescription::new(
+        Target::Renderbuffer,
+        DepthStencilFormat::Depth32Float,
+        [23, 14, 1],
+    );
+    let span = Span::whole(&description, Aspect::Depth, 0);
+    let Watched { gl, blitter, rig, .. } =
+        &mut Watched::new(unmeasured(), |spy| spy.garbling = Some(Garbling::DropsBlitsInARow));
+    let subjects = [(); 2].map(|()| rig.subject(description));
+    let [mut seen, mut expected] = [[[0; 23 * 14 * 4]; 2]; 2];
+    let reads = |batch: &mut Batch| {
+        subjects.iter().zip(&mut seen).try_for_each(|(subject, seen)| unsafe {
+            batch.read(&span.read(&description), subject.texture, Sink::Bytes(seen))
+        })
+    };
+    let outcome = unsafe { blitter.batch(gl, reads) };
+    // Without either of these, every read of a renderbuffer's depth needs a blit.
+    if blitter.capabilities().features().intersects(Features::COPY_IMAGE | Features::READ_DEPTH) {
+        subjects
+            .iter()
+            .zip(&mut expected)
+            .for_each(|(subject, bytes)| subject.model.read(&span, bytes));
+        assert!(outcome.is_ok() && seen == expected);
+    } else {
+        assert!(matches!(
+            outcome.unwrap_err().kind(),
+            ErrorKind::Unsupported(Unsupported::NoRoute { .. })
+        ));
+    }
+    unsafe { blitter.destroy(gl) };
 }
 
 #[test]

@@ -43,9 +43,19 @@ impl Watched {
 
     /// Odd offsets and pitches, so that the copy needs all the scratch that it can.
     pub fn job(&mut self, operation: Operation, description: TextureDescription, via: Via) -> Job {
-        let aspect =
-            if operation == Operation::CopyTexture { Aspect::Stencil } else { operation.aspect() };
-        let span = Span::whole(&description, aspect, 0).padded(1, [1, 0]).at(1);
+        self.job_in(operation, description, via, ([0; 3], description.size))
+    }
+
+    /// The same for a box, which a texture copy has at the same place in both textures.
+    pub fn job_in(
+        &mut self,
+        operation: Operation,
+        description: TextureDescription,
+        via: Via,
+        (origin, extent): ([u32; 3], [u32; 3]),
+    ) -> Job {
+        let place = Place { mip: 0, origin, aspect: operation.aspect() };
+        let span = Span::tight(&description, place, extent).padded(1, [1, 0]).at(1);
         let data =
             noise(3, if operation == Operation::CopyTexture { 1 } else { span.size(&description) });
         let source = self.rig.subject(if operation == Operation::CopyTexture {
@@ -74,7 +84,12 @@ impl Watched {
         match job.operation {
             _ if !succeeded => {}
             _ if reads => job.subject.model.read(&job.span, &mut expected),
-            Operation::CopyTexture => job.subject.model = job.source.model.clone(),
+            Operation::CopyTexture => job.subject.model.copy(
+                job.span.place,
+                &job.source.model,
+                job.span.place,
+                job.span.extent,
+            ),
             _ => job.subject.model.write(&job.span, &job.data),
         }
         let seen = job.buffer.map_or(job.data.clone(), |buffer| {
@@ -91,9 +106,13 @@ impl Watched {
 }
 
 impl Job {
+    fn texture_copy(&self) -> TextureCopy {
+        let end = (&self.subject.description, self.span.place);
+        TextureCopy::new(end, end, self.span.extent).unwrap()
+    }
+
     pub fn supported(&self, capabilities: &Capabilities) -> Result<Route, Unsupported> {
         let description = &self.subject.description;
-        let whole = (description, Place::default());
         match self.operation {
             Operation::WriteStencil | Operation::WriteDepth => {
                 capabilities.supports(&self.span.write(description))
@@ -101,15 +120,12 @@ impl Job {
             Operation::ReadStencil | Operation::ReadDepth => {
                 capabilities.supports(&self.span.read(description))
             }
-            Operation::CopyTexture => {
-                capabilities.supports(&TextureCopy::new(whole, whole, description.size).unwrap())
-            }
+            Operation::CopyTexture => capabilities.supports(&self.texture_copy()),
         }
     }
 
     pub fn run(&mut self, gl: &glow::Context, blitter: &mut Blitter) -> Result<(), Error> {
         let (Subject { texture, description, .. }, span) = (&self.subject, self.span);
-        let whole = (description, Place::default());
         unsafe {
             match self.operation {
                 Operation::WriteStencil | Operation::WriteDepth => blitter.write(
@@ -124,12 +140,9 @@ impl Job {
                     *texture,
                     self.buffer.map_or(Sink::Bytes(&mut self.data), Sink::Buffer),
                 ),
-                Operation::CopyTexture => blitter.copy(
-                    gl,
-                    &TextureCopy::new(whole, whole, description.size).unwrap(),
-                    self.source.texture,
-                    *texture,
-                ),
+                Operation::CopyTexture => {
+                    blitter.copy(gl, &self.texture_copy(), self.source.texture, *texture)
+                }
             }
         }
     }

@@ -6,6 +6,24 @@ use crate::gl::record::{Recorder, attach, draw, mutable};
 use crate::{Aspect, TextureCopy};
 
 pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Texture) -> Result {
+    each_layer(recorder, draw::blit, copy, [from, to])
+}
+
+pub fn copy_scissored(
+    recorder: &mut Recorder,
+    copy: &TextureCopy,
+    from: Texture,
+    to: Texture,
+) -> Result {
+    each_layer(recorder, draw::blit_scissored, copy, [from, to])
+}
+
+fn each_layer(
+    recorder: &mut Recorder,
+    blit: draw::BlitFn,
+    copy: &TextureCopy,
+    [from, to]: [Texture; 2],
+) -> Result {
     let [width, height] = copy.source.area();
     let mask = match copy.source.aspect {
         Aspect::Depth if copy.is_one_of_two_aspects() => glow::DEPTH_BUFFER_BIT,
@@ -20,7 +38,7 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
     for ((_, source), (_, destination)) in sources.zip(destinations) {
         attach::region(recorder, glow::READ_FRAMEBUFFER, from, &source);
         attach::region(recorder, glow::DRAW_FRAMEBUFFER, to, &destination);
-        draw::blit(recorder, source.corner(), destination.corner(), [width, height], mask);
+        blit(recorder, source.corner(), destination.corner(), [width, height], mask);
     }
     Ok(())
 }

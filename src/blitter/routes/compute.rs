@@ -5,7 +5,7 @@ use crate::blitter::error::Result;
 use crate::blitter::run::pieces;
 use crate::blitter::run::{CopyFn, direct};
 use crate::gl::Texture;
-use crate::gl::record::{Recorder, Sink, Slot, attach, draw};
+use crate::gl::record::{Recorder, Sink, Slot, draw};
 use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, shaders};
 
@@ -32,8 +32,7 @@ pub fn read(
             // A row that starts inside a word can end in one more.
             let words = (width * part.texel_bytes() + 3).div_ceil(4);
             let groups = [words.div_ceil(WORKGROUP[0]), height.div_ceil(WORKGROUP[1])];
-            draw::begin_compute(recorder, &program);
-            attach::bind_texture(recorder, glow::TEXTURE_2D, source);
+            draw::begin_compute(recorder, &program, source);
             direct::bind(recorder, &program, buffer, part);
             draw::dispatch(recorder, &program, [x, top, width, height], groups);
         })

@@ -1,9 +1,10 @@
 //! Moves 16-bit depth by drawing: a shader writes each texel as its fragment's depth.
 //!
-//! From a storage buffer, that avoids a pixel transfer. The other two routes are for Firefox, which
-//! keeps a `DEPTH_COMPONENT16` renderbuffer in 24 bits, so that no blit between it and a texture
-//! works. Out of the renderbuffer, the depth test finds each texel's value by a binary search, one
-//! draw for each bit.
+//! From a storage buffer, that avoids a pixel transfer. From a colour texture, it avoids an upload of
+//! depth, which ANGLE on Direct3D gets wrong below row 0. The texture copy is for Firefox, which keeps
+//! a `DEPTH_COMPONENT16` renderbuffer in 24 bits, so that no blit between it and a texture works. Out
+//! of the renderbuffer, the depth test finds each texel's value by a binary search, one draw for each
+//! bit.
 
 use glow::HasContext;
 
@@ -17,7 +18,7 @@ use crate::gl::record::{Program, Recorder, Slot, Source, attach, clear, draw, re
 use crate::gl::{State, Texture};
 use crate::shaders::{self, Shader};
 use crate::webgpu::copy::{LinearCopy, Region};
-use crate::{ScalarKind, Storage, TextureCopy};
+use crate::{ColorFormat, ScalarKind, Storage, TextureCopy};
 
 const TEXTURE: Slot = Slot::Texture(TextureFormat::of(Storage::Depth16));
 
@@ -27,11 +28,12 @@ pub fn write(
     texture: Texture,
     source: Source,
 ) -> Result {
-    pieces::each_piece(recorder, &[Some(TEXTURE)], copy, |recorder, piece| {
-        let scratch = reuse::blank(recorder, TEXTURE)?.texture;
-        let pixel = Pixel::whole(Storage::Depth16);
+    let bytes = ColorFormat::Rg8Unorm;
+    let (slot, pixel) = (Slot::Texture(bytes.into()), Pixel::color(bytes));
+    pieces::each_piece(recorder, &[Some(slot)], copy, |recorder, piece| {
+        let scratch = reuse::blank(recorder, slot)?.texture;
         transfer::upload(recorder, source, piece.rows(), pixel, Destination::corner(scratch))?;
-        draw_depth(recorder, &shaders::DEPTH_FS_COPY, scratch, texture, &piece.region)
+        draw_depth(recorder, &shaders::DEPTH_FS_JOIN, scratch, texture, &piece.region)
     })
 }
 

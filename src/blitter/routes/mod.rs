@@ -53,6 +53,7 @@ pub fn copy(route: impl Into<Option<Route>>) -> CopyFn {
         Some(Route::Blit) => blit::copy,
         Some(Route::CopyImage) => copy_image::copy,
         Some(Route::RestoringBlit) => restoring_blit::copy,
+        Some(Route::ScissoredBlit) => restoring_blit::copy_scissored,
         Some(Route::DrawCopy) => depth_draws::copy,
         _ => |_, copy, _, _| Err(Job::of(copy)?.no_route().into()),
     }

@@ -7,9 +7,9 @@ use crate::TextureFormat;
 use crate::blitter::error::Result;
 use crate::blitter::job::storage_of;
 use crate::blitter::run::pieces;
-use crate::gl::Texture;
 use crate::gl::record::transfer::{self, Destination, Pixel};
-use crate::gl::record::{Recorder, Sink, Slot, Source, draw, reuse};
+use crate::gl::record::{Recorder, Sink, Slot, Source, buffers, draw, reuse};
+use crate::gl::{IS_WEBGL, Texture};
 use crate::shaders;
 use crate::webgpu::copy::{LinearCopy, Rows};
 
@@ -22,8 +22,11 @@ pub fn write(
     let storage = storage_of(&copy.region)?;
     let pixel = Pixel::whole(storage);
     let (packed, size) = (Slot::Texture(TextureFormat::of(storage)), storage.texel_bytes());
+    // WebGL2 takes these texels only from a buffer. It holds a whole piece, since ANGLE on Direct3D
+    // gets an upload of depth right only from row 0.
+    let streamed = (IS_WEBGL && storage.is_float()).then_some(Slot::Buffer(size));
     let slots: &[_] = match source {
-        Source::Bytes(_) => &[packed, Slot::Memory(size)].map(Some),
+        Source::Bytes(_) => &[Some(packed), Some(Slot::Memory(size)), streamed],
         Source::Buffer(_) => {
             &[packed, Slot::ByteQuads, Slot::Widened(size), Slot::Buffer(size)].map(Some)
         }
@@ -41,7 +44,10 @@ pub fn write(
                     for y in 0..rows.count {
                         widen(&bytes[rows.row(y)], &mut memory[wide.row(y)]);
                     }
-                    transfer::upload(recorder, Source::Bytes(memory), wide, pixel, destination)
+                    let buffer =
+                        streamed.map(|slot| buffers::fill(recorder, slot, memory)).transpose()?;
+                    let source = buffer.map_or(Source::Bytes(memory), Source::Buffer);
+                    transfer::upload(recorder, source, wide, pixel, destination)
                 },
             )?,
             Source::Buffer(_) => {

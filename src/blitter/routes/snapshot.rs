@@ -31,8 +31,13 @@ pub fn take(
     slot: Slot,
 ) -> Result<Texture> {
     let scratch = reuse::blank(recorder, slot)?.texture;
-    // Every aspect goes, since drivers copy whole texels much faster.
-    let aspect = region.texture.format.resolve(Aspect::All).unwrap_or_default();
+    // Every aspect goes, since drivers copy whole texels much faster. But ANGLE on Direct3D does that
+    // on the CPU, with all of the source's mip, and float depth alone exactly on the GPU.
+    let format = region.texture.format;
+    let is_alone = recorder.context.driver.faults.may_be_angle
+        && (region.aspect, format.storage()) == (Aspect::Depth, Some(Storage::Depth32FStencil8));
+    let aspect =
+        if is_alone { Aspect::Depth } else { format.resolve(Aspect::All).unwrap_or_default() };
     let source = Region { aspect, ..*region };
     let descriptor = TextureDescriptor { dimension: TextureViewDimension::D2, ..region.texture };
     let destination = HostTexture { raw: scratch, descriptor }.region(0, [0; 3], region.size);

@@ -1,19 +1,23 @@
 //! Runs a route on test images and looks at every byte. An advertised extension is not proof, and
 //! neither is the absence of a GL error.
+//!
+//! Each trial copies the whole of one source, and then the [`PARTS`] of another, with no wait and no
+//! restore of state between them. It looks once, at the end.
 
 use std::collections::{HashMap, HashSet};
 
-use super::pattern;
+use super::parts::{PARTS, Part, SMALL};
 use super::race::Preference;
 use super::ranking::Ranking;
-use super::test_image::{SMALL, Shape, TestImage, TestImages, Via, verdict};
+use super::test_image::{Shape, TestImage, TestImages, Via, verdict};
+use super::{pattern, trials};
 use crate::blitter::capabilities::Capabilities;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::{ErrorKind, Result};
 use crate::blitter::job::{Job, Surface};
 use crate::blitter::route::{Operation, Route};
 use crate::blitter::routes;
-use crate::gl::record::Budget;
+
 use crate::{Aspect, Storage};
 
 /// The verdicts so far, so that no check runs twice.
@@ -24,6 +28,8 @@ pub struct Findings {
     large: HashMap<(Route, Option<Storage>, Via), Result>,
     /// A renderbuffer takes no upload, so a route must fill it. This is the one to use.
     fillers: HashMap<Storage, Route>,
+    /// How a read shows the pattern of seed 0 in 24-bit depth, which has no exact bytes.
+    depths: HashMap<Storage, Vec<u8>>,
 }
 
 /// Checks routes that the context has, on one storage format.
@@ -42,11 +48,18 @@ impl Checker<'_, '_, '_> {
         }
         let found = verdict(match job.operation {
             Operation::ReadStencil | Operation::ReadDepth => self.read(route, job),
-            Operation::WriteStencil | Operation::WriteDepth => trials(job.ends[0])
+            Operation::WriteStencil | Operation::WriteDepth => trials::linear(job.ends[0])
                 .iter()
-                .try_for_each(|&(shape, via)| self.write::<false>(route, shape, via, false))
+                .try_for_each(|&([shape, _], via)| {
+                    self.write::<false>(route, (shape, via), false, &PARTS)
+                })
                 .map(|()| route.into()),
-            Operation::CopyTexture => self.copy(route, job).map(|()| route.into()),
+            Operation::CopyTexture if job.is_partial => {
+                self.copy(route, job, &PARTS).map(|()| route.into())
+            }
+            // The check of parts starts with a whole copy.
+            Operation::CopyTexture => verdict(self.small(route, Job { is_partial: true, ..job }))?
+                .or_else(|_| self.copy(route, job, &[Part::WHOLE]).map(|()| route.into())),
         })?;
         self.findings.small.entry((route, job)).or_insert(found).clone()
     }
@@ -67,9 +80,9 @@ impl Checker<'_, '_, '_> {
         let shape = self.plain_shape(size, 2);
         // The bit planes draw mixed data tile by tile, and noise in groups of tiles.
         if route.draws_planes() {
-            self.write::<true>(route, shape, via, true)?;
+            self.write::<true>(route, (shape, via), true, &[])?;
         }
-        self.write::<true>(route, shape, via, false)
+        self.write::<true>(route, (shape, via), false, &[])
     }
 
     /// Finds how `route` can read: with the first way of taking snapshots that makes it right.
@@ -101,39 +114,41 @@ impl Checker<'_, '_, '_> {
     }
 
     fn try_read(&mut self, choice: Choice, job: Job) -> Result {
-        let trials = trials(job.ends[0]);
-        trials.iter().try_for_each(|&(shape, via)| self.read_once(choice, shape, via))?;
-        // The stencil test takes snapshots only of a mip that its scratch cannot match.
-        if choice.route == Route::StencilTest && choice.snapshot.is_some() {
-            let budget = self.images.recorder.context.scratch.budget;
-            self.images.recorder.context.scratch.budget = Budget::new(budget.bytes, SMALL[0] - 1);
-            let (shape, via) = trials[trials.len() - 1];
-            let outcome = self.read_once(choice, shape, via);
-            self.images.recorder.context.scratch.budget = budget;
-            outcome?;
+        let (Job { storage, .. }, route, aspect) = (job, choice.route, job.operation.aspect());
+        let is_exact = route.storages().contains(&storage);
+        // With no snapshots, the stencil test cannot go in bands, and refuses to.
+        let is_possible =
+            |part: &Part| is_exact && (choice.snapshot.is_some() || part.scratch_side.is_none());
+        let parts: Vec<_> = PARTS.into_iter().filter(is_possible).collect();
+        for ([first, second], via) in trials::linear(job.ends[0]) {
+            let (first, mut expected) = self.filled_with(first, aspect)?;
+            let (second, over) = self.filled_with(second, aspect)?;
+            let seen = self.images.read(choice, [first, second], (aspect, via), &parts)?;
+            let texel = storage.aspect_bytes(aspect) as usize;
+            parts.iter().for_each(|&part| part.paste((part, &over), &mut expected, texel));
+            let is_right = match is_exact {
+                true => seen == expected,
+                // Depth of 24 bits has no exact bytes, so a read is believed if it tells texels apart.
+                false => seen.chunks(texel).collect::<HashSet<_>>().len() >= 256,
+            };
+            self.expect(is_right, route)?;
         }
         Ok(())
     }
 
-    fn read_once(&mut self, choice: Choice, shape: Shape, via: Via) -> Result {
-        let (route, storage, image) = (choice.route, self.images.storage, self.filled(shape)?);
-        let aspect = route.operation().aspect();
-        let seen = self.images.read(choice, image, aspect, via)?;
-        let is_right = match route.storages().contains(&storage) {
-            true => seen == pattern::aspect(storage, aspect, image.region.size, self.images.seed),
-            // Depth of 24 bits has no exact bytes, so a read is believed if it tells texels apart.
-            false => seen.chunks(size_of::<u32>()).collect::<HashSet<_>>().len() >= 256,
-        };
-        self.expect(is_right, route)
+    /// [`filled`](Self::filled), and the pattern of one aspect.
+    fn filled_with(&mut self, shape: Shape, aspect: Aspect) -> Result<(TestImage, Vec<u8>)> {
+        let (image, TestImages { storage, seed, .. }) = (self.filled(shape)?, &*self.images);
+        Ok((image, pattern::aspect(*storage, aspect, image.region.size, *seed)))
     }
 
     /// Writes noise or mixed data, and expects the depth beside a stencil to stay.
     fn write<const CULLS: bool>(
         &mut self,
         route: Route,
-        shape: Shape,
-        via: Via,
+        (shape, via): (Shape, Via),
         is_mixed: bool,
+        parts: &[Part],
     ) -> Result {
         let (storage, aspect) = (self.images.storage, route.operation().aspect());
         let surface = Surface::of(&self.images.get(shape)?.region);
@@ -149,69 +164,84 @@ impl Checker<'_, '_, '_> {
             watches_depth.then(|| checker.view(image, Aspect::Depth)).transpose()
         };
         let (before, seed) = (depth(self)?, self.images.seed + 1);
-        let data = match is_mixed {
+        let mut data = match is_mixed {
             true => pattern::mixed(image.region.size, seed),
             false => pattern::aspect(storage, aspect, image.region.size, seed),
         };
-        self.images.write(routes::write::<CULLS>(route), image, aspect, via, &data)?;
+        let over: Vec<_> = data.iter().filter(|_| !parts.is_empty()).map(|byte| !byte).collect();
+        self.images.write(
+            routes::write::<CULLS>(route),
+            image,
+            (aspect, via),
+            [&data, &over],
+            parts,
+        )?;
+        let texel = storage.aspect_bytes(aspect) as usize;
+        parts.iter().for_each(|&part| part.paste((part, &over), &mut data, texel));
         let is_right = self.view(image, aspect)? == data && depth(self)? == before;
         self.expect(is_right, route)
     }
 
-    /// Copies a rectangle between two images, and expects all else to stay.
-    fn copy(&mut self, route: Route, job: Job) -> Result {
-        const AREA: [u32; 2] = [SMALL[0] - 2, SMALL[1] - 1];
-        let samples = if job.is_multisampled { self.capabilities.max_samples.min(4) } else { 1 };
-        // The first of two single-sampled textures has a higher mip and layer.
-        let shape = |surface, twin| match surface {
-            Surface::Texture if job.is_multisampled => Shape::Multisampled { samples, twin },
-            Surface::Texture if twin == 0 => Shape::Layered,
-            Surface::Texture => Shape::Flat { size: SMALL, twin: 0 },
-            Surface::Renderbuffer => Shape::Renderbuffer { size: SMALL, samples, twin },
-        };
-        let pairs = match job.ends {
-            [Surface::Texture, Surface::Texture] => [[0, 1], [1, 0]].as_slice(),
-            [Surface::Renderbuffer, Surface::Renderbuffer] => &[[0, 1]],
-            _ => &[[0, 0]],
-        };
-        let pairs: Vec<_> = pairs
-            .iter()
-            .map(|&[from, to]| (shape(job.ends[0], from), shape(job.ends[1], to)))
-            .collect();
+    /// Copies from two images to a third, and expects all else to stay.
+    fn copy(&mut self, route: Route, job: Job, parts: &[Part]) -> Result {
         let format = job.storage.format();
         let aspects: Vec<_> = [Aspect::Depth, Aspect::Stencil]
             .into_iter()
             .filter_map(|each| each.resolve(format))
             .collect();
-        // A multisampled image is looked at through a single-sampled one.
+        // Multisampled images, and the pattern of 24-bit depth, are looked at in a plain image.
         let main = self.capabilities.main_surface(job.storage);
-        for surface in if job.is_multisampled { [main; 2] } else { job.ends } {
+        let [from, to] = if job.is_multisampled { [main; 2] } else { job.ends };
+        for surface in [main, from, to] {
             aspects.iter().try_for_each(|&aspect| self.viewer(aspect, surface).map(drop))?;
         }
-        for (from, to) in pairs {
-            let (from, to) = (self.filled(from)?, self.filled(to)?);
-            let copied = job.only.unwrap_or(from.region.aspect);
+        for [first, second, to] in trials::texture_copy(job, self.capabilities.max_samples.min(4)) {
+            let mut fill = |shape| Result::<_>::Ok((self.filled(shape)?, self.images.seed));
+            let (sources, (to, _)) = ([fill(first)?, fill(second)?], fill(to)?);
             let mut expected = Vec::new();
             for &aspect in &aspects {
                 let mut texels = self.view(to, aspect)?;
                 if job.only.is_none_or(|only| only == aspect) {
-                    let (before, source) = (texels.clone(), self.view(from, aspect)?);
-                    paste(&source, &mut texels, job.storage.aspect_bytes(aspect) as usize, AREA);
+                    let (before, texel) =
+                        (texels.clone(), job.storage.aspect_bytes(aspect) as usize);
+                    let [whole, over] = sources.map(|source| self.contents(source, aspect));
+                    Part::WHOLE.paste((Part::WHOLE, &whole?), &mut texels, texel);
+                    let over = over?;
+                    parts
+                        .iter()
+                        .for_each(|part| part.paste((part.source(), &over), &mut texels, texel));
                     self.expect(texels != before, route)?;
                 }
                 expected.push(texels);
             }
-            self.images.copy(
-                routes::copy(route),
-                from.part(copied, [1, 0], AREA),
-                to.part(copied, [2, 1], AREA),
-            )?;
+            let (ends, copied) =
+                ((sources.map(|(image, _)| image), to), job.only.unwrap_or(to.region.aspect));
+            self.images.copy(routes::copy(route), ends, copied, parts)?;
             for (&aspect, expected) in aspects.iter().zip(expected) {
                 let is_right = self.view(to, aspect)? == expected;
                 self.expect(is_right, route)?;
             }
         }
         Ok(())
+    }
+
+    /// What a right view would give of an image that was filled with `seed`. Its own view may go by the
+    /// very copy that is being checked, and so share its fault.
+    fn contents(&mut self, (image, seed): (TestImage, u32), aspect: Aspect) -> Result<Vec<u8>> {
+        let (storage, size) = (self.images.storage, image.region.size);
+        if image.region.texture.samples > 1 {
+            return self.view(image, aspect);
+        }
+        if Operation::read(aspect).fallback().storages().contains(&storage) {
+            return Ok(pattern::aspect(storage, aspect, size, seed));
+        }
+        if !self.findings.depths.contains_key(&storage) {
+            let flat = self.images.get(trials::staging(SMALL))?;
+            self.images.upload(flat, 0)?;
+            let seen = self.view(flat, aspect)?;
+            self.findings.depths.insert(storage, seen);
+        }
+        Ok(pattern::reseeded(&self.findings.depths[&storage], size_of::<u32>(), size, seed))
     }
 
     /// A single-sampled image of `size`: a texture, unless the storage has none.
@@ -247,17 +277,17 @@ impl Checker<'_, '_, '_> {
             self.images.upload(image, seed)?;
         } else if let Some(route @ Route::BitPlanes) = filler {
             let data = pattern::aspect(storage, Aspect::Stencil, image.region.size, seed);
-            self.images.write(
-                routes::write::<false>(route),
-                image,
-                Aspect::Stencil,
-                Via::Bytes,
-                &data,
-            )?;
+            let (route, how) = (routes::write::<false>(route), (Aspect::Stencil, Via::Bytes));
+            self.images.write(route, image, how, [&data, &[]], &[])?;
         } else {
-            let texture = self.images.get(Shape::Flat { size: image.region.area(), twin: 1 })?;
+            let texture = self.images.get(trials::staging(image.region.area()))?;
             self.images.upload(texture, seed)?;
-            self.images.copy(routes::copy(filler), texture, image)?;
+            self.images.copy(
+                routes::copy(filler),
+                ([texture; 2], image),
+                image.region.aspect,
+                &[],
+            )?;
         }
         Ok(image)
     }
@@ -266,11 +296,16 @@ impl Checker<'_, '_, '_> {
     fn view(&mut self, mut image: TestImage, aspect: Aspect) -> Result<Vec<u8>> {
         if image.region.texture.samples > 1 {
             let resolved = self.images.get(self.plain_shape(SMALL, 3))?;
-            self.images.copy(routes::copy(Route::Blit), image, resolved)?;
+            self.images.copy(
+                routes::copy(Route::Blit),
+                ([image; 2], resolved),
+                image.region.aspect,
+                &[],
+            )?;
             image = resolved;
         }
         let viewer = self.viewer(aspect, Surface::of(&image.region))?;
-        self.images.read(viewer, image, aspect, Via::Bytes)
+        self.images.read(viewer, [image; 2], (aspect, Via::Bytes), &[])
     }
 
     /// A read that has passed its check, through which other checks can look at an image. Finding
@@ -293,26 +328,6 @@ impl Checker<'_, '_, '_> {
     fn expect(&self, is_right: bool, route: Route) -> Result {
         let passes = is_right || cfg!(stencilblit_unchecked);
         if passes { Ok(()) } else { Err(wrong(route, self.images.storage)) }
-    }
-}
-
-fn trials(surface: Surface) -> &'static [(Shape, Via)] {
-    match surface {
-        Surface::Texture => {
-            &[(Shape::Flat { size: SMALL, twin: 0 }, Via::Bytes), (Shape::Layered, Via::Buffer)]
-        }
-        Surface::Renderbuffer => {
-            &[(Shape::Renderbuffer { size: SMALL, samples: 1, twin: 0 }, Via::Bytes)]
-        }
-    }
-}
-
-/// What a copy of `area` from (1, 0) to (2, 1) does to the first layer of a small image.
-fn paste(source: &[u8], destination: &mut [u8], texel: usize, [width, height]: [u32; 2]) {
-    let (pitch, bytes) = (SMALL[0] as usize * texel, width as usize * texel);
-    for y in 0..height as usize {
-        destination[(y + 1) * pitch + 2 * texel..][..bytes]
-            .copy_from_slice(&source[y * pitch + texel..][..bytes]);
     }
 }
 

@@ -6,10 +6,11 @@ fn count(size: [u32; 3]) -> usize {
     size.iter().map(|&side| side as usize).product()
 }
 
+/// A prime period keeps rows from repeating at any usual width.
+const PERIOD: u32 = 281;
+
 /// One aspect, in its transfer type. Two seeds differ in every bit somewhere.
 pub fn aspect(storage: Storage, aspect: Aspect, size: [u32; 3], seed: u32) -> Vec<u8> {
-    // A prime period keeps rows from repeating at any usual width.
-    const PERIOD: u32 = 281;
     let bytes = storage.aspect_bytes(aspect) as usize;
     let texel = |index: u32| {
         let noise = (index + 1).wrapping_mul(0x9E37_79B9);
@@ -22,9 +23,15 @@ pub fn aspect(storage: Storage, aspect: Aspect, size: [u32; 3], seed: u32) -> Ve
             _ => noise & !0xFF,
         }
     };
-    let period = (0..PERIOD).map(|index| texel((index + 37 * (seed % PERIOD)) % PERIOD));
     let period: Vec<u8> =
-        period.flat_map(|texel| texel.to_le_bytes().into_iter().take(bytes)).collect();
+        (0..PERIOD).flat_map(|index| texel(index).to_le_bytes().into_iter().take(bytes)).collect();
+    reseeded(&period, bytes, size, seed)
+}
+
+/// The pattern of `seed`, from a period or more of that of seed 0. A texel has `bytes`.
+pub fn reseeded(first: &[u8], bytes: usize, size: [u32; 3], seed: u32) -> Vec<u8> {
+    let mut period = first[..PERIOD as usize * bytes].to_vec();
+    period.rotate_left((37 * (seed % PERIOD) % PERIOD) as usize * bytes);
     let mut pattern = period.repeat(count(size).div_ceil(PERIOD as usize));
     pattern.truncate(count(size) * bytes);
     pattern

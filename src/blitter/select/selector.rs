@@ -3,9 +3,10 @@
 use std::sync::Mutex;
 
 use super::check::{Checker, Findings};
+use super::parts::SMALL;
 use super::race::Preference;
 use super::ranking::Ranking;
-use super::test_image::{SMALL, Shape, TestImages, Via, verdict};
+use super::test_image::{Shape, TestImages, Via, verdict};
 use crate::Storage;
 use crate::blitter::capabilities::Capabilities;
 use crate::blitter::choice::{Choice, Scale, Standing};
@@ -85,8 +86,11 @@ impl Selector {
                     if capabilities.can_have(job) {
                         let routes = self.ranking.candidates(job, &Preference::default());
                         let mut checker = self.checker(images, capabilities);
+                        let plain = Job { is_partial: job.is_partial, ..plain };
+                        let mut verdicts =
+                            routes.iter().map(|&route| verdict(checker.small(route, plain)));
                         let found =
-                            first_right(&routes, plain, |route| checker.small(route, plain))?;
+                            verdicts.find_map(|it| it.map(Result::ok).transpose()).transpose()?;
                         capabilities
                             .jobs
                             .insert(job, Standing::expecting(found.map(|it| it.route)));

@@ -2,6 +2,7 @@
 
 use glow::HasContext;
 
+use super::parts::{Part, SMALL};
 use super::pattern;
 use crate::blitter::choice::Choice;
 use crate::blitter::error::Result;
@@ -9,13 +10,11 @@ use crate::blitter::job::Surface;
 use crate::blitter::routes;
 use crate::blitter::run::{self, CopyFn, WriteFn};
 use crate::gl::record::transfer::{self, Destination, Pixel};
-use crate::gl::record::{Image, Recorder, Sink, Source, allocate, attach, clear};
+use crate::gl::record::{Budget, Image, Recorder, Sink, Source, allocate, attach, clear};
 use crate::gl::{State, Texture};
 use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{Aspect, Layout, Place, Storage, Target, TextureCopy, TextureDescription};
 
-/// More than 256 texels, in rows that are not whole words.
-pub const SMALL: [u32; 2] = [35, 8];
 /// What lies between the rows of linear memory.
 const PADDING: u8 = 0xA5;
 
@@ -37,7 +36,9 @@ pub enum Shape {
         twin: u8,
     },
     /// The last two of three layers of mip 1 of an array.
-    Layered,
+    Layered {
+        twin: u8,
+    },
     Renderbuffer {
         size: [u32; 2],
         samples: u32,
@@ -110,11 +111,11 @@ impl<'gl> TestImages<'_, 'gl> {
         }
         let (target, [width, height], samples) = match shape {
             Shape::Flat { size, .. } => (Target::D2, size, 1),
-            Shape::Layered => (Target::D2Array, SMALL, 1),
+            Shape::Layered { .. } => (Target::D2Array, SMALL, 1),
             Shape::Renderbuffer { size, samples, .. } => (Target::Renderbuffer, size, samples),
             Shape::Multisampled { samples, .. } => (Target::D2, SMALL, samples),
         };
-        let mip = u32::from(shape == Shape::Layered);
+        let mip = u32::from(matches!(shape, Shape::Layered { .. }));
         let size = [width << mip, height << mip, 1 + 2 * mip];
         let description = TextureDescription {
             mips: 1 + mip,
@@ -180,45 +181,65 @@ impl<'gl> TestImages<'_, 'gl> {
         Ok(buffer)
     }
 
-    /// Writes one aspect from `tight` rows.
+    /// Writes one aspect from the first of two sets of tight rows, and then `parts` from the second.
     pub fn write(
         &mut self,
         route: WriteFn,
         image: TestImage,
-        aspect: Aspect,
-        via: Via,
-        tight: &[u8],
+        (aspect, via): (Aspect, Via),
+        tight: [&[u8]; 2],
+        parts: &[Part],
     ) -> Result {
-        let (copy, rows) = image.linear(aspect, via)?;
-        let mut bytes = vec![PADDING; rows.span().end];
-        Rows::tight(rows.bytes, rows.count).copy(tight, rows, &mut bytes);
+        // With parts, host bytes have padding too. Both sets are staged at once, and the first lies last,
+        // where its last row has no padding and so is transferred alone.
+        let (second, rows) =
+            image.linear(aspect, if parts.is_empty() { via } else { Via::Buffer })?;
+        let skipped = if parts.is_empty() { 0 } else { rows.pitch * rows.count as usize };
+        let later = Rows { offset: rows.offset + skipped, ..rows };
+        let layout = Layout { offset: later.offset as u64, ..second.layout };
+        let whole = LinearCopy::of(second.region, layout)?;
+        let (mut bytes, tight_rows) =
+            (vec![PADDING; later.span().end], Rows::tight(rows.bytes, rows.count));
+        tight_rows.copy(tight[0], later, &mut bytes);
+        if !parts.is_empty() {
+            tight_rows.copy(tight[1], rows, &mut bytes);
+        }
         let source = match via {
             Via::Bytes => Source::Bytes(&bytes),
             Via::Buffer => Source::Buffer(self.stage(&bytes)?),
         };
-        self.run(|recorder| route(recorder, &copy, image.texture, source))
+        self.in_a_row(parts, |recorder, part| {
+            let copy = part.map_or(whole, |part| second.part(image.part(aspect, part).region));
+            route(recorder, &copy, image.texture, source)
+        })
     }
 
-    /// Reads one aspect, and returns it in tight rows. Any padding that the read changed follows.
+    /// Reads one aspect of the first of two images of one shape, and then `parts` of the second over
+    /// it. Returns tight rows. Any padding that a read changed follows.
     pub fn read(
         &mut self,
         choice: Choice,
-        image: TestImage,
-        aspect: Aspect,
-        via: Via,
+        [first, second]: [TestImage; 2],
+        (aspect, via): (Aspect, Via),
+        parts: &[Part],
     ) -> Result<Vec<u8>> {
-        let (copy, rows) = image.linear(aspect, via)?;
+        let (whole, rows) = first.linear(aspect, via)?;
         let mut bytes = vec![PADDING; rows.span().end];
         let buffer = (via == Via::Buffer).then(|| self.stage(&bytes)).transpose()?;
         let mut sink = buffer.map_or(Sink::Bytes(&mut bytes), Sink::Buffer);
-        self.run(|recorder| {
-            routes::read(choice.route)(
-                recorder,
-                &copy,
-                image.texture,
-                &mut sink,
-                routes::copy(choice.snapshot),
-            )
+        let (route, snapshot) = (routes::read(choice.route), routes::copy(choice.snapshot));
+        let is_exact = choice.route.storages().contains(&self.storage);
+        self.in_a_row(parts, |recorder, part| {
+            // With scratch of the image's own size a snapshot is a whole copy, which more drivers do
+            // without rounding 24-bit depth.
+            if !is_exact && first.region.area() == SMALL {
+                recorder.tile = Some(SMALL);
+            }
+            let (copy, image) = match part {
+                None => (whole, first),
+                Some(part) => (whole.part(second.part(aspect, part).region), second),
+            };
+            route(recorder, &copy, image.texture, &mut sink, snapshot)
         })?;
         if buffer.is_some() {
             let (gl, target) = (self.recorder.gl, glow::PIXEL_UNPACK_BUFFER);
@@ -234,9 +255,42 @@ impl<'gl> TestImages<'_, 'gl> {
         Ok(seen)
     }
 
-    pub fn copy(&mut self, route: CopyFn, from: TestImage, to: TestImage) -> Result {
-        let copy = TextureCopy { source: from.region, destination: to.region };
-        self.run(|recorder| route(recorder, &copy, from.texture, to.texture))
+    /// Copies the first layer of one image, and then `parts` of a second, to the first layer of `to`.
+    pub fn copy(
+        &mut self,
+        route: CopyFn,
+        ([first, second], to): ([TestImage; 2], TestImage),
+        aspect: Aspect,
+        parts: &[Part],
+    ) -> Result {
+        let whole = Part { size: to.region.area(), ..Part::WHOLE };
+        self.in_a_row(parts, |recorder, part| {
+            let (from, part) = part.map_or((first, whole), |part| (second, part));
+            let [source, destination] =
+                [from.part(aspect, part.source()), to.part(aspect, part)].map(|end| end.region);
+            route(recorder, &TextureCopy { source, destination }, from.texture, to.texture)
+        })
+    }
+
+    /// Runs `copy` for the whole and then for each part, with as little between them as a batch has.
+    fn in_a_row(
+        &mut self,
+        parts: &[Part],
+        mut copy: impl FnMut(&mut Recorder, Option<Part>) -> Result,
+    ) -> Result {
+        self.run(|recorder| {
+            copy(recorder, None)?;
+            parts.iter().try_for_each(|&part| {
+                attach::release_textures(recorder);
+                recorder.tile = None;
+                let budget = recorder.context.scratch.budget;
+                let narrow = part.scratch_side.map(|side| Budget::new(budget.bytes, side));
+                recorder.context.scratch.budget = narrow.unwrap_or(budget);
+                let outcome = copy(recorder, Some(part));
+                recorder.context.scratch.budget = budget;
+                outcome
+            })
+        })
     }
 
     /// Our own images need no inspection, which in a browser would be most of the time.
@@ -262,8 +316,12 @@ impl TestImage {
         Ok((copy, Rows { count: height * layers, ..copy.rows() }))
     }
 
-    /// A rectangle of the first layer.
-    pub fn part(self, aspect: Aspect, [x, y]: [u32; 2], [width, height]: [u32; 2]) -> Self {
+    /// A part of the first layer.
+    fn part(
+        self,
+        aspect: Aspect,
+        Part { corner: [x, y], size: [width, height], .. }: Part,
+    ) -> Self {
         let origin = [x, y, self.region.origin[2]];
         Self { region: Region { aspect, origin, size: [width, height, 1], ..self.region }, ..self }
     }

@@ -96,6 +96,17 @@ pub fn stream(recorder: &mut Recorder, bytes: &[u8], copy: &LinearCopy) -> Resul
     Ok(buffer)
 }
 
+/// Copies `bytes` to the start of the scratch buffer in `slot`, where the context cannot map.
+pub fn fill(recorder: &mut Recorder, slot: Slot, bytes: &[u8]) -> Result<glow::Buffer> {
+    let (buffer, target) = (reuse::buffer(recorder, slot, bytes.len())?, glow::PIXEL_UNPACK_BUFFER);
+    recorder.claim(State::UNPACK);
+    unsafe {
+        recorder.gl.bind_buffer(target, Some(buffer));
+        recorder.gl.buffer_sub_data_u8_slice(target, 0, bytes);
+    }
+    Ok(buffer)
+}
+
 /// Waits for the GPU, and copies tight rows from the start of `buffer` to `rows` of `bytes`.
 pub fn read_back(
     recorder: &mut Recorder,

@@ -68,13 +68,17 @@ pub fn triangles(
     }
 }
 
-/// Makes `program` current for [`dispatch`], with the sampler that any texture is complete under.
-pub fn begin_compute(recorder: &mut Recorder, program: &Program) {
+/// Makes `program` current for [`dispatch`], with the 2D texture `source` under a sampler that makes it
+/// complete.
+pub fn begin_compute(recorder: &mut Recorder, program: &Program, source: Texture) {
     recorder.claim(State::TEXTURES | State::PROGRAM);
     unsafe {
         recorder.gl.use_program(Some(program.raw));
         recorder.gl.bind_sampler(0, recorder.context.fixtures.sampler);
+        // ANGLE lets a dispatch overtake a blit into a texture that has stayed bound since the last.
+        recorder.gl.bind_texture(glow::TEXTURE_2D, None);
     }
+    attach::bind_texture(recorder, glow::TEXTURE_2D, source);
 }
 
 pub fn dispatch(
@@ -137,23 +141,51 @@ pub fn read_packed(
     Ok(())
 }
 
+/// The corners of the source and of the destination, the size, and the mask of aspects.
+pub type BlitFn = fn(&mut Recorder, [u32; 2], [u32; 2], [u32; 2], u32);
+
 /// Copies the aspects in `mask` from the read framebuffer to the draw framebuffer.
 pub fn blit(recorder: &mut Recorder, from: [u32; 2], to: [u32; 2], size: [u32; 2], mask: u32) {
+    recorder.claim(State::SCISSOR_SWITCH);
+    unsafe { recorder.context.platform.set_scissor_test(recorder.gl, false) };
+    blit_under_scissor(recorder, from.map(int), to.map(int), size, mask);
+}
+
+/// As [`blit`], with a source rectangle that starts at the image's corner.
+///
+/// ANGLE on Direct3D moves a part of a stencil or packed image on the CPU. It takes the wrong rows of a
+/// rectangle that starts below row 0, and row or column 0 for one that is a texel high or wide.
+pub fn blit_scissored(
+    recorder: &mut Recorder,
+    from: [u32; 2],
+    to: [u32; 2],
+    size: [u32; 2],
+    mask: u32,
+) {
+    scissor(recorder, to, size);
+    let shift = [0, 1].map(|axis| int(to[axis]) - int(from[axis]));
+    blit_under_scissor(recorder, [0, 0], shift, [0, 1].map(|axis| from[axis] + size[axis]), mask);
+}
+
+fn blit_under_scissor(
+    recorder: &mut Recorder,
+    from: [i32; 2],
+    to: [i32; 2],
+    size: [u32; 2],
+    mask: u32,
+) {
     // By the specification only the scissor applies to a blit, but some drivers blit by drawing.
     // Browsers make up for that themselves.
-    recorder.claim(State::SCISSOR_SWITCH | State::RASTERIZER);
+    recorder.claim(State::RASTERIZER);
     if mask == glow::COLOR_BUFFER_BIT {
         recorder.claim(State::SRGB);
     } else if !IS_WEBGL {
         recorder.claim(State::DEPTH_STENCIL_MASKS);
         unsafe { recorder.gl.stencil_mask(0xFF) };
     }
-    unsafe {
-        recorder.context.platform.set_scissor_test(recorder.gl, false);
-        let [[a, b, c, d], [e, f, g, h]] =
-            [from, to].map(|[x, y]| [x, y, x + size[0], y + size[1]].map(int));
-        recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST);
-    }
+    let [[a, b, c, d], [e, f, g, h]] =
+        [from, to].map(|[x, y]| [x, y, x + int(size[0]), y + int(size[1])]);
+    unsafe { recorder.gl.blit_framebuffer(a, b, c, d, e, f, g, h, mask, glow::NEAREST) };
 }
 
 /// Blits the aspects in `mask` from the corner of `image` to one layer of a host's texture.

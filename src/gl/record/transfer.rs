@@ -4,7 +4,7 @@ use glow::{HasContext, PixelPackData, PixelUnpackData};
 
 use super::buffers::copy_rows;
 use super::{Recorder, Result, Sink, Slot, Source, attach, reuse};
-use crate::gl::{IS_WEBGL, State, Texture, int};
+use crate::gl::{State, Texture, int};
 use crate::webgpu::copy::Region;
 use crate::webgpu::copy::Rows;
 use crate::{ColorFormat, Storage};
@@ -102,22 +102,7 @@ pub fn upload(
     pixel: Pixel,
     destination: Destination,
 ) -> Result {
-    // WebGL2 takes these texels only from a buffer.
-    let needs_buffer = IS_WEBGL && pixel.kind == glow::FLOAT_32_UNSIGNED_INT_24_8_REV;
     match source {
-        Source::Bytes(bytes) if needs_buffer => {
-            for (first, rows) in repackable(recorder, rows, rows.pitch) {
-                let (bytes, target) = (&bytes[rows.span()], glow::PIXEL_UNPACK_BUFFER);
-                let scratch = reuse::buffer(recorder, Slot::RepackingBuffer, bytes.len())?;
-                recorder.claim(State::UNPACK);
-                unsafe {
-                    recorder.gl.bind_buffer(target, Some(scratch));
-                    recorder.gl.buffer_sub_data_u8_slice(target, 0, bytes);
-                }
-                let rows = Rows { offset: 0, ..rows };
-                unpack(recorder, Source::Buffer(scratch), rows, pixel, destination.lowered(first));
-            }
-        }
         _ if pixel.can_address(source, rows) => unpack(recorder, source, rows, pixel, destination),
         Source::Bytes(bytes) => {
             for (first, rows) in repackable(recorder, rows, rows.bytes) {

@@ -101,7 +101,7 @@ impl Region {
         self.origin[2]..self.origin[2] + self.size[2]
     }
 
-    fn is_whole(&self) -> bool {
+    pub fn is_whole(&self) -> bool {
         self.size[..2] == self.texture.mip_size(self.mip)[..2]
     }
 

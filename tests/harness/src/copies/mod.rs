@@ -1,6 +1,7 @@
 //! Runs copies on the driver and on a CPU model, and compares the two.
 
 mod depth_draws;
+pub mod excuses;
 mod model;
 mod nine_draws;
 mod oracle;

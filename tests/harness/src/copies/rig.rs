@@ -3,9 +3,10 @@
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
     Blitter, Features, Operation, Options, Place, Route, Sink, Source, Storage, Target,
-    TextureCopy, TextureDescription,
+    TextureCopy, TextureDescription, Unsupported,
 };
 
+use super::excuses::{is_dxvk, is_rounded, may_fail};
 use crate::{Context, Model, NineDraws, Oracle, Span, Subject, Via, buffer, noise, read_buffer};
 
 /// Wraps each call of the blitter, so that a test can change GL state first and inspect it after.
@@ -76,6 +77,14 @@ impl Rig {
         edit: impl FnOnce(&mut Model),
     ) -> Subject {
         let mut model = Model::random(&description, self.next_seed());
+        // When the base level of a mutable texture moves, ANGLE may pass its texels through the CPU.
+        // DXVK then rounds 24-bit depth, but none below a quarter.
+        if mutable
+            && description.storage == Storage::Depth24Stencil8
+            && is_dxvk(self.blitter.capabilities())
+        {
+            model.depth.iter_mut().flatten().for_each(|depth| *depth >>= 2);
+        }
         edit(&mut model);
         Subject::new(self.gl(), &self.oracle, &self.nine_draws, description, mutable, model)
     }
@@ -153,10 +162,19 @@ impl Rig {
         let copy =
             TextureCopy::new((&source.description, from), (&destination.description, to), extent)
                 .unwrap();
+        let mut outcome = Ok(());
         self.call(|gl, blitter| {
-            unsafe { blitter.copy(gl, &copy, source.texture, destination.texture) }
-                .unwrap_or_else(|error| panic!("{copy:?}: {error}"))
+            outcome = unsafe { blitter.copy(gl, &copy, source.texture, destination.texture) }
         });
+        if let Err(error) = outcome {
+            let no_route = Unsupported::NoRoute {
+                operation: Operation::CopyTexture,
+                storage: source.description.storage,
+            };
+            let is_excused =
+                is_rounded(self.blitter.capabilities(), source.description.storage, &copy);
+            return assert!(is_excused && *error.kind() == no_route.into(), "{copy:?}: {error}");
+        }
         let before = source.model.clone();
         destination.model.copy(to, &before, from, extent);
     }
@@ -202,7 +220,11 @@ pub fn each_route(
                 println!("{route:?} on {storage:?}");
                 test(&mut rig, storage);
             } else {
-                assert_ne!(route, operation.fallback());
+                let capabilities = rig.blitter.capabilities();
+                assert!(
+                    route != operation.fallback() || may_fail(capabilities, route, storage),
+                    "{route:?} on {storage:?}"
+                );
             }
         }
     }

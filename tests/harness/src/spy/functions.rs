@@ -5,7 +5,7 @@ use std::ffi::{CStr, CString, c_char, c_void};
 use stencilblit::glow;
 
 use super::records::*;
-use super::{Access, COARSE, Garbling, Loss, with};
+use super::{Access, COARSE, Garbling, Loss, Shape, with};
 
 /// Calls the driver's own function.
 macro_rules! real {
@@ -40,6 +40,36 @@ pub fn integer(query: u32) -> u32 {
     let mut value = 0;
     real!(glGetIntegerv(query => u32, &mut value => *mut u32));
     value
+}
+
+/// Where a transfer of `format` happens, if it is asked for at `corner`.
+fn placed(corner: [i32; 2], [width, height]: [i32; 2], format: u32) -> [i32; 2] {
+    let formats = [glow::DEPTH_COMPONENT, glow::STENCIL_INDEX, glow::DEPTH_STENCIL];
+    let is_misplaced = garbles(Garbling::Misplaces(Shape::of(width, height)));
+    if is_misplaced && formats.contains(&format) { [0, 0] } else { corner }
+}
+
+/// The type and the name of the depth attachment on one side of a blit.
+fn depth_attachment(side: u32) -> (u32, u32) {
+    let ask = |query| {
+        let mut value = 0;
+        real!(glGetFramebufferAttachmentParameteriv(side => u32, glow::DEPTH_ATTACHMENT => u32, query => u32, &mut value => *mut u32));
+        value
+    };
+    (ask(glow::FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE), ask(glow::FRAMEBUFFER_ATTACHMENT_OBJECT_NAME))
+}
+
+/// Whether a blit of `size` fills a texture of the crate's that has four bytes to a texel.
+fn fills_texture([width, height]: [i32; 2]) -> bool {
+    let (kind, name) = depth_attachment(glow::DRAW_FRAMEBUFFER);
+    let bytes = with(|spy| spy.live.get(&("texture", name)).copied());
+    kind == glow::TEXTURE && bytes == (4 * width * height).try_into().ok()
+}
+
+fn is_second_blit_in_a_row() -> bool {
+    let ends @ [from, to] = [glow::READ_FRAMEBUFFER, glow::DRAW_FRAMEBUFFER].map(depth_attachment);
+    let last = with(|spy| spy.last_blit.replace(ends));
+    from.0 == glow::RENDERBUFFER && last.is_some_and(|last| last[0] != from && last[1] == to)
 }
 
 fn garbles(how: Garbling) -> bool {
@@ -233,6 +263,7 @@ replace! {
         }
         next(index, size, kind, stride, offset);
     };
+    glGetFramebufferAttachmentParameteriv(side: u32, point: u32, query: u32, value: *mut u32) = |next| next(side, point, query, value);
     glBeginTransformFeedback(mode: u32) = |next| next(mode);
 
     glFinish() = |next| {
@@ -279,10 +310,13 @@ replace! {
     };
     glTexSubImage2D(target: u32, mip: i32, x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *const c_void) = |next| {
         move_texels([width, height, 1]);
+        with(|spy| spy.last_blit = None);
+        let [x, y] = placed([x, y], [width, height], format);
         next(target, mip, x, y, width, height, format, kind, data);
     };
     glTexSubImage3D(target: u32, mip: i32, x: i32, y: i32, z: i32, width: i32, height: i32, layers: i32, format: u32, kind: u32, data: *const c_void) = |next| {
         move_texels([width, height, layers]);
+        let [x, y] = placed([x, y], [width, height], format);
         next(target, mip, x, y, z, width, height, layers, format, kind, data);
     };
     glReadPixels(x: i32, y: i32, width: i32, height: i32, format: u32, kind: u32, data: *mut u8) = |next| {
@@ -292,6 +326,7 @@ replace! {
         }
         note(Access::Image(glow::FRAMEBUFFER_BARRIER_BIT));
         move_texels([width, height, 1]);
+        let [x, y] = placed([x, y], [width, height], format);
         if [glow::RGBA, glow::RED].contains(&format) || !garbles(Garbling::ReadsNothing) {
             next(x + i32::from(garbles(Garbling::ReadsShift)), y, width, height, format, kind, data);
         }
@@ -307,8 +342,13 @@ replace! {
         let shift = i32::from((stencil_only && garbles(Garbling::BlitShifts)) || garbles(Garbling::EveryBlitShifts));
         let is_large = stencil_only && g - e >= 256;
         dawdle(is_large && (garbles(Garbling::SlowBlits) || garbles(Garbling::BlitsWait)));
-        if !(is_large && garbles(Garbling::LargeBlitsDoNothing)) {
-            next(a, b, c, d, e + shift, f, g + shift, h, mask, filter);
+        let size @ [width, height] = [c - a, d - b];
+        let is_misplaced = garbles(Garbling::MisplacesFillingBlits) && fills_texture(size);
+        let [a, b] = if is_misplaced { [0, 0] } else { placed([a, b], size, glow::DEPTH_STENCIL) };
+        let is_dropped = (is_large && garbles(Garbling::LargeBlitsDoNothing))
+            || (garbles(Garbling::DropsBlitsInARow) && is_second_blit_in_a_row());
+        if !is_dropped {
+            next(a, b, a + width, b + height, e + shift, f, g + shift, h, mask, filter);
         }
         if stencil_only && garbles(Garbling::BlitLosesDepth) {
             real!(glClearBufferfv(glow::DEPTH => u32, 0 => i32, &0.5 => *const f32));

@@ -43,6 +43,14 @@ pub enum Garbling {
     SlowPlanes,
     /// The GPU is slower still at the planes, but a blit holds the thread for all of its time.
     BlitsWait,
+    /// A blit or `glReadPixels` of depth or stencil of this shape takes the texels at the corner of its
+    /// source, and an upload of depth or stencil puts them at the corner.
+    Misplaces(Shape),
+    /// So does a blit into a texture that it fills, whatever its shape.
+    MisplacesFillingBlits,
+    /// A blit from a renderbuffer does nothing if the last one had another source and the same
+    /// destination, unless an upload came between.
+    DropsBlitsInARow,
     /// Asking for the state of clip control is an error.
     HidesClipControl,
     /// `glClipControl` takes effect only at the next `glDepthRangef`.
@@ -54,6 +62,23 @@ pub enum Garbling {
     DrawsWrongly,
     /// The base level of a texture stays 0.
     IgnoresBaseLevel,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shape {
+    Rectangle,
+    Row,
+    Column,
+}
+
+impl Shape {
+    pub(super) fn of(width: i32, height: i32) -> Self {
+        match (width, height) {
+            (_, 1) => Self::Row,
+            (1, _) => Self::Column,
+            _ => Self::Rectangle,
+        }
+    }
 }
 
 /// A context that is lost with no GL error, as under `EXT_robustness`.

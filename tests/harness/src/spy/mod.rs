@@ -10,7 +10,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CStr, c_void};
 
-pub use imitation::{COARSE, Garbling, Loss};
+pub use imitation::{COARSE, Garbling, Loss, Shape};
 use stencilblit::{Platform, glow};
 
 use crate::Context;
@@ -62,6 +62,8 @@ pub struct Spy {
     cost: Cost,
     delayed_clip_control: Option<[u32; 2]>,
     has_drawn_planes: bool,
+    /// The source and the destination of the last blit, for [`Garbling::DropsBlitsInARow`].
+    last_blit: Option<[(u32, u32); 2]>,
     error: Option<u32>,
     real: HashMap<&'static str, usize>,
 }
