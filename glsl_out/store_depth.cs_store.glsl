@@ -3,7 +3,7 @@
 precision highp float;
 precision highp int;
 
-layout(local_size_x = 16, local_size_y = 8, local_size_z = 1) in;
+layout(local_size_x = 16, local_size_y = 4, local_size_z = 1) in;
 
 struct Given {
     uvec4 args;
@@ -13,80 +13,111 @@ uniform Given _immediates_binding_cs;
 
 uniform highp sampler2D _group_0_binding_0_cs;
 
-layout(std430, binding = 0) buffer type_7_block_0Compute { uint _group_0_binding_1_cs[]; };
+layout(std430, binding = 0) buffer type_10_block_0Compute { uint _group_0_binding_1_cs[]; };
 
 
-ivec2 texel_at(int x, int y) {
-    uvec4 _e4 = _immediates_binding_cs.args;
-    uint _e10 = _immediates_binding_cs.args.z;
-    return (ivec2(_e4.xy) + ivec2(min(max(x, 0), (int(_e10) - 1)), y));
+vec2 between(ivec2 first) {
+    uvec4 _e3 = _immediates_binding_cs.args;
+    return (vec2(((ivec2(_e3.xy) + first) + ivec2(1))) / vec2(uvec2(textureSize(_group_0_binding_0_cs, 0).xy)));
 }
 
-float depth(int x_1, int y_1) {
-    ivec2 _e3 = texel_at(x_1, y_1);
-    vec4 _e5 = texelFetch(_group_0_binding_0_cs, _e3, 0);
-    return _e5.x;
+vec4 gather(int x, int y) {
+    vec2 _e5 = between(ivec2(x, y));
+    vec4 _e6 = textureGather(_group_0_binding_0_cs, vec2(_e5), 0);
+    return _e6;
 }
 
-uint row_word(int index, int y_2) {
-    uint _e5 = _immediates_binding_cs.rows.z;
-    uint _e10 = _immediates_binding_cs.args.z;
-    if ((_e5 == (4u * _e10))) {
-        float _e13 = depth(index, y_2);
-        return floatBitsToUint(_e13);
+uvec2 column(int word_1, int row) {
+    vec4 _e4 = gather((word_1 * 2), row);
+    uvec4 depths = uvec4(ivec4(((_e4 * 65535.0) + vec4(0.5))));
+    return (depths.wx | (depths.zy << uvec2(16u)));
+}
+
+uvec2[5] block_at(ivec2 at) {
+    uint _e4 = _immediates_binding_cs.rows.z;
+    uint _e9 = _immediates_binding_cs.args.z;
+    if ((_e4 == (4u * _e9))) {
+        vec4 _e16 = gather((at.x - 2), at.y);
+        uvec4 before_1 = floatBitsToUint(_e16);
+        vec4 _e20 = gather(at.x, at.y);
+        uvec4 left = floatBitsToUint(_e20);
+        vec4 _e26 = gather((at.x + 2), at.y);
+        uvec4 right = floatBitsToUint(_e26);
+        return uvec2[5](before_1.zy, left.wx, left.zy, right.wx, right.zy);
     }
-    float _e17 = depth((index * 2), y_2);
-    float _e22 = depth(((index * 2) + 1), y_2);
-    uvec2 pair = uvec2(ivec2(((vec2(_e17, _e22) * 65535.0) + vec2(0.5))));
-    return (pair.x | (pair.y << 16u));
+    uvec2 _e38 = column((at.x - 1), at.y);
+    uvec2 _e41 = column(at.x, at.y);
+    uvec2 _e46 = column((at.x + 1), at.y);
+    uvec2 _e51 = column((at.x + 2), at.y);
+    uvec2 _e56 = column((at.x + 3), at.y);
+    return uvec2[5](_e38, _e41, _e46, _e51, _e56);
 }
 
-uint bytes_from(int first) {
-    uint half_ = (uint(min(max(first, 0), 4)) * 4u);
+uint bytes_from(int first_1) {
+    uint half_ = (uint(min(max(first_1, 0), 4)) * 4u);
     return ((4294967295u << half_) << half_);
+}
+
+void store_run(uint first_2, uint row_1, uint before, uvec4 run) {
+    bool local = false;
+    int word_2 = 0;
+    uint _e7 = _immediates_binding_cs.rows.x;
+    uint _e11 = _immediates_binding_cs.rows.y;
+    uint address = (_e7 + (row_1 * _e11));
+    uint index = ((address >> 2u) + first_2);
+    uint lead = (address & 3u);
+    uvec4 values = ((run << uvec4((lead * 8u))) | ((uvec4(before, run.xyz) >> uvec4((31u - (lead * 8u)))) >> uvec4(1u)));
+    int start = (int(lead) - int((first_2 * 4u)));
+    uint _e43 = _immediates_binding_cs.rows.z;
+    uint _e49 = _immediates_binding_cs.args.w;
+    int end = ((row_1 < _e49) ? (start + int(_e43)) : 0);
+    if ((start <= 0)) {
+        local = (end >= 16);
+    } else {
+        local = false;
+    }
+    bool _e60 = local;
+    if (_e60) {
+        _group_0_binding_1_cs[index] = values.x;
+        _group_0_binding_1_cs[(index + 1u)] = values.y;
+        _group_0_binding_1_cs[(index + 2u)] = values.z;
+        _group_0_binding_1_cs[(index + 3u)] = values.w;
+        return;
+    }
+    bool loop_init = true;
+    while(true) {
+        if (!loop_init) {
+            int _e116 = word_2;
+            word_2 = (_e116 + 1);
+        }
+        loop_init = false;
+        int _e81 = word_2;
+        if (((_e81 * 4) < min(end, 16))) {
+        } else {
+            break;
+        }
+        {
+            int _e87 = word_2;
+            uint _e91 = bytes_from((start - (_e87 * 4)));
+            int _e92 = word_2;
+            uint _e96 = bytes_from((end - (_e92 * 4)));
+            uint mask = (_e91 & ~(_e96));
+            int _e100 = word_2;
+            uint _e105 = atomicAnd(_group_0_binding_1_cs[(index + uint(_e100))], ~(mask));
+            int _e107 = word_2;
+            int _e111 = word_2;
+            uint _e114 = atomicOr(_group_0_binding_1_cs[(index + uint(_e107))], (values[_e111] & mask));
+        }
+    }
+    return;
 }
 
 void main() {
     uvec3 id = gl_GlobalInvocationID;
-    bool local = false;
-    uint value = 0u;
-    uint _e4 = _immediates_binding_cs.rows.x;
-    uint _e9 = _immediates_binding_cs.rows.y;
-    uint start = (_e4 + (id.y * _e9));
-    uint lead = (start & 3u);
-    int first_1 = (int((id.x * 4u)) - int(lead));
-    uint _e21 = bytes_from(-(first_1));
-    uint _e25 = _immediates_binding_cs.rows.z;
-    uint _e28 = bytes_from((int(_e25) - first_1));
-    uint mask = (_e21 & ~(_e28));
-    uint _e35 = _immediates_binding_cs.args.w;
-    if (!((id.y >= _e35))) {
-        local = (mask == 0u);
-    } else {
-        local = true;
-    }
-    bool _e43 = local;
-    if (_e43) {
-        return;
-    }
-    ivec2 at = ivec2(id.xy);
-    uint _e48 = row_word(at.x, at.y);
-    value = _e48;
-    if ((lead != 0u)) {
-        uint _e52 = value;
-        uint _e60 = row_word((at.x - 1), at.y);
-        value = ((_e52 << (lead * 8u)) | (_e60 >> (32u - (lead * 8u))));
-    }
-    uint index_1 = ((start >> 2u) + id.x);
-    if ((mask == 4294967295u)) {
-        uint _e75 = value;
-        _group_0_binding_1_cs[index_1] = _e75;
-        return;
-    } else {
-        uint _e79 = atomicAnd(_group_0_binding_1_cs[index_1], ~(mask));
-        uint _e82 = value;
-        uint _e84 = atomicOr(_group_0_binding_1_cs[index_1], (_e82 & mask));
-        return;
-    }
+    uvec2 first_3 = (id.xy * uvec2(4u, 2u));
+    uvec2 _e7[5] = block_at(ivec2(first_3));
+    store_run(first_3.x, first_3.y, _e7[0].x, uvec4(_e7[1].x, _e7[2].x, _e7[3].x, _e7[4].x));
+    store_run(first_3.x, (first_3.y + 1u), _e7[0].y, uvec4(_e7[1].y, _e7[2].y, _e7[3].y, _e7[4].y));
+    return;
 }
 

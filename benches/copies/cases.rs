@@ -40,6 +40,8 @@ pub enum Variant {
     Rectangle,
     /// The read goes to host memory. WebGPU has no such copy.
     HostBytes,
+    /// The route that a driver starts from if nobody has measured it, with no timing of rivals.
+    Unmeasured,
     /// Making the blitter and its first copy, in a new process with the shader cache off.
     FirstCall,
 }
@@ -96,6 +98,17 @@ pub fn all() -> Vec<Case> {
         Data::Random,
         Some(Variant::Depth),
     );
+    for format in [packed, Format::Depth16Unorm, Format::Depth32Float] {
+        let sizes = &[
+            [256, 256, 1],
+            [1001, 777, 1],
+            [1717, 1003, 1],
+            FULL_HD,
+            [907, 2311, 1],
+            [4096, 4096, 1],
+        ];
+        add(&[TextureToBuffer], format, sizes, Data::Random, Some(Variant::Unmeasured));
+    }
     for data in [Data::Mask, Data::Ids] {
         add(writes, packed, &[[256, 256, 1], FULL_HD], data, None);
     }

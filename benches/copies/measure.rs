@@ -12,6 +12,7 @@ use stencilblit::{
 use crate::cases::{Case, FULL_HD, Op, Variant};
 use crate::dawn::Dawn;
 use crate::report::Row;
+use crate::rivals::unmeasured;
 use crate::start;
 
 /// Contenders take turns this many times, so that a noisy moment costs each of them alike.
@@ -72,7 +73,11 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         subject.texture,
         matches!(case.op, Op::WriteTexture | Op::BufferToTexture),
     );
-    let mut blitter = unsafe { Blitter::new(gl, rig.context.platform(), Options::default()) }?;
+    let options = match case.variant {
+        Some(Variant::Unmeasured) => Options { time_routes: false, ..unmeasured() },
+        _ => Options::default(),
+    };
+    let mut blitter = unsafe { Blitter::new(gl, rig.context.platform(), options) }?;
     let (gl_buffer, mut sink) = (buffer(gl, &bytes), bytes.clone());
     let source =
         if case.op == Op::WriteTexture { Source::Bytes(&bytes) } else { Source::Buffer(gl_buffer) };

@@ -35,6 +35,8 @@ pub fn check_glsl<'a>(
 ) -> Result<(), String> {
     let mut found = false;
     for (name, glsl) in outputs {
+        // A gather has no level.
+        found |= glsl.contains("textureGather(");
         for rest in glsl.split("texelFetch(").skip(1) {
             found = true;
             let arguments = arguments(rest);

@@ -1,12 +1,13 @@
 
-// Stores a rectangle of a texture in rows of a storage buffer, a word for each invocation.
-// `given.args` is the rectangle's origin and size.
+// Stores a rectangle of `source` in rows of a storage buffer. `given.args` is the rectangle's origin and
+// size. An invocation stores four words in each of two rows, since one gather gives 2x2 texels.
 
 @group(0) @binding(1) var<storage, read_write> words: array<atomic<u32>>;
+@group(0) @binding(2) var nearest: sampler;
 
-// Where a texel of a row is. One past either end stands for the texel at that end.
-fn texel_at(x: i32, y: i32) -> vec2i {
-    return vec2i(given.args.xy) + vec2i(clamp(x, 0, i32(given.args.z) - 1), y);
+// Where to gather the texels from `first` on. Those past an edge of the rectangle are never stored.
+fn between(first: vec2i) -> vec2f {
+    return vec2f(vec2i(given.args.xy) + first + 1) / vec2f(textureDimensions(source));
 }
 
 // All ones in the bytes of a word from `first` on. The shift is in halves, since one by 32 is undefined.
@@ -15,28 +16,36 @@ fn bytes_from(first: i32) -> u32 {
     return (0xFFFFFFFFu << half) << half;
 }
 
-// src/blitter/routes/compute.rs has the same size.
-@compute @workgroup_size(16, 8)
-fn cs_store(@builtin(global_invocation_id) id: vec3u) {
-    let start = given.rows.x + id.y * given.rows.y;
-    // How far the row starts into a word, and which of its bytes this word would start with.
-    let lead = start & 3u;
-    let first = i32(id.x * 4u) - i32(lead);
-    let mask = bytes_from(-first) & ~bytes_from(i32(given.rows.z) - first);
-    if id.y >= given.args.w || mask == 0u {
+// `run` is four words of a row from `first` on, and `before` is the word before them.
+fn store_run(first: u32, row: u32, before: u32, run: vec4u) {
+    let address = given.rows.x + row * given.rows.y;
+    let index = (address >> 2u) + first;
+    // A row that starts inside a word of the buffer moves up by as many bytes.
+    let lead = address & 3u;
+    let values = (run << vec4u(lead * 8u)) | ((vec4u(before, run.xyz) >> vec4u(31u - lead * 8u)) >> vec4u(1u));
+    // Where the row starts and ends, in bytes from `index`.
+    let start = i32(lead) - i32(first * 4u);
+    let end = select(0, start + i32(given.rows.z), row < given.args.w);
+    if start <= 0 && end >= 16 {
+        atomicStore(&words[index], values.x);
+        atomicStore(&words[index + 1u], values.y);
+        atomicStore(&words[index + 2u], values.z);
+        atomicStore(&words[index + 3u], values.w);
         return;
     }
-    let at = vec2i(id.xy);
-    var value = row_word(at.x, at.y);
-    if lead != 0u {
-        value = (value << (lead * 8u)) | (row_word(at.x - 1, at.y) >> (32u - lead * 8u));
+    // At a row's ends, a word's other bytes are padding, which stays, or belong to another row.
+    for (var word = 0; word * 4 < min(end, 16); word++) {
+        let mask = bytes_from(start - word * 4) & ~bytes_from(end - word * 4);
+        atomicAnd(&words[index + u32(word)], ~mask);
+        atomicOr(&words[index + u32(word)], values[word] & mask);
     }
-    let index = (start >> 2u) + id.x;
-    if mask == 0xFFFFFFFFu {
-        atomicStore(&words[index], value);
-    } else {
-        // The other bytes are padding, which stays, or belong to another row's invocation.
-        atomicAnd(&words[index], ~mask);
-        atomicOr(&words[index], value & mask);
-    }
+}
+
+// src/blitter/routes/compute.rs has the same size.
+@compute @workgroup_size(16, 4)
+fn cs_store(@builtin(global_invocation_id) id: vec3u) {
+    let first = id.xy * vec2u(4u, 2u);
+    let block = block_at(vec2i(first));
+    store_run(first.x, first.y, block[0].x, vec4u(block[1].x, block[2].x, block[3].x, block[4].x));
+    store_run(first.x, first.y + 1u, block[0].y, vec4u(block[1].y, block[2].y, block[3].y, block[4].y));
 }

@@ -1,11 +1,14 @@
 
-@group(0) @binding(0) var stencil: texture_2d<u32>;
+@group(0) @binding(0) var source: texture_2d<u32>;
 
-fn byte(x: i32, y: i32) -> u32 {
-    return textureLoad(stencil, texel_at(x, y), 0i).r;
+// One word of a row, and the same of the next.
+fn column(word: i32, row: i32) -> vec2u {
+    let left = textureGather(0, source, nearest, between(vec2i(word * 4, row)));
+    let right = textureGather(0, source, nearest, between(vec2i(word * 4 + 2, row)));
+    return left.wx | (left.zy << vec2u(8u)) | (right.wx << vec2u(16u)) | (right.zy << vec2u(24u));
 }
 
-fn row_word(index: i32, y: i32) -> u32 {
-    let x = index * 4;
-    return byte(x, y) | (byte(x + 1, y) << 8u) | (byte(x + 2, y) << 16u) | (byte(x + 3, y) << 24u);
+// The words of two rows, from the one before `at` on.
+fn block_at(at: vec2i) -> array<vec2u, 5> {
+    return array(column(at.x - 1, at.y), column(at.x, at.y), column(at.x + 1, at.y), column(at.x + 2, at.y), column(at.x + 3, at.y));
 }

@@ -1,4 +1,4 @@
-//! Reads an aspect by fetching it in a compute shader, which writes the rows to a storage buffer.
+//! Reads an aspect by gathering it in a compute shader, which writes the rows to a storage buffer.
 
 use super::sample;
 use crate::blitter::error::Result;
@@ -10,7 +10,7 @@ use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, shaders};
 
 /// The words and rows that a workgroup of `store.wgsl` writes.
-const WORKGROUP: [u32; 2] = [16, 8];
+const WORKGROUP: [u32; 2] = [64, 8];
 
 pub fn read(
     recorder: &mut Recorder,

@@ -39,6 +39,11 @@ fn restoring(
     let [sources, destinations] = [copy.source, copy.destination]
         .map(|region| Region { aspect: Aspect::All, ..region }.split(tile));
     for ((_, source), (_, destination)) in sources.zip(destinations) {
+        // A snapshot has no stencil to keep.
+        if to == saved.texture {
+            blit(recorder, &TextureCopy { source, destination }, from, to)?;
+            continue;
+        }
         snapshot::take(recorder, blit, to, &destination, slot)?;
         blit(recorder, &TextureCopy { source, destination }, from, to)?;
         draw::blit_in(recorder, saved, to, &destination, glow::STENCIL_BUFFER_BIT);

@@ -16,17 +16,18 @@ pub struct Part {
 pub const PARTS: [Part; 4] = [
     Part { corner: [3, 9], size: [21, 3], scratch_side: None },
     Part { corner: [2, 13], size: [23, 1], scratch_side: None },
-    Part { corner: [33, 9], size: [1, 6], scratch_side: None },
-    Part { corner: [27, 8], size: [5, 7], scratch_side: Some(5) },
+    Part { corner: [32, 9], size: [1, 6], scratch_side: None },
+    Part { corner: [26, 8], size: [5, 7], scratch_side: Some(5) },
 ];
 
 impl Part {
     /// All of a small image, for a route that is wrong for less.
     pub const WHOLE: Self = Self { corner: [0, 0], size: SMALL, scratch_side: Some(14) };
 
-    /// Where a texture copy takes it from: not the same place, if there is another.
+    /// Where a texture copy takes it from: the opposite side of the image, and a little higher.
     pub fn source(self) -> Self {
-        Self { corner: self.corner.map(|at| at.saturating_sub(1)), ..self }
+        let [x, y] = self.corner;
+        Self { corner: [SMALL[0] - self.size[0] - x, y.saturating_sub(1)], ..self }
     }
 
     /// Copies `from` in one small image to this part of another. A texel has `texel` bytes.

@@ -72,3 +72,16 @@ pub fn mixed(size @ [width, ..]: [u32; 3], seed: u32) -> Vec<u8> {
     }
     bytes
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::parts::{PARTS, SMALL};
+
+    #[test]
+    fn no_part_holds_what_the_corner_of_its_image_does() {
+        for part in PARTS.into_iter().flat_map(|part| [part, part.source()]) {
+            let [x, y] = part.corner;
+            assert!(!(y * SMALL[0] + x).is_multiple_of(super::PERIOD), "{part:?}");
+        }
+    }
+}

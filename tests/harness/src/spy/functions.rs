@@ -221,7 +221,7 @@ replace! {
     glShaderSource(shader: u32, count: i32, sources: *const *const c_char, lengths: *const i32) = |next| match with(|spy| spy.rejects_shaders) {
         true => next(shader, 1, &c"#version 300 es\nnot a shader".as_ptr(), std::ptr::null()),
         false if garbles(Garbling::DiscardStillWrites) || garbles(Garbling::StoresWholeWords) => {
-            let [from, to] = if garbles(Garbling::StoresWholeWords) { ["== 4294967295u", "!= 0u"] } else { ["discard;", ""] };
+            let [from, to] = if garbles(Garbling::StoresWholeWords) { ["~(mask)", "0u"] } else { ["discard;", ""] };
             let source = unsafe { std::slice::from_raw_parts((*sources).cast(), (*lengths).try_into().unwrap()) };
             let source = CString::new(String::from_utf8_lossy(source).replace(from, to)).unwrap();
             next(shader, 1, &source.as_ptr(), std::ptr::null())
