@@ -41,7 +41,11 @@ impl Adapter {
         let driver = unsafe { Driver::probe(gl, platform) }?;
         let driver = if portable { driver.portable() } else { driver };
         let (own, limits) = (&driver.limits, limits(&driver));
-        let mut language = vec!["packed_4x8_integer_dot_product", "pointer_composite_access"];
+        let mut language = vec![
+            "packed_4x8_integer_dot_product",
+            "pointer_composite_access",
+            "unrestricted_pointer_parameters",
+        ];
         if limits.max_storage_textures_per_shader_stage > 0 {
             language.push("readonly_and_readwrite_storage_textures");
         }

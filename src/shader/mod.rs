@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 mod counting;
+mod declare;
 pub mod translate;
 mod walk;
 pub mod wgsl;

@@ -61,6 +61,7 @@ pub fn parts(statement: &mut Statement) -> Parts<'_> {
             let compare = if let AtomicFunction::Exchange { compare } = fun { compare.as_mut() } else { None };
             ([pointer, value].into_iter().chain(compare).collect(), result.as_mut(), vec![])
         }
+        WorkGroupUniformLoad { pointer, result } => (vec![pointer], Some(result), vec![]),
         Emit(_) | Break | Continue | Kill | ControlBarrier(_) | MemoryBarrier(_) => return Parts::default(),
         statements_not_in_render_stages!() => return Parts::default(),
     };
@@ -210,8 +211,9 @@ pub fn global(expression: &Expression) -> Option<Handle<GlobalVariable>> {
     if let Expression::GlobalVariable(global) = *expression { Some(global) } else { None }
 }
 
-/// Puts each function before its callers, as naga requires, and drops those that nothing calls.
-pub fn sort_functions(module: &mut Module) {
+/// Puts each function before its callers, as naga requires. It drops those that neither an entry point
+/// nor one of `kept` calls.
+pub fn sort_functions(module: &mut Module, kept: Vec<Handle<Function>>) {
     fn callees(function: &mut Function) -> Vec<Handle<Function>> {
         let mut callees = Vec::new();
         statements(&mut function.body, &mut |statement| {
@@ -225,11 +227,11 @@ pub fn sort_functions(module: &mut Module) {
     let mut moved = vec![None; old.len()];
     // Depth first, without recursion. A function is met twice: before its callees and after them.
     let roots = module.entry_points.iter_mut().flat_map(|entry| callees(&mut entry.function));
-    let mut stack: Vec<_> = roots.map(|root| (root, false)).collect();
+    let mut stack: Vec<_> = roots.chain(kept).map(|root| (root, false)).collect();
     while let Some((handle, is_ready)) = stack.pop() {
         if is_ready {
             let function = std::mem::take(&mut old[handle]);
-            moved[handle.index()] = Some(module.functions.append(function, naga::Span::UNDEFINED));
+            moved[handle.index()] = Some(module.functions.append(function, old.get_span(handle)));
         } else if moved[handle.index()].is_none() {
             stack.push((handle, true));
             stack.extend(callees(&mut old[handle]).into_iter().map(|callee| (callee, false)));
@@ -261,7 +263,7 @@ pub(super) use not_in_render_stages;
 /// The same for statements.
 #[rustfmt::skip]
 macro_rules! statements_not_in_render_stages { () => {
-    Statement::ImageAtomic { .. } | Statement::WorkGroupUniformLoad { .. } | Statement::RayQuery { .. }
+    Statement::ImageAtomic { .. } | Statement::RayQuery { .. }
     | Statement::RayPipelineFunction(_) | Statement::HitObject { .. } | Statement::DebugPrintf { .. }
     | Statement::SubgroupBallot { .. } | Statement::SubgroupGather { .. }
     | Statement::SubgroupCollectiveOperation { .. } | Statement::SubgroupBallotFindBit { .. }

@@ -7,8 +7,9 @@ use std::convert::Infallible;
 
 use naga::{AddressSpace, Arena, Block, Expression, Module, Range, Span, Statement, TypeInner};
 
-use super::builder::{Builder, array_of, each_function};
+use super::builder::{Builder, each_function};
 use super::walk::{self, Value};
+use crate::shader::declare::array_of;
 
 /// It leaves expressions out of order, which `rewrite` puts right.
 pub fn wrap_structs(module: &mut Module) {

@@ -43,7 +43,7 @@ pub fn all(
         module.functions[helper] = function(module, helper_rules, old)?;
     }
     if module.functions.len() > count {
-        walk::sort_functions(module);
+        walk::sort_functions(module, Vec::new());
     }
     Ok(())
 }

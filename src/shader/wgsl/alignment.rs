@@ -11,7 +11,7 @@ use super::WgslError;
 /// The `@align` and the `@size` of each member, by the names of its struct and itself.
 type Attributes<'a, T> = HashMap<(&'a str, &'a str, &'a str), T>;
 
-/// `parse` is called only for an attribute that is not a plain number.
+/// `parse` parses the source with more text after it. It is called only for an attribute that is not a plain number.
 pub fn repair(
     module: &mut Module,
     source: &str,
@@ -22,7 +22,7 @@ pub fn repair(
     if !attributes.keys().any(|(.., attribute)| *attribute == "align") {
         return Ok(());
     }
-    let attributes = evaluate(source, attributes, parse)?;
+    let attributes = evaluate(attributes, parse)?;
     let too_large = || WgslError::Invalid("a type is too large once it is aligned".into());
     let mut natural = naga::proc::Layouter::default();
     natural.update(module.to_ctx()).map_err(|_| too_large())?;
@@ -69,7 +69,7 @@ pub fn repair(
 
 /// The text of each attribute's argument. The source has parsed, and `tokens` are slices of it.
 fn find<'a>(source: &'a str, tokens: &[&'a str]) -> Attributes<'a, &'a str> {
-    let offset = |token: &str| token.as_ptr().addr() - source.as_ptr().addr();
+    let offset = |token| super::scan::offset(source, token);
     let (mut attributes, mut name, mut rest) = (Attributes::new(), "", tokens);
     while let [_, others @ ..] = rest {
         if let ["struct", struct_name, ..] = rest {
@@ -93,7 +93,6 @@ fn find<'a>(source: &'a str, tokens: &[&'a str]) -> Attributes<'a, &'a str> {
 
 /// naga evaluates each argument that is an expression, as a constant after the source.
 fn evaluate<'a>(
-    source: &str,
     attributes: Attributes<'a, &str>,
     parse: impl FnOnce(&str) -> Result<Module, WgslError>,
 ) -> Result<Attributes<'a, u32>, WgslError> {
@@ -109,7 +108,7 @@ fn evaluate<'a>(
         }
     }
     if !pending.is_empty() {
-        let module = parse(&[source, &constants].concat())?;
+        let module = parse(&constants)?;
         for (_, constant) in module.constants.iter() {
             if let Some(key) = constant.name.as_ref().and_then(|name| pending.get(name))
                 && let Expression::Literal(Literal::U32(value)) =

@@ -7,7 +7,7 @@ use naga::{
     Expression, Function, ImageDimension, Literal, Module, SampleLevel, Statement, TypeInner,
 };
 
-use super::WgslError;
+use super::{WgslError, invalid};
 use crate::shader::walk::{self, Jump, Value};
 
 pub fn check(module: &Module, info: &ModuleInfo, source: &str) -> Result<(), WgslError> {
@@ -22,9 +22,7 @@ pub fn check(module: &Module, info: &ModuleInfo, source: &str) -> Result<(), Wgs
                 ))
             });
         if let Some((value, rule)) = broken {
-            let line = function.expressions.get_span(value).location(source).line_number;
-            let text = source.lines().nth(line as usize - 1).unwrap_or_default();
-            return Err(WgslError::Invalid(format!("error: {rule}\n{line} | {text}\n")));
+            return Err(invalid(source, function.expressions.get_span(value), rule));
         }
     }
     Ok(())

@@ -6,10 +6,11 @@ mod chains;
 pub(crate) mod dependence;
 mod extents;
 mod final_loop;
-mod handles;
+
 pub(crate) mod inlined;
 pub(crate) mod interface;
 mod missed_rules;
+mod parameters;
 mod scan;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -44,6 +45,13 @@ pub enum WgslError {
 
 fn within(measure: &'static str, count: usize, limit: usize) -> Result<(), WgslError> {
     if count <= limit { Ok(()) } else { Err(WgslError::TooComplex { measure, limit }) }
+}
+
+/// A broken rule, with the line that `span` starts in.
+fn invalid(source: &str, span: naga::Span, rule: &str) -> WgslError {
+    let line = span.location(source).line_number;
+    let text = source.lines().nth(line as usize - 1).unwrap_or_default();
+    WgslError::Invalid(format!("error: {rule}\n{line} | {text}\n"))
 }
 
 /// Valid WGSL. It is cheap to clone, needs no GL, and equals any module with the same source.
@@ -104,29 +112,22 @@ fn parse(
     capabilities: Capabilities,
 ) -> Result<(naga::Module, ModuleInfo), WgslError> {
     use naga::front::wgsl::{Frontend, Options};
-    let parse = |source: &str| {
+    let known = parameters::without_requirement(source, tokens);
+    let parse = |appendix: &str| {
         let mut frontend = Frontend::new_with_options(Options { capabilities, ..Options::new() });
-        frontend.parse(source).map_err(|error| WgslError::Invalid(error.emit_to_string(source)))
+        let outcome = frontend.parse(&[known.as_deref().unwrap_or(source), appendix].concat());
+        outcome
+            .map_err(|error| WgslError::Invalid(error.emit_to_string(&[source, appendix].concat())))
     };
-    let validate = |ir: &naga::Module| {
-        let outcome = Validator::new(ValidationFlags::all(), capabilities).validate(ir);
-        let info = outcome.map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
-        missed_rules::check(ir, &info, source).map(|()| info)
-    };
-    let mut ir = parse(source)?;
+    let mut ir = parse("")?;
     // These come before validation, which would refuse valid WGSL or take too long without them.
     final_loop::complete(&mut ir);
     extents::check(&ir)?;
     alignment::repair(&mut ir, source, tokens, parse)?;
-    if handles::are_passed(&ir) {
-        // `specialise` drops the functions that nothing calls, so validate them first. naga would
-        // wrongly refuse a store to a texture parameter.
-        if !handles::are_storage_textures_passed(&ir) {
-            validate(&ir)?;
-        }
-        handles::specialise(&mut ir)?;
-    }
-    let info = validate(&ir)?;
+    parameters::specialise(&mut ir, source)?;
+    let outcome = Validator::new(ValidationFlags::all(), capabilities).validate(&ir);
+    let info = outcome.map_err(|error| WgslError::Invalid(error.emit_to_string(source)))?;
+    missed_rules::check(&ir, &info, source)?;
     // This needs the type of each expression.
     inlined::check(&ir, &info, Compilers::empty())?;
     Ok((ir, info))

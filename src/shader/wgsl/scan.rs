@@ -28,6 +28,11 @@ pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     Ok((tokens, depth + jumps > 24 || declarations > 128))
 }
 
+/// Where one of the tokens of `source` starts in it.
+pub fn offset(source: &str, token: &str) -> usize {
+    token.as_ptr().addr() - source.as_ptr().addr()
+}
+
 fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric()
         || character == '_'

@@ -209,7 +209,6 @@ fn nagas_front_end_still_refuses_some_valid_wgsl() {
         "const a = bitcast<f32>(1u);",
         "const a = pack4x8unorm(vec4f(1));",
         "fn f() { @diagnostic(off, derivative_uniformity) {} }",
-        "fn f(p: ptr<storage, f32>) {}",
         "fn f(a: u32) -> u32 { let by = 32u; return a << by; }",
     ] {
         let outcome = ShaderModule::new(source, Features::empty());

@@ -1,28 +1,10 @@
 //! What shaders write to buffers and textures, read back by GL.
 
-use harness::pipeline::{Rig, each_device};
+use harness::pipeline::each_device;
 use stencilblit::glow::{self, HasContext, PixelPackData};
 use stencilblit::pipeline::Stage;
 
-use super::{on_es31, pixels};
-
-const UNTOUCHED: u32 = 0xAAAA_AAAA;
-
-/// The words of a storage buffer of `count`, of which the first `bound` are bound, after a draw.
-fn written(
-    rig: &mut Rig<'_>,
-    wgsl: [&str; 2],
-    side: i32,
-    [bound, count]: [usize; 2],
-) -> Option<Vec<u32>> {
-    let pipeline = on_es31(rig, wgsl[0], &format!("{} return vec4u(1);", wgsl[1]))?;
-    let buffer = harness::buffer(rig.gl, bytemuck::cast_slice(&vec![UNTOUCHED; count]));
-    let (slot, size) = (pipeline.slots()[0].index, harness::int(4 * bound));
-    unsafe { rig.gl.bind_buffer_range(glow::SHADER_STORAGE_BUFFER, slot, Some(buffer), 0, size) };
-    pixels(rig, &pipeline, side);
-    unsafe { rig.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
-    Some(bytemuck::pod_collect_to_vec(&harness::read_buffer(rig.gl, buffer, 4 * count)))
-}
+use super::{UNTOUCHED, on_es31, pixels, written};
 
 #[test]
 fn stores_land_at_wgsls_offsets_and_leave_the_padding() {

@@ -7,13 +7,14 @@ mod language;
 mod loops;
 mod memory;
 mod naga_faults;
+mod pointers;
 mod queries;
 mod sampling;
 mod vendors;
 
 use harness::pipeline::canvas::Canvas;
 use harness::pipeline::{Rig, covering, words_target};
-use stencilblit::glow;
+use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{RenderPipeline, Stage};
 
 const U: [u32; 4] = [0, 1, 7, u32::MAX];
@@ -55,4 +56,22 @@ fn run_over(
 fn run(rig: &mut Rig<'_>, declarations: &str, body: &str) -> ([u32; 4], String) {
     let (words, glsl) = run_over(rig, 1, declarations, body);
     (words[0], glsl)
+}
+
+const UNTOUCHED: u32 = 0xAAAA_AAAA;
+
+/// The words of a storage buffer of `count`, of which the first `bound` are bound, after a draw.
+fn written(
+    rig: &mut Rig<'_>,
+    wgsl: [&str; 2],
+    side: i32,
+    [bound, count]: [usize; 2],
+) -> Option<Vec<u32>> {
+    let pipeline = on_es31(rig, wgsl[0], &format!("{} return vec4u(1);", wgsl[1]))?;
+    let buffer = harness::buffer(rig.gl, bytemuck::cast_slice(&vec![UNTOUCHED; count]));
+    let (slot, size) = (pipeline.slots()[0].index, harness::int(4 * bound));
+    unsafe { rig.gl.bind_buffer_range(glow::SHADER_STORAGE_BUFFER, slot, Some(buffer), 0, size) };
+    pixels(rig, &pipeline, side);
+    unsafe { rig.gl.memory_barrier(glow::ALL_BARRIER_BITS) };
+    Some(bytemuck::pod_collect_to_vec(&harness::read_buffer(rig.gl, buffer, 4 * count)))
 }

@@ -63,8 +63,9 @@ fn each_repair_is_still_needed() {
         ("discard", 310, "", "if n == 0 { discard; } let d = dpdx(at.x);", "discard; } float d = dFdx"),
         ("bounds", 310, "", "let x = at[n];", "float x = at[_e"),
         ("bounds, for buffers", 310, "@group(0) @binding(0) var<storage> all: array<f32>;", "let x = all[n];", "float x = _group_0_binding_0_fs[_e"),
-        ("handles", 310, line, "f(t);", "sampler1D p"),
-        ("handles, for stores", 310, "fn f(t: texture_storage_2d<r32uint, write>) { textureStore(t, vec2(0), vec4(0)); }", "", "ExpectedGlobalVariable"),
+        ("parameters", 310, line, "f(t);", "sampler1D p"),
+        ("parameters, for stores", 310, "fn f(t: texture_storage_2d<r32uint, write>) { textureStore(t, vec2(0), vec4(0)); }", "", "ExpectedGlobalVariable"),
+        ("parameters, for pointers", 310, "fn f(p: ptr<uniform, f32>) {}", "", "InvalidArgumentPointerSpace"),
         ("literals", 310, "", "var x = 3.4028234e38f;", "3.4028235e38"),
         ("buffers", 310, spaced, "let x = s.b;", "{ float a; float b; }"),
         ("textures, for depth", 310, TEXTURES, "let x = textureLoad(depths, vec2(0), 0, 0);", "not supported"),
@@ -85,6 +86,8 @@ fn each_repair_is_still_needed() {
         let answer = glsl(glsl::Version::new_gles(version), declarations, body);
         assert!(answer.contains(fault), "{repair}: {answer}");
     }
+    let requirement = naga::front::wgsl::parse_str("requires unrestricted_pointer_parameters;");
+    assert!(requirement.is_err(), "without_requirement");
     let masks = "@fragment fn fs(@builtin(sample_mask) mask: u32) -> @builtin(sample_mask) u32 { return mask; }";
     let answer = write(glsl::Version::new_gles(320), masks);
     assert!(answer.contains("= gl_SampleMaskIn;"), "convert_sample_variables: {answer}");

@@ -8,12 +8,13 @@ use naga::{
     Module, Sampling, Scalar, Span, Statement, SwizzleComponent, Type, TypeInner, VectorSize,
 };
 
-use super::builder::{self, add_type};
+use super::builder;
 use super::rules::hidden::{Hidden, Query};
 use super::rules::{Rules, literals};
 use super::walk::{self, Value};
 use super::{Driver, ProgramKey, Unsupported, untranslatable};
 use crate::gl::extensions::BLEND_FUNC_EXTENDED;
+use crate::shader::declare::add_type;
 use crate::shader::wgsl::interface;
 use wrapper::{Wrapper, is_position};
 

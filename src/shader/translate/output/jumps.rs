@@ -2,9 +2,10 @@
 
 use naga::{Block, Expression, Scalar, Span, Statement};
 
-use super::builder::{Builder, add_type};
+use super::builder::Builder;
 use super::walk::{self, Jump, Value};
 use crate::gl::{IS_WEBGL, Limit};
+use crate::shader::declare::add_type;
 
 /// Each guard nests all that follows it one level deeper, and naga recurses for each level.
 pub const DEPTH: Limit =

@@ -17,11 +17,12 @@ use naga::{
     Statement, StructMember, Type, TypeInner, UniqueArena, VectorSize,
 };
 
-use super::builder::{Builder, add_type, array_type};
+use super::builder::Builder;
 use super::matrix_arrays;
 use super::nesting::{WEBGL_STRUCTS, struct_depths};
 use super::walk::{self, Value};
 use crate::gl::{Faults, IS_WEBGL};
+use crate::shader::declare::{add_type, array_type};
 
 /// The least alignment of an array, a matrix or a struct in each of GL's layouts.
 const STD140: u32 = 16;

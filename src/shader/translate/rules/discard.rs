@@ -6,8 +6,9 @@ use naga::{
     AddressSpace, Arena, Block, Expression, GlobalVariable, Handle, Module, Scalar, Statement,
 };
 
-use super::builder::{Builder, add_global, add_type};
+use super::builder::Builder;
 use super::walk::{self, Value};
+use crate::shader::declare::{add_global, add_type};
 
 /// The flag.
 pub struct Demotion(Handle<GlobalVariable>);

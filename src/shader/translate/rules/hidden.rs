@@ -5,8 +5,9 @@ use naga::{
     AddressSpace, GlobalVariable, Handle, ResourceBinding, Scalar, StructMember, TypeInner,
 };
 
-use super::builder::{Builder, add_global, add_type};
+use super::builder::Builder;
 use super::walk::Value;
+use crate::shader::declare::{add_global, add_type};
 use crate::webgpu::TextureViewDimension;
 
 /// One member of the struct. `R` names a resource: by its variable's binding during translation, and

@@ -6,8 +6,8 @@ use naga::{
     TypeInner,
 };
 
-use super::builder::{add_global, add_type};
 use super::walk;
+use crate::shader::declare::{add_global, add_type};
 
 /// The group of the variables made here. No valid shader uses it.
 const GROUP: u32 = u32::MAX;
