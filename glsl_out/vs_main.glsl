@@ -3,6 +3,11 @@
 precision highp float;
 precision highp int;
 
+const uint UNORM = 1u;
+const uint SNORM = 2u;
+const uint SRGB = 4u;
+const uint BGRA = 8u;
+
 
 void main() {
     uint index = uint(gl_VertexID);

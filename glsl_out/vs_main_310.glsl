@@ -3,18 +3,11 @@
 precision highp float;
 precision highp int;
 
+const uint UNORM = 1u;
+const uint SNORM = 2u;
+const uint SRGB = 4u;
+const uint BGRA = 8u;
 const bool IS_STAGED = false;
-const uint TILE = 64u;
-const uint GROUP = 4u;
-const uint FLIP = 8u;
-const uint ALIKE = 9u;
-const uint NOWHERE = 0u;
-const uint EVERYWHERE = 1u;
-const uint WHERE_SET = 2u;
-const uint WHERE_CLEAR = 3u;
-const uint WHERE_UNLIKE_TOP = 4u;
-const uint STRIP = 16u;
-const uint ROWS_AT_ONCE = 16u;
 
 
 void main() {

@@ -1,6 +1,9 @@
 //! Runs copies: the checks, the route, and the cleaning up.
 
+use std::sync::Arc;
+
 use super::choice::{Choice, Scale};
+use super::color::{self, Plan, Via};
 use super::error::Result;
 use super::select::{Selector, estimate};
 use super::{Capabilities, DescribedCopy, Error, routes};
@@ -36,6 +39,9 @@ impl Batch<'_, '_> {
         texture: Texture,
         source: Source<'_>,
     ) -> Result<(), Error> {
+        if let Some(plan) = self.color_plan(copy.into(), source.into())? {
+            return color::write(self.recorder, &plan, &copy.0, texture, source);
+        }
         let choice = self.choice(copy.into(), &copy.0.region)?;
         let (route, write) = match estimate::cheaper_planes(choice, &copy.0, source) {
             Some(planes) => (planes, routes::write::<true>(planes)),
@@ -56,8 +62,13 @@ impl Batch<'_, '_> {
         texture: Texture,
         sink: Sink<'_>,
     ) -> Result<(), Error> {
+        if let Some(plan) = self.color_plan(copy.into(), sink.as_source().into())? {
+            return color::read(self.recorder, &plan, &copy.0, texture, sink);
+        }
         let Choice { route, snapshot, .. } = self.choice(copy.into(), &copy.0.region)?;
-        let read = (routes::read(route), routes::copy(snapshot));
+        let read = |recorder: &mut Recorder, copy: &_, texture, sink: &mut Sink| {
+            routes::read(route)(recorder, copy, texture, sink, routes::copy(snapshot))
+        };
         self.recorder
             .group(route.name(), |recorder| run::read(recorder, read, &copy.0, texture, sink))
     }
@@ -72,6 +83,9 @@ impl Batch<'_, '_> {
         source: Texture,
         destination: Texture,
     ) -> Result<(), Error> {
+        if let Some(plan) = self.color_plan(copy.into(), Via::Scratch)? {
+            return color::copy(self.recorder, &plan, copy, [source, destination]);
+        }
         let Choice { route, .. } = self.choice(copy.into(), &copy.source)?;
         self.recorder.group(route.name(), |recorder| {
             run::copy(recorder, routes::copy(route), copy, [source, destination])
@@ -79,40 +93,81 @@ impl Batch<'_, '_> {
     }
 
     /// A copy of every aspect for a device, whose caller vouches for both textures. Once its route is
-    /// known it asks GL nothing, so it leaves both showing every mip.
+    /// known it asks GL nothing, so it leaves both showing every mip. The destination of a compressed
+    /// source may also hold what that [decodes](crate::ColorFormat::decoded) to.
     #[cfg(feature = "pipeline")]
     pub(crate) fn copy_trusted(
         &mut self,
-        ends: [crate::webgpu::TexelCopyTexture; 2],
+        mut ends: [crate::webgpu::TexelCopyTexture; 2],
         size: [u32; 3],
     ) -> Result {
-        let [source, destination] = ends.map(|end| end.texture.region(end.mip, end.origin, size));
-        let (copy, [from, to]) = (TextureCopy { source, destination }, ends.map(|end| end.texture));
-        let route = match source.texture.format.color() {
-            Some(_) => routes::color_copy::route(&self.recorder.context.driver, &copy)?,
-            // A check draws, which the host's occlusion query would count.
-            None if self.is_unsettled(&copy) && self.recorder.is_counting_samples() => {
-                routes::copy(self.router.capabilities.supports(&copy)?)
+        let [from, to] = ends.map(|end| end.texture);
+        let via = match [from, to].map(|texture| texture.descriptor.format.color()) {
+            [Some(from), Some(to)] if from.is_compressed() && !to.is_compressed() => {
+                ends[0].texture.descriptor.format = from.decoded().into();
+                Via::Decoder
             }
-            None => routes::copy(self.choice((&copy).into(), &source)?.route),
+            _ => Via::Scratch,
         };
+        let [source, destination] = ends.map(|end| end.texture.region(end.mip, end.origin, size));
         if source.is_empty() {
             return Ok(());
         }
-        let outcome = run::with_cleanup(self.recorder, |recorder| {
-            [from, to]
-                .iter()
-                .try_for_each(|texture| crate::gl::record::window::open(recorder, texture))?;
-            route(recorder, &copy, from.raw, to.raw)
-        });
-        outcome.map_err(|error| error.kind)
+        let copy = TextureCopy { source, destination };
+        let run = |recorder: &mut Recorder, route: &dyn Fn(&mut Recorder) -> Result| {
+            let outcome = run::with_cleanup(recorder, |recorder| {
+                [from, to]
+                    .iter()
+                    .try_for_each(|it| crate::gl::record::window::open(recorder, it))?;
+                route(recorder)
+            });
+            outcome.map_err(|error| error.kind)
+        };
+        // A check would add to the host's occlusion query, and can make ANGLE wait for its result for ever.
+        let is_unchecked = self.must_wait_for_check(&copy, via);
+        let capabilities = &self.router.capabilities;
+        if let Some(job) = capabilities.color_job((&copy).into(), via)? {
+            let plan = match is_unchecked {
+                true => capabilities.color.expected(job)?,
+                false => capabilities.color.settle(self.recorder, job)?,
+            };
+            return run(self.recorder, &|recorder| plan.copy(recorder, &copy, from.raw, to.raw));
+        }
+        let route = match is_unchecked {
+            true => capabilities.supports(&copy)?,
+            false => self.choice((&copy).into(), &source)?.route,
+        };
+        run(self.recorder, &|recorder| routes::copy(route)(recorder, &copy, from.raw, to.raw))
+    }
+
+    /// Whether [`copy_trusted`](Self::copy_trusted) has a checked route for a copy of colour.
+    #[cfg(feature = "pipeline")]
+    pub(crate) fn has_route(&mut self, copy: &TextureCopy) -> bool {
+        !self.must_wait_for_check(copy, Via::Scratch)
+            && self.color_plan(copy.into(), Via::Scratch).is_ok()
+    }
+
+    /// The plan of `copy` if it is of colour, which is settled now if this is the first of its kind.
+    fn color_plan(&mut self, copy: DescribedCopy, via: Via) -> Result<Option<Arc<Plan>>> {
+        let capabilities = &self.router.capabilities;
+        capabilities
+            .color_job(copy, via)?
+            .map(|job| capabilities.color.settle(self.recorder, job))
+            .transpose()
     }
 
     #[cfg(feature = "pipeline")]
-    fn is_unsettled(&self, copy: &TextureCopy) -> bool {
-        let standing =
-            super::job::Job::of(copy).ok().and_then(|job| self.router.capabilities.jobs.get(&job));
-        standing.is_some_and(|it| it.verdict(Scale::of(&copy.source)).is_none())
+    fn must_wait_for_check(&self, copy: &TextureCopy, via: Via) -> bool {
+        let capabilities = &self.router.capabilities;
+        let is_settled = match color::Job::of(copy.into(), via) {
+            Some(job) => capabilities.color.is_settled(job),
+            None => {
+                let standing =
+                    super::job::Job::of(copy).ok().and_then(|job| capabilities.jobs.get(&job));
+                standing.is_none_or(|it| it.verdict(Scale::of(&copy.source)).is_some())
+            }
+        };
+        !is_settled && self.recorder.is_counting_samples()
     }
 
     /// The route of `copy`, which is settled now if this is the first copy of its kind.

@@ -1,20 +1,25 @@
 //! What one context can copy, as a plain value.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::choice::Standing;
+use super::color::{self, Planner, Via};
 use super::error::Unsupported;
 use super::job::{Job, Surface, storage_of};
+use super::options::Options;
 use super::route::{Operation, Route};
 use crate::gl::{Driver, Features};
 use crate::webgpu::copy::Region;
-use crate::{DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, WriteCopy};
+use crate::{
+    DepthStencilFormat, ReadCopy, Storage, Target, TextureCopy, TextureViewDimension, WriteCopy,
+};
 
 /// What a [`Blitter`](crate::Blitter) can do. Any thread may ask it.
 ///
 /// Until a kind of copy has had its check, the answer is the route that will be checked first. If
 /// the check changes that, it changes in every clone. [`Blitter::new`](crate::Blitter::new) leaves
-/// only multisampled copies and texture copies of one aspect unchecked, so its other answers are
+/// only colour, multisampled copies and texture copies of one aspect unchecked, so its other answers are
 /// final. A [`LazyBlitter`](crate::LazyBlitter) checks each kind at its first copy.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Capabilities {
@@ -25,9 +30,11 @@ pub struct Capabilities {
     /// Features that the host's textures may use, which hiding them from our routes does not alter.
     driver_features: Features,
     max_size: [u32; 3],
+    max_volume_side: u32,
     pub(super) max_samples: u32,
     /// Every job that a copy on this context can be.
     pub(super) jobs: HashMap<Job, Standing>,
+    pub(super) color: Planner,
 }
 
 /// Any of the three kinds of copy.
@@ -59,8 +66,8 @@ impl<'a> From<&'a TextureCopy> for DescribedCopy<'a> {
 
 impl Capabilities {
     /// With no job yet.
-    pub(super) fn new(driver: &Driver, features: Features, hidden: Features) -> Self {
-        let limits = driver.limits;
+    pub(super) fn new(driver: &Arc<Driver>, features: Features, options: &Options) -> Self {
+        let (limits, hidden) = (driver.limits, options.hidden_features);
         let side = limits.texture_size.value.max(limits.renderbuffer_size.value);
         Self {
             driver: format!("{} | {}", driver.renderer, driver.version_text),
@@ -69,8 +76,10 @@ impl Capabilities {
             features: features - hidden,
             driver_features: features,
             max_size: [side, side, limits.layers.value],
+            max_volume_side: limits.texture_3d_size.value,
             max_samples: limits.samples.value.max(1),
             jobs: HashMap::new(),
+            color: Planner::new(driver.clone(), features - hidden, options),
         }
     }
 
@@ -108,9 +117,31 @@ impl Capabilities {
 
     /// Whether the context can do `copy`, and by which route. Unless that route was forced, a
     /// stencil write from host bytes takes the bit planes instead when they are faster for its data.
+    /// For colour it names the route with a GL buffer.
     pub fn supports<'a>(&self, copy: impl Into<DescribedCopy<'a>>) -> Result<Route, Unsupported> {
-        let job = self.job_of(copy.into())?;
-        self.route_of(job).ok_or(job.no_route())
+        let copy = copy.into();
+        match self.color_job(copy, Via::Buffer)? {
+            Some(job) => self.color.expected(job).map(|plan| plan.route),
+            None => self.job_of(copy).and_then(|job| self.route_of(job).ok_or(job.no_route())),
+        }
+    }
+
+    /// As [`job_of`](Self::job_of), if `copy` is of colour.
+    pub(super) fn color_job(
+        &self,
+        copy: DescribedCopy,
+        via: Via,
+    ) -> Result<Option<color::Job>, Unsupported> {
+        let Some(job) = color::Job::of(copy, via) else { return Ok(None) };
+        match copy {
+            DescribedCopy::Write(WriteCopy(copy)) | DescribedCopy::Read(ReadCopy(copy)) => {
+                self.holds(&copy.region)
+            }
+            DescribedCopy::Texture(copy) => {
+                self.holds(&copy.source).and(self.holds(&copy.destination))
+            }
+        }
+        .map(|()| Some(job))
     }
 
     fn route_of(&self, job: Job) -> Option<Route> {
@@ -167,8 +198,10 @@ impl Capabilities {
 
     /// Whether the context can have the region's texture at all.
     fn holds(&self, region @ Region { texture, .. }: &Region) -> Result<(), Unsupported> {
-        if (0..3).any(|axis| texture.size[axis] > self.max_size[axis]) {
-            return Err(Unsupported::TextureSize { size: texture.size, limit: self.max_size });
+        let is_volume = texture.dimension == TextureViewDimension::D3;
+        let limit = if is_volume { [self.max_volume_side; 3] } else { self.max_size };
+        if (0..3).any(|axis| texture.size[axis] > limit[axis]) {
+            return Err(Unsupported::TextureSize { size: texture.size, limit });
         }
         if texture.samples > self.max_samples {
             return Err(Unsupported::SampleCount {

@@ -3,7 +3,7 @@
 use super::route::{Operation, Route};
 use crate::gl::record::Failure;
 use crate::gl::{Features, ProbeError, ShaderError};
-use crate::{InvalidCopy, Storage, Target, TextureFormat};
+use crate::{ColorFormat, InvalidCopy, Storage, Target, TextureFormat};
 
 /// Why a call failed, and whether it left the destination alone.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -63,6 +63,8 @@ pub enum ErrorKind {
     WrongTarget { target: Target },
     #[error("the texture has no {storage:?} image at layer {layer} of mip {mip}")]
     WrongStorage { storage: Storage, mip: u32, layer: u32 },
+    #[error("the texture has no {format} image at layer {layer} of mip {mip}")]
+    WrongFormat { format: ColorFormat, mip: u32, layer: u32 },
     #[error(transparent)]
     Shader(#[from] ShaderError),
     #[error("the driver cannot attach scratch images: framebuffer status {status:#x}")]
@@ -128,6 +130,10 @@ pub enum Unsupported {
     BufferRange { end: u64 },
     #[error("the route cannot copy {0:?}")]
     Format(TextureFormat),
+    #[error("textures of {format} need {needs}")]
+    MissingFormat { format: ColorFormat, needs: &'static str },
+    #[error("no route gives the right bytes for this copy of {0} on this driver")]
+    NoColorRoute(ColorFormat),
     #[error("this context copies multisampled textures only with all of their aspects")]
     MultisampledAspect,
     #[error("no route gives the right bytes for {operation:?} on {storage:?} on this driver")]

@@ -22,7 +22,7 @@ pub struct Options {
     pub time_routes: bool,
     /// Routes to try before the driver's own, in order. One that the context lacks, or that fails
     /// its check, is logged and passed over: [`Capabilities::route`](crate::Capabilities::route)
-    /// tells what was chosen.
+    /// tells what was chosen. A route of colour is tried for every format, whatever storage is beside it.
     pub forced_routes: Vec<(Route, Storage)>,
 }
 
@@ -51,10 +51,12 @@ impl Options {
         }
     }
 
-    /// Forces `route` for every storage format that it serves.
+    /// Forces `route` for every format that it serves.
     #[must_use]
     pub fn force(mut self, route: Route) -> Self {
-        self.forced_routes.extend(route.storages().iter().map(|&storage| (route, storage)));
+        let storages =
+            if Route::COLOR.contains(&route) { &Storage::ALL[..1] } else { route.storages() };
+        self.forced_routes.extend(storages.iter().map(|&storage| (route, storage)));
         self
     }
 }

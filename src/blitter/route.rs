@@ -14,7 +14,7 @@ pub enum Operation {
     WriteStencil,
     /// A buffer or host bytes to 16-bit depth.
     WriteDepth,
-    /// Texture to texture.
+    /// Texture to texture. Every route of colour counts as this too.
     CopyTexture,
 }
 
@@ -64,27 +64,34 @@ const EXACT_DEPTHS: &[Storage] = &[Storage::Depth16, Storage::Depth32F, Storage:
 const CORE: Features = Features::empty();
 
 macro_rules! routes {
-    ($($(#[$doc:meta])+ $name:ident: $operation:ident, $storages:expr, $needs:expr;)+) => {
+    ($($(#[$doc:meta])+ $name:ident: $operation:ident, $storages:expr, $needs:expr;)+
+     [$($(#[$color_doc:meta])+ $color:ident: $color_needs:expr;)+]) => {
         /// A way to do an [`Operation`].
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum Route {
             $($(#[$doc])+ $name,)+
+            $($(#[$color_doc])+ $color,)+
         }
 
         impl Route {
-            /// Every route.
+            /// Every route of depth and stencil.
             pub const ALL: [Self; [$(Self::$name),+].len()] = [$(Self::$name),+];
+
+            /// Every route of colour.
+            pub const COLOR: [Self; [$(Self::$color),+].len()] = [$(Self::$color),+];
 
             pub(crate) fn name(self) -> &'static str {
                 match self {
                     $(Self::$name => stringify!($name),)+
+                    $(Self::$color => stringify!($color),)+
                 }
             }
 
             fn entry(self) -> (Operation, &'static [Storage], Features) {
                 match self {
                     $(Self::$name => (Operation::$operation, $storages, $needs),)+
+                    $(Self::$color => (Operation::CopyTexture, &[], $color_needs),)+
                 }
             }
         }
@@ -135,6 +142,32 @@ routes! {
     /// [`RestoringBlit`](Self::RestoringBlit), with blits that start at the source's corner and are cut
     /// to size by the scissor. For rectangles on Direct3D.
     ScissoredBlit: CopyTexture, &Storage::ALL, CORE;
+
+    [
+        /// Uploads the texels or blocks as they are.
+        ColorUpload: CORE;
+        /// Draws each texel of a storage buffer.
+        ColorDraw: Features::FRAGMENT_STORAGE_BUFFERS;
+        /// Swaps red and blue in scratch, and uploads that. For BGRA.
+        ColorSwap: CORE;
+        /// `glReadPixels`, where the driver offers the format's own bytes.
+        ColorReadPixels: CORE;
+        /// Fetches the texels in a compute shader, which writes to a storage buffer.
+        ColorCompute: Features::COMPUTE;
+        /// Fetches the texels in a draw, which writes their bytes to an RGBA8 scratch, and reads that.
+        ColorPack: CORE;
+        /// Copies the texels or blocks bit for bit to a scratch of a plain format, and reads that.
+        ColorReinterpret: Features::COPY_IMAGE;
+        /// Fetches the texels for transform feedback. Only [`ColorRelay`](Self::ColorRelay) reads so.
+        ColorCapture: CORE;
+        /// `glBlitFramebuffer`, a layer at a time. A renderbuffer is also written and read so, by way of
+        /// a scratch texture.
+        ColorBlit: CORE;
+        /// `glCopyImageSubData`. On ES, the only route for multisampled textures.
+        ColorCopyImage: Features::COPY_IMAGE;
+        /// Reads one texture into a scratch buffer, and uploads that to the other.
+        ColorRelay: CORE;
+    ]
 }
 
 impl Route {
@@ -143,9 +176,13 @@ impl Route {
         self.entry().0
     }
 
-    /// The storage formats that it serves.
+    /// The storage formats that it serves. A route of colour has none.
     pub fn storages(self) -> &'static [Storage] {
         self.entry().1
+    }
+
+    pub(crate) fn requirement(self) -> Features {
+        self.entry().2
     }
 
     pub(crate) fn draws_planes(self) -> bool {

@@ -75,6 +75,9 @@ fn features(driver: &Driver) -> Features {
         (Features::RG11B10UFLOAT_RENDERABLE, has(COLOR_BUFFER_FLOAT)),
         (Features::CLIP_DISTANCES, is_desktop || driver.shader_extensions.contains(&CLIP_DISTANCE)),
         (Features::PRIMITIVE_INDEX, is_desktop || has_geometry),
+        (Features::TEXTURE_COMPRESSION_BC, [S3TC, S3TC_SRGB, RGTC, BPTC].into_iter().all(has)),
+        (Features::TEXTURE_COMPRESSION_ETC2, has(ETC2)),
+        (Features::TEXTURE_COMPRESSION_ASTC, has(ASTC)),
     ];
     features.into_iter().filter_map(|(feature, has)| has.then_some(feature)).collect()
 }

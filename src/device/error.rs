@@ -77,8 +77,13 @@ impl From<ErrorKind> for DrawError {
     fn from(kind: ErrorKind) -> Self {
         match kind {
             ErrorKind::Unsupported(crate::Unsupported::Missing(crate::Features::COPY_IMAGE)) => {
-                let what = "copying samples, or a cube array that cannot be attached,".into();
+                let what =
+                    "copying samples, blocks, or a cube array that cannot be attached,".into();
                 Unsupported::Missing { what, needs: COPY_IMAGE }.into()
+            }
+            ErrorKind::Unsupported(crate::Unsupported::NoColorRoute(format)) => {
+                let what = format!("this copy of {format}");
+                Unsupported::Missing { what, needs: "a driver that gives its bytes" }.into()
             }
             ErrorKind::ScratchIncomplete { status } => Self::IncompleteFramebuffer { status },
             ErrorKind::ContextLost => Unsupported::ContextLost.into(),

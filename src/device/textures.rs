@@ -5,7 +5,7 @@ use glow::HasContext;
 use super::Device;
 use crate::Storage;
 use crate::gl::Limit;
-use crate::gl::extensions::{ANISOTROPY, CUBE_ARRAY, FORMAT_QUERY, NORM16, TEXTURE_STENCIL8};
+use crate::gl::extensions::{ANISOTROPY, CUBE_ARRAY, FORMAT_QUERY, TEXTURE_STENCIL8};
 use crate::gl::record::{allocate, attach};
 use crate::webgpu::{
     FilterMode, HostSampler, HostTexture, ResourceError, SamplerDescriptor, TextureDescriptor,
@@ -105,9 +105,10 @@ impl Device {
             TextureFormat::Color(format) if texture.samples > 1 => {
                 driver.check_attachment(format, texture.samples)
             }
-            TextureFormat::Color(format) if format.is_norm16() => {
-                driver.require(format.name(), NORM16)
-            }
+            TextureFormat::Color(format) => format
+                .extensions()
+                .iter()
+                .try_for_each(|needs| driver.require(format.name(), needs)),
             TextureFormat::DepthStencil(_, Storage::Stencil8) if !is_renderbuffer => {
                 driver.require("a STENCIL_INDEX8 texture", TEXTURE_STENCIL8)
             }

@@ -27,10 +27,13 @@ extensions! {
     ADVANCED_BLENDING: (3, 2), NEVER, "GL_KHR_blend_equation_advanced";
     ANISOTROPY: NEVER, (4, 6), "GL_EXT_texture_filter_anisotropic" "GL_ARB_texture_filter_anisotropic";
     ALPHA_TEST: NEVER, NEVER, "GL_QCOM_alpha_test";
+    ASTC: (3, 2), NEVER, "GL_KHR_texture_compression_astc_ldr" "WEBGL_compressed_texture_astc";
     BASE_VERTEX: (3, 2), (3, 2), "GL_OES_draw_elements_base_vertex" "GL_EXT_draw_elements_base_vertex";
+    BGRA_TRANSFERS: NEVER, (1, 2), "GL_MESA_bgra";
     BLACKHOLE_RENDER: NEVER, NEVER, "GL_INTEL_blackhole_render";
     BLEND_FUNC_EXTENDED: NEVER, (3, 3), "GL_EXT_blend_func_extended" "WEBGL_blend_func_extended";
     BOUNDING_BOX: (3, 2), NEVER, "GL_OES_primitive_bounding_box" "GL_EXT_primitive_bounding_box";
+    BPTC: NEVER, (4, 2), "GL_EXT_texture_compression_bptc" "GL_ARB_texture_compression_bptc";
     CLIP_CONTROL: NEVER, (4, 5), "GL_EXT_clip_control" "GL_ARB_clip_control";
     CLIP_PLANES: NEVER, (3, 0), "GL_APPLE_clip_distance" "GL_EXT_clip_cull_distance" "GL_ANGLE_clip_cull_distance" "WEBGL_clip_cull_distance";
     CLIP_W_SCALING: NEVER, NEVER, "GL_NV_clip_space_w_scaling";
@@ -46,6 +49,7 @@ extensions! {
     DEPTH_CLAMP: NEVER, (3, 2), "GL_EXT_depth_clamp";
     DRAW_BUFFERS_INDEXED: (3, 2), (4, 0), "GL_OES_draw_buffers_indexed" "GL_EXT_draw_buffers_indexed" "GL_ARB_draw_buffers_blend";
     ES_SHADERS: (3, 0), (4, 3), "GL_ARB_ES3_compatibility";
+    ETC2: if IS_WEBGL { NEVER } else { (3, 0) }, (3, 3), "WEBGL_compressed_texture_etc";
     EXCLUSIVE_SCISSOR: NEVER, NEVER, "GL_NV_scissor_exclusive";
     FEEDBACK_OBJECTS: (3, 0), (4, 0), "GL_ARB_transform_feedback2";
     FLOAT_BLEND: NEVER, (3, 0), "GL_EXT_float_blend";
@@ -71,7 +75,10 @@ extensions! {
     READ_STENCIL: NEVER, (1, 0), "GL_NV_read_stencil";
     RENDER_SNORM: NEVER, (3, 1), "GL_EXT_render_snorm";
     REPRESENTATIVE_FRAGMENT: NEVER, NEVER, "GL_NV_representative_fragment_test";
+    RGTC: NEVER, (3, 0), "GL_EXT_texture_compression_rgtc";
     ROBUSTNESS: (3, 2), (4, 5), "GL_KHR_robustness" "GL_EXT_robustness" "GL_ARB_robustness";
+    S3TC: NEVER, NEVER, "GL_EXT_texture_compression_s3tc" "GL_ANGLE_texture_compression_dxt5" "WEBGL_compressed_texture_s3tc";
+    S3TC_SRGB: NEVER, NEVER, "GL_EXT_texture_compression_s3tc_srgb" "GL_EXT_texture_sRGB" "GL_NV_sRGB_formats" "WEBGL_compressed_texture_s3tc_srgb";
     SAMPLE_SHADING: (3, 2), (4, 0), "GL_OES_sample_shading" "GL_ARB_sample_shading";
     SHADING_RATE: NEVER, NEVER, "GL_EXT_fragment_shading_rate";
     SHADING_RATE_IMAGE: NEVER, NEVER, "GL_NV_shading_rate_image";

@@ -2,6 +2,8 @@
 
 use glow::*;
 
+use super::extensions;
+use crate::webgpu::Features;
 use crate::webgpu::formats::{Encoding, Shape};
 use crate::{ColorFormat, ScalarKind, TextureFormat};
 
@@ -43,17 +45,61 @@ impl TextureFormat {
             Rgba8UnormSrgb | Bgra8UnormSrgb => SRGB8_ALPHA8,
             Rgb10a2Unorm => RGB10_A2, Rgb10a2Uint => RGB10_A2UI,
             Rgb9e5Ufloat => RGB9_E5, Rg11b10Ufloat => R11F_G11F_B10F,
+
+            Bc1RgbaUnorm => COMPRESSED_RGBA_S3TC_DXT1_EXT, Bc1RgbaUnormSrgb => COMPRESSED_SRGB_ALPHA_S3TC_DXT1_EXT,
+            Bc2RgbaUnorm => COMPRESSED_RGBA_S3TC_DXT3_EXT, Bc2RgbaUnormSrgb => COMPRESSED_SRGB_ALPHA_S3TC_DXT3_EXT,
+            Bc3RgbaUnorm => COMPRESSED_RGBA_S3TC_DXT5_EXT, Bc3RgbaUnormSrgb => COMPRESSED_SRGB_ALPHA_S3TC_DXT5_EXT,
+            Bc4RUnorm => COMPRESSED_RED_RGTC1, Bc4RSnorm => COMPRESSED_SIGNED_RED_RGTC1,
+            Bc5RgUnorm => COMPRESSED_RG_RGTC2, Bc5RgSnorm => COMPRESSED_SIGNED_RG_RGTC2,
+            Bc6hRgbUfloat => COMPRESSED_RGB_BPTC_UNSIGNED_FLOAT, Bc6hRgbFloat => COMPRESSED_RGB_BPTC_SIGNED_FLOAT,
+            Bc7RgbaUnorm => COMPRESSED_RGBA_BPTC_UNORM, Bc7RgbaUnormSrgb => COMPRESSED_SRGB_ALPHA_BPTC_UNORM,
+            Etc2Rgb8Unorm => COMPRESSED_RGB8_ETC2, Etc2Rgb8UnormSrgb => COMPRESSED_SRGB8_ETC2,
+            Etc2Rgb8a1Unorm => COMPRESSED_RGB8_PUNCHTHROUGH_ALPHA1_ETC2,
+            Etc2Rgb8a1UnormSrgb => COMPRESSED_SRGB8_PUNCHTHROUGH_ALPHA1_ETC2,
+            Etc2Rgba8Unorm => COMPRESSED_RGBA8_ETC2_EAC, Etc2Rgba8UnormSrgb => COMPRESSED_SRGB8_ALPHA8_ETC2_EAC,
+            EacR11Unorm => COMPRESSED_R11_EAC, EacR11Snorm => COMPRESSED_SIGNED_R11_EAC,
+            EacRg11Unorm => COMPRESSED_RG11_EAC, EacRg11Snorm => COMPRESSED_SIGNED_RG11_EAC,
+            // GL numbers the sizes of block in WebGPU's order, where each has an sRGB twin after it.
+            astc => {
+                let first = if astc.is_srgb() { COMPRESSED_SRGB8_ALPHA8_ASTC_4x4_KHR } else { COMPRESSED_RGBA_ASTC_4x4_KHR };
+                first + (astc as u32 - Astc4x4Unorm as u32) / 2
+            }
         }
     }
 }
 
 impl ColorFormat {
-    /// Whether the host must swap red and blue in the bytes that it uploads and reads back.
+    /// Whether red and blue change places between WebGPU's bytes and GL's texture. Copies see to it.
     pub const fn is_bgra(self) -> bool {
         matches!(self, Self::Bgra8Unorm | Self::Bgra8UnormSrgb)
     }
 
-    /// The `format` and `type` that `glTexSubImage2D` takes for WebGPU's bytes.
+    /// The format whose bytes GL holds.
+    pub(crate) fn stored(self) -> Self {
+        match self {
+            Self::Bgra8Unorm => Self::Rgba8Unorm,
+            Self::Bgra8UnormSrgb => Self::Rgba8UnormSrgb,
+            _ => self,
+        }
+    }
+
+    /// The extensions that a context needs to have textures of this format.
+    pub(crate) fn extensions(self) -> &'static [&'static str] {
+        use extensions::{ASTC, BPTC, ETC2, NORM16, RGTC, S3TC, S3TC_SRGB};
+        match (self.feature(), &self.name()[..3]) {
+            (_, "bc1" | "bc2" | "bc3") if self.is_srgb() => &[S3TC, S3TC_SRGB],
+            (_, "bc1" | "bc2" | "bc3") => &[S3TC],
+            (_, "bc4" | "bc5") => &[RGTC],
+            (Features::TEXTURE_COMPRESSION_BC, _) => &[BPTC],
+            (Features::TEXTURE_COMPRESSION_ETC2, _) => &[ETC2],
+            (Features::TEXTURE_COMPRESSION_ASTC, _) => &[ASTC],
+            _ if self.is_norm16() => &[NORM16],
+            _ => &[],
+        }
+    }
+
+    /// The `format` and `type` that `glTexSubImage2D` takes for WebGPU's bytes. A compressed format has
+    /// no use for them.
     pub fn gl_transfer(self) -> [u32; 2] {
         let format = match (self.shape().components, self.kind() == ScalarKind::Float) {
             (1, true) => RED,

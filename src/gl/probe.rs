@@ -31,6 +31,8 @@ bitflags::bitflags! {
         const COMPUTE = 1 << 9;
         /// Storage buffers in fragment shaders, which ES 3.1 leaves optional.
         const FRAGMENT_STORAGE_BUFFERS = 1 << 10;
+        /// BGRA bytes in the pixel transfers of an RGBA texture: desktop GL or `MESA_bgra`.
+        const BGRA_TRANSFERS = 1 << 11;
     }
 }
 
@@ -191,6 +193,7 @@ impl Driver {
             (Features::MULTISAMPLE_TEXTURE, MULTISAMPLE_TEXTURE),
             (Features::MAP_BUFFER, MAP_BUFFER),
             (Features::STENCIL_EXPORT, STENCIL_EXPORT),
+            (Features::BGRA_TRANSFERS, BGRA_TRANSFERS),
         ];
         let mut features: Features = features
             .into_iter()

@@ -3,7 +3,7 @@
 use super::extensions::*;
 use super::{Driver, Limit, ProbeError};
 use crate::webgpu::formats::{Encoding, Shape};
-use crate::webgpu::{ColorFormat, ScalarKind, Unsupported, require};
+use crate::webgpu::{ColorFormat, Features, ScalarKind, Unsupported, require};
 
 impl Driver {
     pub fn require(&self, what: &str, needs: &'static str) -> Result<(), Unsupported> {
@@ -20,6 +20,10 @@ impl Driver {
     /// For what desktop GLSL has had since `version`, earlier than the rest of ES 3.1.
     pub fn require_es31_or_desktop(&self, what: &str, version: u16) -> Result<(), Unsupported> {
         if self.desktop_glsl >= Some(version) { Ok(()) } else { self.require_es31(what) }
+    }
+
+    pub fn can_attach(&self, format: ColorFormat) -> bool {
+        format.is_renderable(Features::all()) && self.check_attachment(format, 1).is_ok()
     }
 
     /// Whether a framebuffer can have this format.

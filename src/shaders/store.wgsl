@@ -1,14 +1,8 @@
 
 // Stores a rectangle of `source` in rows of a storage buffer. `given.args` is the rectangle's origin and
-// size. An invocation stores four words in each of two rows, since one gather gives 2x2 texels.
+// size. An invocation stores four words in each of two rows, which the module's `block_at` gives.
 
 @group(0) @binding(1) var<storage, read_write> words: array<atomic<u32>>;
-@group(0) @binding(2) var nearest: sampler;
-
-// Where to gather the texels from `first` on. Those past an edge of the rectangle are never stored.
-fn between(first: vec2i) -> vec2f {
-    return vec2f(vec2i(given.args.xy) + first + 1) / vec2f(textureDimensions(source));
-}
 
 // All ones in the bytes of a word from `first` on. The shift is in halves, since one by 32 is undefined.
 fn bytes_from(first: i32) -> u32 {

@@ -18,19 +18,34 @@ const PLAIN_UNIFORMS: u32 = 1;
 /// The one storage buffer of a module, which gets GL's binding 0.
 const STORAGE_BUFFER: naga::ResourceBinding = naga::ResourceBinding { group: 0, binding: 1 };
 
+/// A module that turns colour into bytes, from a source and an entry point.
+macro_rules! reader {
+    ($($file:literal),+) => { module!("color/format.wgsl", "color/encode.wgsl", $($file),+) };
+}
+
 #[rustfmt::skip]
-const MODULES: [(&str, glsl::Version, &str); 14] = [
+const MODULES: &[(&str, glsl::Version, &str)] = &[
     ("portable_2d", ES_300, wgsl::PORTABLE_2D),
     ("portable_2d_array", ES_300, wgsl::PORTABLE_2D_ARRAY),
     ("planes", ES_300, module!("layer.wgsl", "staged.wgsl", "given.wgsl", "from_texture.wgsl", "tile_map.wgsl", "planes.wgsl")),
     ("cull", ES_300, module!("triangle.wgsl", "staged.wgsl", "given.wgsl", "from_texture.wgsl", "tile_map.wgsl", "cull.wgsl")),
     ("direct_planes", ES_310, module!("layer.wgsl", "staged.wgsl", "given.wgsl", "from_buffer.wgsl", "tile_map.wgsl", "planes.wgsl")),
     ("direct", ES_310, module!("triangle.wgsl", "staged.wgsl", "given.wgsl", "from_buffer.wgsl", "tile_map.wgsl", "cull.wgsl", "direct_depth.wgsl")),
-    ("store_stencil", ES_310, module!("given.wgsl", "store_stencil.wgsl", "store.wgsl")),
-    ("store_depth", ES_310, module!("given.wgsl", "store_depth.wgsl", "store.wgsl")),
+    ("store_stencil", ES_310, module!("given.wgsl", "gather.wgsl", "store_stencil.wgsl", "store.wgsl")),
+    ("store_depth", ES_310, module!("given.wgsl", "gather.wgsl", "store_depth.wgsl", "store.wgsl")),
     ("bytes", ES_300, module!("triangle.wgsl", "bytes.wgsl")),
     ("depth", ES_300, module!("triangle.wgsl", "depth.wgsl")),
-    ("words", ES_300, module!("given.wgsl", "words.wgsl")),
+    ("store_float", ES_310, reader!("color/from_float.wgsl", "color/block.wgsl", "store.wgsl")),
+    ("store_uint", ES_310, reader!("color/from_uint.wgsl", "color/block.wgsl", "store.wgsl")),
+    ("store_sint", ES_310, reader!("color/from_sint.wgsl", "color/block.wgsl", "store.wgsl")),
+    ("pack_float", ES_300, reader!("color/from_float.wgsl", "triangle.wgsl", "color/pack.wgsl")),
+    ("pack_uint", ES_300, reader!("color/from_uint.wgsl", "triangle.wgsl", "color/pack.wgsl")),
+    ("pack_sint", ES_300, reader!("color/from_sint.wgsl", "triangle.wgsl", "color/pack.wgsl")),
+    ("capture_2d", ES_300, reader!("color/from_float.wgsl", "color/capture.wgsl")),
+    ("capture_array", ES_300, reader!("color/from_array.wgsl", "color/capture.wgsl")),
+    ("capture_3d", ES_300, reader!("color/from_3d.wgsl", "color/capture.wgsl")),
+    ("capture_cube", ES_300, reader!("color/from_cube.wgsl", "color/capture.wgsl")),
+    ("direct_color", ES_310, module!("triangle.wgsl", "color/format.wgsl", "from_buffer.wgsl", "color/decode.wgsl")),
     ("indices", ES_300, module!("indices.wgsl")),
     ("measure", ES_300, module!("ramp.wgsl", "measure.wgsl")),
     ("export", DESKTOP, module!("layer.wgsl", "staged.wgsl", "export.wgsl")),
@@ -50,7 +65,7 @@ pub struct Output {
 
 /// Translates and checks every module.
 pub fn translate_all() -> Result<Vec<Vec<Output>>, Box<dyn Error>> {
-    MODULES.into_iter().map(|(name, version, source)| translate(name, version, source)).collect()
+    MODULES.iter().map(|&(name, version, source)| translate(name, version, source)).collect()
 }
 
 /// Translates and checks every entry point of one module.
@@ -69,7 +84,8 @@ pub fn translate(
     let outputs =
         module.entry_points.iter().map(|entry| write_entry(name, version, &module, entry));
     let outputs = outputs.collect::<Result<Vec<_>, _>>()?;
-    if module.types.iter().any(|(_, ty)| matches!(ty.inner, naga::TypeInner::Image { .. })) {
+    let can_be_fetched = |ty: &naga::Type| matches!(ty.inner, naga::TypeInner::Image { dim, .. } if dim != naga::ImageDimension::Cube);
+    if module.types.iter().any(|(_, ty)| can_be_fetched(ty)) {
         level_check::check_glsl(name, outputs.iter().map(|output| (&*output.name, &*output.glsl)))?;
     }
     Ok(outputs)

@@ -1,8 +1,8 @@
 //! `copyTextureToTexture` for colour formats.
 
-use super::{
-    ColorCopyError as Error, ColorFormat, HostTexture, TextureUsages, TextureViewDimension, require,
-};
+use super::copy::Region;
+use super::{ColorCopyError as Error, HostTexture, TextureUsages, require};
+use crate::{InvalidCopy, Place, TextureCopy};
 
 /// `GPUTexelCopyTextureInfo`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,43 +23,48 @@ pub struct ColorCopy {
 }
 
 impl ColorCopy {
-    /// Applies the rules of `copyTextureToTexture`. It needs no context.
+    /// Applies the rules of `copyTextureToTexture`: those of a [`TextureCopy`], and the usages. It needs
+    /// no context.
     pub fn new(
         source: TexelCopyTexture,
         destination: TexelCopyTexture,
         size: [u32; 3],
     ) -> Result<Self, Error> {
-        let ends = [source, destination];
-        let formats = ends.map(|end| end.texture.descriptor.format);
-        let [from, to] = formats.map(|format| format.color().map(ColorFormat::without_srgb));
-        require!(from.is_some() && from == to, Error::Formats(formats));
-        let samples = ends.map(|end| end.texture.descriptor.samples);
-        require!(samples[0] == samples[1], Error::SampleCounts(samples));
-        source.check("source", TextureUsages::COPY_SRC, size)?;
-        destination.check("destination", TextureUsages::COPY_DST, size)?;
-
-        // The slices of a 3D mip are one subresource.
-        let shares_layer = source.texture.descriptor.dimension == TextureViewDimension::D3
-            || source.origin[2].abs_diff(destination.origin[2]) < size[2];
-        let shares_mip =
-            (source.texture.raw, source.mip) == (destination.texture.raw, destination.mip);
-        require!(!(shares_mip && shares_layer), Error::Overlap);
-        Ok(Self { ends, size })
+        let textures = [&source.texture.descriptor, &destination.texture.descriptor];
+        let formats = textures.map(|texture| texture.format);
+        require!(formats[0].color().is_some(), Error::Formats(formats));
+        TextureCopy::check_alike(textures).map_err(|why| match why {
+            InvalidCopy::SampleMismatch { from, to } => Error::SampleCounts([from, to]),
+            _ => Error::Formats(formats),
+        })?;
+        let copy = TextureCopy {
+            source: source.region("source", TextureUsages::COPY_SRC, size)?,
+            destination: destination.region("destination", TextureUsages::COPY_DST, size)?,
+        };
+        let is_apart =
+            source.texture.raw != destination.texture.raw || copy.check_disjoint().is_ok();
+        require!(is_apart, Error::Overlap);
+        Ok(Self { ends: [source, destination], size })
     }
 }
 
 impl TexelCopyTexture {
-    fn check(&self, end: &'static str, needed: TextureUsages, size: [u32; 3]) -> Result<(), Error> {
-        let Self { texture: HostTexture { descriptor, .. }, mip, origin } = *self;
-        require!(descriptor.usage.contains(needed), Error::Usage { end, needed });
-        require!(mip < descriptor.mips, Error::Mip { end, mip, mips: descriptor.mips });
-        let mip_size = descriptor.mip_size(mip);
-        let fits = |axis: usize| origin[axis].saturating_add(size[axis]) <= mip_size[axis];
-        require!((0..3).all(fits), Error::Bounds { end, origin, size, mip_size });
-        require!(
-            descriptor.samples == 1 || size[..2] == mip_size[..2],
-            Error::PartOfMultisampled { end }
-        );
-        Ok(())
+    fn region(
+        &self,
+        end: &'static str,
+        needed: TextureUsages,
+        size: [u32; 3],
+    ) -> Result<Region, Error> {
+        let Self { texture, mip, origin } = *self;
+        require!(texture.descriptor.usage.contains(needed), Error::Usage { end, needed });
+        let region = Region::inside(&texture, Place { mip, origin, ..Place::default() }, size);
+        let region = region.map_err(|why| match why {
+            InvalidCopy::NoSuchMip { mip, mips } => Error::Mip { end, mip, mips },
+            InvalidCopy::OutOfBounds { mip_size, .. } => {
+                Error::Bounds { end, origin, size, mip_size }
+            }
+            why => Error::Invalid { end, why },
+        })?;
+        region.check_whole().map(|()| region).map_err(|_| Error::PartOfMultisampled { end })
     }
 }

@@ -4,7 +4,7 @@ use super::{
     BindingType, BufferUsages, ColorFormat, SamplerBindingType, TextureFormat, TextureSampleType,
     TextureUsages, TextureViewDimension, Unsupported, ValidationError,
 };
-use crate::{Aspect, DepthStencilFormat, ShaderError};
+use crate::{Aspect, DepthStencilFormat, InvalidCopy, ShaderError};
 
 /// A rule of `createBindGroup` that an entry breaks.
 ///
@@ -131,6 +131,8 @@ pub enum ColorCopyError {
     Bounds { end: &'static str, origin: [u32; 3], size: [u32; 3], mip_size: [u32; 3] },
     #[error("{end}: a multisampled texture is copied whole")]
     PartOfMultisampled { end: &'static str },
+    #[error("{end}: {why}")]
+    Invalid { end: &'static str, why: InvalidCopy },
     #[error("the source and the destination share a layer of a mip")]
     Overlap,
 }

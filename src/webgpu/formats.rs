@@ -45,20 +45,23 @@ pub(crate) struct Shape {
 macro_rules! formats {
     ($(#[$doc:meta])* $type:ident {
         $($variant:ident $name:literal $components:literal x $bits:literal $encoding:ident,)*
-    }) => {
+    } $(compressed {
+        $($packed:ident $packed_name:literal $width:literal x $height:literal in $bytes:literal,)*
+    })?) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $type {
             $(#[doc = concat!("`", $name, "`")] $variant,)*
+            $($(#[doc = concat!("`", $packed_name, "`")] $packed,)*)?
         }
 
         impl $type {
-            /// Every format.
+            /// Every uncompressed format.
             pub const ALL: &[Self] = &[$(Self::$variant,)*];
 
             /// WebGPU's spelling.
             pub const fn name(self) -> &'static str {
-                match self { $(Self::$variant => $name,)* }
+                match self { $(Self::$variant => $name,)* $($(Self::$packed => $packed_name,)*)? }
             }
 
             /// The type of a component in a shader.
@@ -66,20 +69,33 @@ macro_rules! formats {
                 self.shape().encoding.kind()
             }
 
-            /// The bytes in one texel or attribute.
+            /// The bytes in one texel, block or attribute.
             pub const fn size(self) -> u32 {
-                match self.shape() {
-                    Shape { bits: 9..=11, .. } => 4,
-                    Shape { components, bits, .. } => components as u32 * bits as u32 / 8,
+                match (self, self.shape()) {
+                    $($((Self::$packed, _) => $bytes,)*)?
+                    (_, Shape { bits: 9..=11, .. }) => 4,
+                    (_, Shape { components, bits, .. }) => components as u32 * bits as u32 / 8,
                 }
             }
 
             pub(crate) const fn shape(self) -> Shape {
                 let (components, bits, encoding) = match self {
                     $(Self::$variant => ($components, $bits, Encoding::$encoding),)*
+                    // To a shader, each is like `rgba8unorm`.
+                    $($(Self::$packed)|* => (4, 8, Encoding::Unorm),)?
                 };
                 Shape { components, bits, encoding }
             }
+
+            $(
+                /// Every compressed format.
+                pub const COMPRESSED: &[Self] = &[$(Self::$packed,)*];
+
+                /// The width and height of a block, in texels. It is 1x1 unless the format is compressed.
+                pub const fn block(self) -> [u32; 2] {
+                    match self { $(Self::$packed => [$width, $height],)* _ => [1, 1] }
+                }
+            )?
         }
 
         impl std::fmt::Display for $type {
@@ -91,7 +107,7 @@ macro_rules! formats {
 }
 
 formats! {
-    /// An uncompressed colour `GPUTextureFormat`.
+    /// A colour `GPUTextureFormat`.
     ColorFormat {
         R8Unorm "r8unorm" 1 x 8 Unorm,
         R8Snorm "r8snorm" 1 x 8 Snorm,
@@ -136,6 +152,60 @@ formats! {
         Rgba32Uint "rgba32uint" 4 x 32 Uint,
         Rgba32Sint "rgba32sint" 4 x 32 Sint,
         Rgba32Float "rgba32float" 4 x 32 Float,
+    }
+    compressed {
+        Bc1RgbaUnorm "bc1-rgba-unorm" 4 x 4 in 8,
+        Bc1RgbaUnormSrgb "bc1-rgba-unorm-srgb" 4 x 4 in 8,
+        Bc2RgbaUnorm "bc2-rgba-unorm" 4 x 4 in 16,
+        Bc2RgbaUnormSrgb "bc2-rgba-unorm-srgb" 4 x 4 in 16,
+        Bc3RgbaUnorm "bc3-rgba-unorm" 4 x 4 in 16,
+        Bc3RgbaUnormSrgb "bc3-rgba-unorm-srgb" 4 x 4 in 16,
+        Bc4RUnorm "bc4-r-unorm" 4 x 4 in 8,
+        Bc4RSnorm "bc4-r-snorm" 4 x 4 in 8,
+        Bc5RgUnorm "bc5-rg-unorm" 4 x 4 in 16,
+        Bc5RgSnorm "bc5-rg-snorm" 4 x 4 in 16,
+        Bc6hRgbUfloat "bc6h-rgb-ufloat" 4 x 4 in 16,
+        Bc6hRgbFloat "bc6h-rgb-float" 4 x 4 in 16,
+        Bc7RgbaUnorm "bc7-rgba-unorm" 4 x 4 in 16,
+        Bc7RgbaUnormSrgb "bc7-rgba-unorm-srgb" 4 x 4 in 16,
+        Etc2Rgb8Unorm "etc2-rgb8unorm" 4 x 4 in 8,
+        Etc2Rgb8UnormSrgb "etc2-rgb8unorm-srgb" 4 x 4 in 8,
+        Etc2Rgb8a1Unorm "etc2-rgb8a1unorm" 4 x 4 in 8,
+        Etc2Rgb8a1UnormSrgb "etc2-rgb8a1unorm-srgb" 4 x 4 in 8,
+        Etc2Rgba8Unorm "etc2-rgba8unorm" 4 x 4 in 16,
+        Etc2Rgba8UnormSrgb "etc2-rgba8unorm-srgb" 4 x 4 in 16,
+        EacR11Unorm "eac-r11unorm" 4 x 4 in 8,
+        EacR11Snorm "eac-r11snorm" 4 x 4 in 8,
+        EacRg11Unorm "eac-rg11unorm" 4 x 4 in 16,
+        EacRg11Snorm "eac-rg11snorm" 4 x 4 in 16,
+        Astc4x4Unorm "astc-4x4-unorm" 4 x 4 in 16,
+        Astc4x4UnormSrgb "astc-4x4-unorm-srgb" 4 x 4 in 16,
+        Astc5x4Unorm "astc-5x4-unorm" 5 x 4 in 16,
+        Astc5x4UnormSrgb "astc-5x4-unorm-srgb" 5 x 4 in 16,
+        Astc5x5Unorm "astc-5x5-unorm" 5 x 5 in 16,
+        Astc5x5UnormSrgb "astc-5x5-unorm-srgb" 5 x 5 in 16,
+        Astc6x5Unorm "astc-6x5-unorm" 6 x 5 in 16,
+        Astc6x5UnormSrgb "astc-6x5-unorm-srgb" 6 x 5 in 16,
+        Astc6x6Unorm "astc-6x6-unorm" 6 x 6 in 16,
+        Astc6x6UnormSrgb "astc-6x6-unorm-srgb" 6 x 6 in 16,
+        Astc8x5Unorm "astc-8x5-unorm" 8 x 5 in 16,
+        Astc8x5UnormSrgb "astc-8x5-unorm-srgb" 8 x 5 in 16,
+        Astc8x6Unorm "astc-8x6-unorm" 8 x 6 in 16,
+        Astc8x6UnormSrgb "astc-8x6-unorm-srgb" 8 x 6 in 16,
+        Astc8x8Unorm "astc-8x8-unorm" 8 x 8 in 16,
+        Astc8x8UnormSrgb "astc-8x8-unorm-srgb" 8 x 8 in 16,
+        Astc10x5Unorm "astc-10x5-unorm" 10 x 5 in 16,
+        Astc10x5UnormSrgb "astc-10x5-unorm-srgb" 10 x 5 in 16,
+        Astc10x6Unorm "astc-10x6-unorm" 10 x 6 in 16,
+        Astc10x6UnormSrgb "astc-10x6-unorm-srgb" 10 x 6 in 16,
+        Astc10x8Unorm "astc-10x8-unorm" 10 x 8 in 16,
+        Astc10x8UnormSrgb "astc-10x8-unorm-srgb" 10 x 8 in 16,
+        Astc10x10Unorm "astc-10x10-unorm" 10 x 10 in 16,
+        Astc10x10UnormSrgb "astc-10x10-unorm-srgb" 10 x 10 in 16,
+        Astc12x10Unorm "astc-12x10-unorm" 12 x 10 in 16,
+        Astc12x10UnormSrgb "astc-12x10-unorm-srgb" 12 x 10 in 16,
+        Astc12x12Unorm "astc-12x12-unorm" 12 x 12 in 16,
+        Astc12x12UnormSrgb "astc-12x12-unorm-srgb" 12 x 12 in 16,
     }
 }
 
@@ -188,6 +258,43 @@ formats! {
 }
 
 impl ColorFormat {
+    /// Whether it is BC, ETC2, EAC or ASTC.
+    pub const fn is_compressed(self) -> bool {
+        self.block()[0] > 1
+    }
+
+    /// The bits of each component, in the order of the bytes. A shared exponent counts as the fourth.
+    pub(crate) fn widths(self) -> [u8; 4] {
+        match self.shape() {
+            Shape { bits: 9, .. } => [9, 9, 9, 5],
+            Shape { bits: 10, .. } => [10, 10, 10, 2],
+            Shape { bits: 11, .. } => [11, 11, 10, 0],
+            Shape { components, bits, .. } => {
+                [0, 1, 2, 3].map(|index| bits * u8::from(index < components))
+            }
+        }
+    }
+
+    /// The feature that a device needs to have the format, if any.
+    pub(crate) fn feature(self) -> Features {
+        match self.name().as_bytes() {
+            [b'b', b'c', ..] => Features::TEXTURE_COMPRESSION_BC,
+            [b'e', ..] => Features::TEXTURE_COMPRESSION_ETC2,
+            [b'a', ..] => Features::TEXTURE_COMPRESSION_ASTC,
+            _ => Features::empty(),
+        }
+    }
+
+    /// An uncompressed format that holds what a compressed one decodes to.
+    pub(crate) fn decoded(self) -> Self {
+        let is_fine = ["bc4", "bc5", "bc6", "eac"].iter().any(|it| self.name().starts_with(it));
+        match self {
+            _ if is_fine => Self::Rgba16Float,
+            _ if self.is_srgb() => Self::Rgba8UnormSrgb,
+            _ => Self::Rgba8Unorm,
+        }
+    }
+
     /// Whether only `texture-formats-tier1` can render to the format.
     const fn is_tier1(self) -> bool {
         matches!(
@@ -201,6 +308,7 @@ impl ColorFormat {
         let tier1 = features.has_tier1();
         match self {
             Self::Rgb9e5Ufloat => false,
+            _ if self.is_compressed() => false,
             Self::Rg11b10Ufloat => tier1 || features.contains(Features::RG11B10UFLOAT_RENDERABLE),
             _ => tier1 || !self.is_tier1(),
         }
@@ -225,12 +333,14 @@ impl ColorFormat {
         matches!(self.shape(), Shape { bits: 16, encoding: Encoding::Unorm | Encoding::Snorm, .. })
     }
 
+    pub(crate) fn is_srgb(self) -> bool {
+        self.name().ends_with("-srgb")
+    }
+
     pub(crate) fn without_srgb(self) -> Self {
-        match self {
-            Self::Rgba8UnormSrgb => Self::Rgba8Unorm,
-            Self::Bgra8UnormSrgb => Self::Bgra8Unorm,
-            _ => self,
-        }
+        // In the table, each sRGB format follows its twin.
+        let twin = || Self::ALL.iter().chain(Self::COMPRESSED).nth(self as usize - 1).copied();
+        self.is_srgb().then(twin).flatten().unwrap_or(self)
     }
 
     /// What `maxColorAttachmentBytesPerSample` limits.
@@ -255,6 +365,7 @@ impl ColorFormat {
     pub(crate) fn is_storable(self, features: Features) -> bool {
         match (self, self.shape()) {
             (Self::Rgba8UnormSrgb | Self::Bgra8UnormSrgb | Self::Rgb9e5Ufloat, _) => false,
+            _ if self.is_compressed() => false,
             (Self::Bgra8Unorm, _) => features.contains(Features::BGRA8UNORM_STORAGE),
             (_, Shape { bits: 32, .. } | Shape { components: 4, bits: 8, .. }) => true,
             (Self::Rgba16Uint | Self::Rgba16Sint | Self::Rgba16Float, _) => true,

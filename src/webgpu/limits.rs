@@ -1,7 +1,7 @@
 //! The features and limits of the WebGPU device that the host presents.
 
 bitflags::bitflags! {
-    /// The `GPUFeatureName`s that bear on render pipelines.
+    /// The `GPUFeatureName`s that bear on textures and pipelines.
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
     pub struct Features: u32 {
         /// `depth-clip-control`
@@ -28,6 +28,12 @@ bitflags::bitflags! {
         const SHADER_F16 = 1 << 10;
         /// `float32-filterable`
         const FLOAT32_FILTERABLE = 1 << 11;
+        /// `texture-compression-bc`
+        const TEXTURE_COMPRESSION_BC = 1 << 12;
+        /// `texture-compression-etc2`, which has the EAC formats too.
+        const TEXTURE_COMPRESSION_ETC2 = 1 << 13;
+        /// `texture-compression-astc`
+        const TEXTURE_COMPRESSION_ASTC = 1 << 14;
     }
 }
 

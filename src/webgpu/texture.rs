@@ -2,7 +2,7 @@
 
 use TextureViewDimension::{Cube, CubeArray, D1, D2, D2Array, D3};
 
-use super::copy::{Region, is_valid_size, most_mips};
+use super::copy::{Region, is_valid_size};
 use super::{Aspect, ColorFormat, DepthStencilFormat, Features, Storage, Unsupported, require};
 use crate::{Target, Texture, TextureDescription};
 
@@ -21,6 +21,10 @@ pub enum ResourceError {
     SampleCount { samples: u32 },
     #[error("format: a {dimension:?} texture cannot be {format:?}")]
     Format { format: TextureFormat, dimension: TextureViewDimension },
+    #[error("format: {format} needs a feature that the device lacks")]
+    FormatFeature { format: ColorFormat },
+    #[error("size: {size:?} is not a whole number of blocks of {block:?}")]
+    Blocks { size: [u32; 3], block: [u32; 2] },
     #[error("usage: this texture cannot have the usage {usage:?}")]
     Usage { usage: TextureUsages },
 
@@ -63,7 +67,7 @@ bitflags::bitflags! {
     }
 }
 
-/// `GPUTextureFormat`. A compressed texture binds as `rgba8unorm` does, so describe it as that.
+/// `GPUTextureFormat`
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TextureFormat {
     /// A colour format.
@@ -106,7 +110,13 @@ impl TextureFormat {
         }
     }
 
-    /// The size of a texel of one aspect in linear memory.
+    /// The width, height and depth of a block.
+    pub(crate) fn block(self) -> [u32; 3] {
+        let [width, height] = self.color().map_or([1, 1], ColorFormat::block);
+        [width, height, 1]
+    }
+
+    /// The size of a texel of one aspect, or of a block, in linear memory.
     pub(crate) fn aspect_bytes(self, aspect: Aspect) -> u32 {
         match self {
             Self::Color(format) => format.size(),
@@ -114,7 +124,7 @@ impl TextureFormat {
         }
     }
 
-    /// The size of a whole texel, as a driver is likely to keep it.
+    /// The size of a whole texel or block, as a driver is likely to keep it.
     pub(crate) fn texel_bytes(self) -> u32 {
         match self {
             Self::Color(format) => format.size(),
@@ -234,6 +244,18 @@ impl TextureDescriptor {
         [width, height, if self.dimension == D3 { depth } else { self.size[2] }]
     }
 
+    /// The same in blocks. The last of a row or a column may be only partly inside the mip.
+    pub(crate) fn mip_blocks(&self, mip: u32) -> [u32; 3] {
+        let (size, block) = (self.mip_size(mip), self.format.block());
+        std::array::from_fn(|axis| size[axis].div_ceil(block[axis]))
+    }
+
+    /// [`mip_size`](Self::mip_size) rounded up to whole blocks: the extent of a copy of all of `mip`.
+    pub fn physical_mip_size(&self, mip: u32) -> [u32; 3] {
+        let (blocks, block) = (self.mip_blocks(mip), self.format.block());
+        std::array::from_fn(|axis| blocks[axis].saturating_mul(block[axis]))
+    }
+
     /// The GL target of a texture like this. A `1d` texture is a `TEXTURE_2D` of one row.
     pub fn gl_target(&self) -> u32 {
         self.dimension.gl_target(self.samples)
@@ -247,24 +269,28 @@ impl TextureDescriptor {
             is_valid_size(size) && dimension.fits(size),
             ResourceError::Shape { dimension, size }
         );
-        let most = match dimension {
-            D1 => 1,
-            D3 => most_mips(&size, samples),
-            _ => most_mips(&size[..2], samples),
-        };
+        let most = self.most_mips();
         require!((1..=most).contains(&mips), ResourceError::MipCount { mips, most });
+        require!(self.has_dimension(), ResourceError::Format { format, dimension });
 
         let (is_renderable, is_storable) = match format {
             TextureFormat::Color(colour) => {
+                let block = colour.block();
+                require!(
+                    features.contains(colour.feature()),
+                    ResourceError::FormatFeature { format: colour }
+                );
+                require!(
+                    size[0] % block[0] == 0 && size[1] % block[1] == 0,
+                    ResourceError::Blocks { size, block }
+                );
                 (dimension != D1 && colour.is_renderable(features), colour.is_storable(features))
             }
             TextureFormat::DepthStencil(depth_stencil, storage) => {
                 let is_enabled = depth_stencil != DepthStencilFormat::Depth32FloatStencil8
                     || features.contains(Features::DEPTH32FLOAT_STENCIL8);
                 require!(
-                    is_enabled
-                        && !matches!(dimension, D1 | D3)
-                        && Storage::choices(depth_stencil).contains(&storage),
+                    is_enabled && Storage::choices(depth_stencil).contains(&storage),
                     ResourceError::Format { format, dimension }
                 );
                 (true, false)
@@ -291,9 +317,21 @@ impl TextureDescriptor {
         Ok(())
     }
 
+    pub(super) fn most_mips(&self) -> u32 {
+        let sides = &self.size[..if self.dimension == D3 { 3 } else { 2 }];
+        let longest = sides.iter().copied().fold(1, u32::max);
+        if self.samples > 1 || self.dimension == D1 { 1 } else { longest.ilog2() + 1 }
+    }
+
+    /// Only uncompressed colour can be `1d` or `3d`.
+    pub(super) fn has_dimension(&self) -> bool {
+        !matches!(self.dimension, D1 | D3)
+            || self.format.color().is_some_and(|it| !it.is_compressed())
+    }
+
     /// About how much memory the texture takes.
     pub(crate) fn bytes(&self) -> u64 {
-        let texels = |mip| self.mip_size(mip).map(u64::from).iter().product::<u64>();
+        let texels = |mip| self.mip_blocks(mip).map(u64::from).iter().product::<u64>();
         (0..self.mips).map(texels).sum::<u64>()
             * u64::from(self.format.texel_bytes() * self.samples)
     }
@@ -317,11 +355,12 @@ impl HostTexture {
         matches!(self.raw, Texture::Renderbuffer(_))
     }
 
-    /// Every aspect of a box that lies inside a mip.
+    /// Every aspect of a box of texels that lies inside a mip, and starts with a block.
     pub(crate) fn region(&self, mip: u32, origin: [u32; 3], size: [u32; 3]) -> Region {
-        let (texture, is_renderbuffer) = (self.descriptor, self.is_renderbuffer());
-        let aspect = texture.format.resolve(Aspect::All).unwrap_or_default();
-        Region { texture, is_renderbuffer, aspect, mip, origin, size }
+        Region {
+            is_renderbuffer: self.is_renderbuffer(),
+            ..Region::of(self.descriptor, mip, origin, size)
+        }
     }
 
     pub(crate) fn gl_target(&self) -> u32 {

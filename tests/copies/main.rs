@@ -6,6 +6,7 @@ extern crate harness;
 
 mod aspects;
 mod bad_input;
+mod color;
 mod culling;
 mod figures;
 mod multisample;

@@ -1,6 +1,5 @@
 //! Colour copies to, from and between every kind of texture.
 
-use harness::noise;
 use layer::webgpu::{ColorAttachment, Device, Texture};
 use stencilblit::pipeline::ColorFormat::{self, *};
 use stencilblit::pipeline::TextureViewDimension::{self, Cube, D2, D2Array, D3};
@@ -44,17 +43,7 @@ fn round_trip(device: &mut Device, format: ColorFormat, dimensions: [TextureView
     let [first, second] = dimensions.map(|dimension| copyable(device, format, dimension));
     let layers = if dimensions.contains(&D2) { 1 } else { 2 };
     let (extent, length) = ([3, 2, layers], (6 * layers * format.size()) as usize);
-    let mut texels = noise(format as u64, length);
-    if format.name().ends_with("float") {
-        // These exponents are neither the lowest nor the highest, in any of the formats.
-        let (clear, set) = if format == Rg11b10Ufloat {
-            (0x8020_0400_u32, 0x4010_0200_u32)
-        } else {
-            (0x4000_4000, 0x2000_2000)
-        };
-        let masks = clear.to_le_bytes().into_iter().zip(set.to_le_bytes()).cycle();
-        texels.iter_mut().zip(masks).for_each(|(byte, (clear, set))| *byte = *byte & !clear | set);
-    }
+    let texels = harness::color::texels(format, format as u64, 6 * layers as usize);
     let at = |x, y| Place { mip: 1, origin: [x, y, layers - 1], ..Place::default() };
     let source = buffer(device, &padded(&texels, 2 * layers as usize));
     submit(device, |encoder| {
@@ -68,16 +57,15 @@ fn round_trip(device: &mut Device, format: ColorFormat, dimensions: [TextureView
 }
 
 #[test]
-fn each_format_that_gl_can_read_goes_there_and_back() {
-    let can_read = |format: &&ColorFormat| {
-        !format.name().contains("snorm")
-            && !format.name().contains("16unorm")
-            && **format != Rgb9e5Ufloat
-    };
+fn each_format_goes_there_and_back() {
     each_device(|device, _| {
+        // The other 16-bit normalised formats need an extension.
+        let is_core = |format: &&ColorFormat| {
+            !(format.name().contains("16") && format.name().ends_with("norm"))
+        };
         ColorFormat::ALL
             .iter()
-            .filter(can_read)
+            .filter(is_core)
             .for_each(|&format| round_trip(device, format, [D2; 2]));
     });
 }
@@ -113,21 +101,32 @@ fn a_pass_draws_to_one_slice_and_leaves_the_others_zero() {
 }
 
 #[test]
+fn a_canvas_that_is_only_copied_to_is_presented() {
+    each_device(|device, _| {
+        let canvas = TextureDescriptor::new(Bgra8Unorm, [1; 3], TextureUsages::COPY_DST);
+        let canvas = device.create_texture(canvas).unwrap();
+        let (to, bytes) = ((&canvas, Place::default()), (&[1, 2, 3, 4][..], Layout::default()));
+        device.queue().write_texture(to, bytes, [1; 3]).unwrap();
+        assert_eq!(device.queue().present(&canvas.view()).unwrap(), [3, 2, 1, 4]);
+    });
+}
+
+#[test]
 fn a_colour_copy_that_breaks_a_rule_is_refused() {
     each_device(|device, _| {
         let (texture, data) = (copyable(device, Rgba8Unorm, D2Array), buffer(device, &[0; 512]));
         let (image, rows) = ((&texture, Place::default()), Layout::new(256, 2));
         for (layout, extent, words) in [
-            (rows, [9, 1, 1], "no texels"),
-            (rows, [1, 3, 1], "rowsPerImage is too small"),
-            (rows, [1, 1, 2], "too short"),
-            (Layout::default(), [1, 2, 1], "bytesPerRow is too small"),
-            (Layout::new(128, 2), [1, 2, 1], "bytesPerRow is not aligned"),
-            (Layout { offset: 2, ..rows }, [1, 1, 1], "offset is not aligned"),
+            (rows, [9, 1, 1], "do not fit"),
+            (rows, [1, 3, 1], "rows_per_image is 2"),
+            (rows, [1, 1, 2], "needs 516 bytes"),
+            (Layout::default(), [1, 2, 1], "needs bytes_per_row"),
+            (Layout::new(128, 2), [1, 2, 1], "not a multiple of 256"),
+            (Layout { offset: 2, ..rows }, [1, 1, 1], "the 4 bytes of a texel"),
             (
                 Layout { offset: u64::MAX - 3, ..Layout::new(1 << 31, u32::MAX) },
                 [8, 8, 6],
-                "too short",
+                "overflows",
             ),
         ] {
             let mut encoder = device.create_command_encoder();
@@ -140,9 +139,5 @@ fn a_colour_copy_that_breaks_a_rule_is_refused() {
             submit(device, |encoder| encoder.copy_texture_to_buffer(image, (&data, rows), empty))
                 .unwrap();
         }
-        let shared = (&copyable(device, Rgb9e5Ufloat, D2), Place::default());
-        let read =
-            submit(device, |encoder| encoder.copy_texture_to_buffer(shared, (&data, rows), [1; 3]));
-        assert_refused(read, "cannot read rgb9e5ufloat");
     });
 }

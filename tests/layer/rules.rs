@@ -63,8 +63,11 @@ fn a_write_takes_any_pitch_swaps_bgra_and_leaves_the_rest_zero() {
         let to = (&texture, Place { mip: 1, origin: [1, 0, 0], ..Place::default() });
         let (bytes, layout) =
             ([9, 1, 2, 3, 4, 9, 5, 6, 7, 8], Layout { offset: 1, ..Layout::new(5, 2) });
-        assert_refused(device.queue().write_texture(to, (&bytes[..9], layout), [1, 2, 1]), "short");
-        assert_refused(device.queue().write_texture(to, (&bytes, layout), [2, 1, 1]), "no texels");
+        assert_refused(
+            device.queue().write_texture(to, (&bytes[..9], layout), [1, 2, 1]),
+            "needs 10 bytes",
+        );
+        assert_refused(device.queue().write_texture(to, (&bytes, layout), [2, 1, 1]), "do not fit");
         device.queue().write_texture(to, (&bytes, layout), [1, 2, 1]).unwrap();
         let (mip, target) = (TextureViewDescriptor::image(1, 0), canvas(device, [2, 2]));
         let pixels = copy(device, Some(&texture.create_view(mip).unwrap()), &target).unwrap();

@@ -112,6 +112,8 @@ fn a_pass_on_one_srgb_slice_copies_that_slice_alone() {
             texture(rig, TextureDescriptor { dimension: D3, view_format: Some(SRGB), ..plain });
         fill(rig, volume, |[.., slice, _]| vec![slice.try_into().unwrap(); 4]);
         let descriptor = pass([attachment(volume, [0, 100], SRGB, Operations::LOAD)], None);
+        // The first pass also checks the routes.
+        run_empty(rig, descriptor.clone());
         let cost = spy::cost(|| run_empty(rig, descriptor));
         // Each way, a copy may read the slice into a buffer and upload it from there.
         let slice = 32 * 32 * 4;

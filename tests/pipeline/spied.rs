@@ -97,10 +97,14 @@ fn a_view_is_copied_once_a_pass_and_only_in_the_mips_and_layers_that_it_shows() 
                         .iter()
                         .try_for_each(|each| triangle(encoder, &pipeline, &[view(made, *each)]))
                 };
-                assert_eq!(
-                    count("glBlitFramebuffer", || run(rig, descriptor.clone(), draw).unwrap()),
-                    images
-                );
+                // The first pass also checks the route. One that is no blit takes a mip's three layers at once.
+                run(rig, descriptor.clone(), draw).unwrap();
+                let calls = calls(|| run(rig, descriptor.clone(), draw).unwrap());
+                let layers = |name: &&str| match *name {
+                    "glBlitFramebuffer" => 1,
+                    _ => 3 * usize::from(name.starts_with("glCopyImageSubData")),
+                };
+                assert_eq!(calls.iter().map(layers).sum::<usize>(), images);
             }
         },
     );

@@ -8,12 +8,12 @@ use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{
     self, Adapter, BindGroupEntry, BindGroupLayout, BindGroupLayoutEntry, BindingResource,
     BufferUsages, HostBuffer, Limits, RenderPipelineDescriptor, SamplerDescriptor, ShaderModule,
-    TextureDescriptor, TextureFormat,
+    TextureDescriptor, Translator,
 };
-use stencilblit::{Blitter, Capabilities, Options, egl};
+use stencilblit::{Capabilities, Options, egl};
 
 use super::resources::{Bindings, DeviceId, Garbage, Owner};
-use super::state::StateCache;
+
 use super::{
     BindGroup, Buffer, CommandEncoder, Queue, RenderPipeline, Sampler, Texture, TextureView,
 };
@@ -52,10 +52,9 @@ pub enum Resource<'a> {
 /// condition of the layer's GL calls.
 pub struct Device {
     pub(super) id: DeviceId,
-    pub(super) blitter: Blitter,
-    pub(super) pipelines: pipeline::Device,
-    pub(super) state: StateCache,
-    pub(super) descriptor: DeviceDescriptor,
+    pub(super) inner: pipeline::Device,
+    pub(super) translator: Translator,
+    poisons_new_textures: bool,
     adapter: Adapter,
     capabilities: Arc<Capabilities>,
     garbage: (Sender<Garbage>, Receiver<Garbage>),
@@ -65,28 +64,24 @@ pub struct Device {
 impl Device {
     /// Opens a headless context, with every feature that it can keep.
     pub fn new(descriptor: DeviceDescriptor) -> Result<Self> {
-        let DeviceDescriptor { limits, portable, .. } = descriptor;
+        let DeviceDescriptor { limits, portable, poison_new_textures } = descriptor;
         let context = egl::Context::new()?;
         let (gl, platform) = (context.gl(), context.platform());
-        // Saving and restoring state would be wasted on a layer that tracks it.
-        let options = if portable { Options::portable() } else { Options::default() };
-        let options = Options { restore_state: false, ..options };
-        unsafe {
-            let adapter = Adapter::new(gl, platform, portable)?;
-            let asked = pipeline::DeviceDescriptor { features: adapter.features, limits, portable };
-            let blitter = Blitter::new(gl, platform, options)?;
-            Ok(Self {
-                id: DeviceId::unique(),
-                pipelines: pipeline::Device::new(gl, platform, asked)?,
-                state: StateCache::new(gl).map_err(Error::msg)?,
-                capabilities: Arc::new(blitter.capabilities().clone()),
-                descriptor,
-                adapter,
-                garbage: channel(),
-                blitter,
-                context,
-            })
-        }
+        let adapter = unsafe { Adapter::new(gl, platform, portable) }?;
+        let asked = pipeline::DeviceDescriptor { features: adapter.features, limits, portable };
+        // The layer has no GL state to keep. One that caches some would ask `take_changed_state`.
+        let options = Options { restore_state: false, ..Options::default() };
+        let mut inner = unsafe { pipeline::Device::with_options(gl, platform, asked, options) }?;
+        Ok(Self {
+            id: DeviceId::unique(),
+            translator: inner.translator(),
+            capabilities: Arc::new(inner.blitter().capabilities().clone()),
+            poisons_new_textures: poison_new_textures,
+            garbage: channel(),
+            adapter,
+            inner,
+            context,
+        })
     }
 
     /// What to advertise as `features`, `limits` and `wgslLanguageFeatures`.
@@ -101,7 +96,7 @@ impl Device {
 
     /// `createCommandEncoder`
     pub fn create_command_encoder(&self) -> CommandEncoder {
-        CommandEncoder::new(self.id, self.capabilities.clone(), self.descriptor.limits)
+        CommandEncoder::new(self.id, self.capabilities.clone(), self.translator.clone())
     }
 
     /// `createBuffer`, mapped at creation and filled with `contents`.
@@ -121,17 +116,13 @@ impl Device {
     }
 
     /// `createTexture`. Nothing is cleared yet.
-    pub fn create_texture(&mut self, mut descriptor: TextureDescriptor) -> Result<Texture> {
-        if let TextureFormat::DepthStencil(format, storage) = &mut descriptor.format {
-            // Where there are no stencil textures, this keeps `stencil8` in DEPTH24_STENCIL8.
-            *storage = self.capabilities.storage(*format);
-        }
-        let host = unsafe { self.pipelines.create_texture(self.current()?, &descriptor) }?;
+    pub fn create_texture(&mut self, descriptor: TextureDescriptor) -> Result<Texture> {
+        let host = unsafe { self.inner.create_texture(self.current()?, &descriptor) }?;
         let owner = self.own(Garbage::Image(host.raw))?;
         let texture = Texture { host, uninitialised: Arc::default(), owner };
         let whole = texture.view();
         texture.uninitialised().extend(whole.subresources());
-        if self.descriptor.poison_new_textures {
+        if self.poisons_new_textures {
             whole.subresources().try_for_each(|each| self.fill(&texture, each, 0xFF))?;
         }
         Ok(texture)
@@ -139,18 +130,18 @@ impl Device {
 
     /// `createSampler`
     pub fn create_sampler(&mut self, descriptor: SamplerDescriptor) -> Result<Sampler> {
-        let host = unsafe { self.pipelines.create_sampler(self.current()?, &descriptor) }?;
+        let host = unsafe { self.inner.create_sampler(self.current()?, &descriptor) }?;
         Ok(Sampler { host, owner: self.own(Garbage::Sampler(host.raw))? })
     }
 
     /// `createShaderModule`
     pub fn create_shader_module(&self, wgsl: &str) -> Result<ShaderModule> {
-        Ok(ShaderModule::new(wgsl, self.adapter.features)?)
+        Ok(self.translator.create_shader_module(wgsl)?)
     }
 
     /// `createBindGroupLayout`
     pub fn create_bind_group_layout(&self, of: &[BindGroupLayoutEntry]) -> Result<BindGroupLayout> {
-        Ok(BindGroupLayout::new(of, self.adapter.features, &self.descriptor.limits)?)
+        Ok(self.translator.create_bind_group_layout(of)?)
     }
 
     /// `createBindGroup`, from each binding's number and resource.
@@ -186,9 +177,8 @@ impl Device {
         descriptor: &RenderPipelineDescriptor<'_>,
     ) -> Result<RenderPipeline> {
         self.current()?;
-        let inner =
-            unsafe { self.pipelines.create_render_pipeline(self.context.gl(), descriptor) }?;
-        Ok(RenderPipeline { inner, device: self.id })
+        let inner = unsafe { self.inner.create_render_pipeline(self.context.gl(), descriptor) }?;
+        Ok(RenderPipeline(inner))
     }
 
     /// Makes the context current, in case another device has been used since.
@@ -211,7 +201,7 @@ impl Device {
 
     /// A copy sets aside any error that was pending before it, so there are two places to look.
     pub(super) fn check_errors(&mut self) -> Result<()> {
-        let error = self.blitter.take_host_error();
+        let error = self.inner.blitter().take_host_error();
         let error = error.unwrap_or_else(|| unsafe { self.context.gl().get_error() });
         ensure!(error == glow::NO_ERROR, "GL error {error:#x}");
         Ok(())
@@ -228,12 +218,5 @@ impl Device {
                 Garbage::Sampler(raw) => unsafe { gl.delete_sampler(raw) },
             }
         }
-    }
-}
-
-impl Drop for Device {
-    fn drop(&mut self) {
-        // The context goes next, and takes every object with it.
-        self.blitter.abandon();
     }
 }

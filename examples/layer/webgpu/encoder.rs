@@ -3,22 +3,19 @@
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use stencilblit::pipeline::{BufferUsages, ColorCopy, Limits, TextureUsages};
+use stencilblit::pipeline::{BufferUsages, TextureUsages, Translator};
 use stencilblit::{Capabilities, DataSize, Layout, Place, ReadCopy, TextureCopy, WriteCopy};
 
 use super::pass::Pass;
 use super::resources::DeviceId;
-use super::texels::{Rows, Texels};
+
 use super::{Buffer, Texture};
 
 pub(super) enum Command {
-    /// The source and its offset, the destination and its offset, and the size.
-    CopyBuffer(Buffer, i32, Buffer, [i32; 2]),
+    /// The source, the destination, and their offsets and the size.
+    CopyBuffer(Buffer, Buffer, [i32; 3]),
     /// The offset and the size.
     ClearBuffer(Buffer, [i32; 2]),
-    WriteColour(Buffer, Rows),
-    ReadColour(Rows, Buffer),
-    CopyColour(ColorCopy, Texels, Texels),
     Write(WriteCopy, Buffer, Texture),
     Read(ReadCopy, Texture, Buffer),
     Copy(TextureCopy, Texture, Texture),
@@ -32,13 +29,17 @@ pub struct CommandBuffer(pub(super) DeviceId, pub(super) Vec<Command>);
 pub struct CommandEncoder {
     pub(super) device: DeviceId,
     capabilities: Arc<Capabilities>,
-    pub(super) limits: Limits,
+    pub(super) translator: Translator,
     commands: Vec<Command>,
 }
 
 impl CommandEncoder {
-    pub(super) fn new(device: DeviceId, capabilities: Arc<Capabilities>, limits: Limits) -> Self {
-        Self { device, capabilities, limits, commands: Vec::new() }
+    pub(super) fn new(
+        device: DeviceId,
+        capabilities: Arc<Capabilities>,
+        translator: Translator,
+    ) -> Self {
+        Self { device, capabilities, translator, commands: Vec::new() }
     }
 
     /// `copyBufferToBuffer`, between two buffers and their offsets.
@@ -51,8 +52,9 @@ impl CommandEncoder {
         source.check(self.device, BufferUsages::COPY_SRC)?;
         destination.check(self.device, BufferUsages::COPY_DST)?;
         ensure!(source.host != destination.host, "a buffer cannot be copied to itself");
-        let ([from, _], to) = (source.check_range(from, size)?, destination.check_range(to, size)?);
-        self.record(Command::CopyBuffer(source.clone(), from, destination.clone(), to))
+        let ([from, _], [to, size]) =
+            (source.check_range(from, size)?, destination.check_range(to, size)?);
+        self.record(Command::CopyBuffer(source.clone(), destination.clone(), [from, to, size]))
     }
 
     /// `clearBuffer`
@@ -70,12 +72,8 @@ impl CommandEncoder {
     ) -> Result<()> {
         buffer.check(self.device, BufferUsages::COPY_SRC)?;
         texture.check(self.device, TextureUsages::COPY_DST)?;
-        let size = DataSize::Buffer(buffer.host.size);
-        if let Some(texels) = Texels::new(texture, place, extent)? {
-            return self.record(Command::WriteColour(buffer.clone(), texels.rows(layout, size)?));
-        }
-        let copy = WriteCopy::new(&texture.description()?, place, layout, extent)?;
-        copy.check_webgpu(size)?;
+        let copy = WriteCopy::new(&texture.host, place, layout, extent)?;
+        copy.check_webgpu(DataSize::Buffer(buffer.host.size))?;
         self.capabilities.supports(&copy)?;
         self.record(Command::Write(copy, buffer.clone(), texture.clone()))
     }
@@ -89,12 +87,8 @@ impl CommandEncoder {
     ) -> Result<()> {
         texture.check(self.device, TextureUsages::COPY_SRC)?;
         buffer.check(self.device, BufferUsages::COPY_DST)?;
-        let size = DataSize::Buffer(buffer.host.size);
-        if let Some(texels) = Texels::new(texture, place, extent)? {
-            return self.record(Command::ReadColour(texels.rows(layout, size)?, buffer.clone()));
-        }
-        let copy = ReadCopy::new(&texture.description()?, place, layout, extent)?;
-        copy.check_webgpu(size)?;
+        let copy = ReadCopy::new(&texture.host, place, layout, extent)?;
+        copy.check_webgpu(DataSize::Buffer(buffer.host.size))?;
         self.capabilities.supports(&copy)?;
         self.record(Command::Read(copy, texture.clone(), buffer.clone()))
     }
@@ -108,15 +102,10 @@ impl CommandEncoder {
     ) -> Result<()> {
         source.check(self.device, TextureUsages::COPY_SRC)?;
         destination.check(self.device, TextureUsages::COPY_DST)?;
-        let colours = (Texels::new(source, from, extent)?, Texels::new(destination, to, extent)?);
-        if let (Some(from), Some(to)) = colours {
-            let copy = ColorCopy::new(from.start(), to.start(), extent)?;
-            return self.record(Command::CopyColour(copy, from, to));
-        }
-        let (reads, writes) = (source.description()?, destination.description()?);
-        let copy = match source.host.raw == destination.host.raw {
-            true => TextureCopy::within(&reads, from, to, extent),
-            false => TextureCopy::new((&reads, from), (&writes, to), extent),
+        let (reads, writes) = (&source.host, &destination.host);
+        let copy = match reads.raw == writes.raw {
+            true => TextureCopy::within(reads, from, to, extent),
+            false => TextureCopy::new((reads, from), (writes, to), extent),
         }?;
         copy.check_webgpu()?;
         self.capabilities.supports(&copy)?;

@@ -59,7 +59,7 @@ pub(super) struct Pass {
     pub depth_stencil: Option<DepthStencilAttachment>,
     pub groups: Vec<BindGroup>,
     pub steps: Vec<Step>,
-    /// The device of each object in the steps.
+    /// The device of each buffer in the steps.
     devices: Vec<DeviceId>,
 }
 
@@ -98,8 +98,7 @@ impl RenderPass<'_> {
 
     /// `setPipeline`
     pub fn set_pipeline(&mut self, pipeline: &RenderPipeline) {
-        self.1.devices.push(pipeline.device);
-        let pipeline = pipeline.inner.clone();
+        let pipeline = pipeline.0.clone();
         self.push(move |pass| pass.set_pipeline(&pipeline));
     }
 
@@ -220,7 +219,7 @@ impl RenderPass<'_> {
         }
         pass.groups.iter().try_for_each(|group| group.0.device.check(encoder.device))?;
         pass.devices.iter().try_for_each(|device| device.check(encoder.device))?;
-        pipeline::RenderPass::new(pass.descriptor(), &encoder.limits)?;
+        encoder.translator.describe_render_pass(pass.descriptor())?;
         encoder.record(Command::Pass(pass))
     }
 }

@@ -1,14 +1,12 @@
 //! Runs commands on the context.
 
-use anyhow::{Context as _, Result};
-use stencilblit::glow::{self, HasContext};
+use anyhow::{Result, bail};
+use stencilblit::glow::HasContext;
 use stencilblit::pipeline::{self, BufferUsages, TextureUsages};
-use stencilblit::{Blitter, DataSize, Error, Layout, Place, Sink, Source, State, WriteCopy};
+use stencilblit::{DataSize, Layout, Place, ReadCopy, Sink, Source, TextureFormat, WriteCopy};
 
 use super::encoder::Command;
 use super::pass::Step;
-use super::texels::Texels;
-use super::transfer::RGBA8;
 use super::{Buffer, CommandBuffer, Device, Texture, TextureView};
 
 /// `GPUQueue`
@@ -51,14 +49,11 @@ impl Queue<'_> {
     ) -> Result<()> {
         texture.check(self.0.id, TextureUsages::COPY_DST)?;
         self.0.current()?;
-        let size = DataSize::Bytes(bytes.len() as u64);
-        if let Some(texels) = Texels::new(texture, place, extent)? {
-            let rows = texels.rows(layout, size)?;
-            return self.0.overwrite(&rows.texels, |device| device.upload_bytes(&rows, bytes));
-        }
-        let copy = WriteCopy::new(&texture.description()?, place, layout, extent)?;
-        copy.check_webgpu(size)?;
-        self.0.write(&copy, texture, Source::Bytes(bytes))
+        let copy = WriteCopy::new(&texture.host, place, layout, extent)?;
+        copy.check_webgpu(DataSize::Bytes(bytes.len() as u64))?;
+        self.0.overwrite(texture, copy.overwrites(), |device| {
+            device.write(&copy, texture, Source::Bytes(bytes))
+        })
     }
 
     /// `onSubmittedWorkDone`, waited for.
@@ -72,61 +67,69 @@ impl Queue<'_> {
         self.0.map(buffer, look)
     }
 
-    /// Stands in for showing a canvas: the RGBA pixels of an 8-bit attachment, top row first.
+    /// Stands in for showing a canvas: the RGBA pixels of an 8-bit image, top row first. It needs no
+    /// usage, since a canvas may be drawn to or only copied to.
     pub fn present(&mut self, view: &TextureView) -> Result<Vec<u8>> {
-        view.texture.check(self.0.id, TextureUsages::RENDER_ATTACHMENT)?;
+        use stencilblit::ColorFormat::{Bgra8Unorm, Bgra8UnormSrgb, Rgba8Unorm, Rgba8UnormSrgb};
+        let (texture, mip) = (&view.texture, view.inner.mips().start);
+        texture.check(self.0.id, TextureUsages::empty())?;
         self.0.current()?;
-        let (descriptor, mip) = (view.texture.descriptor(), view.inner.mips().start);
+        let TextureFormat::Color(
+            format @ (Rgba8Unorm | Rgba8UnormSrgb | Bgra8Unorm | Bgra8UnormSrgb),
+        ) = texture.descriptor().format
+        else {
+            bail!("a canvas has four 8-bit channels");
+        };
         let place = Place { mip, origin: [0, 0, view.inner.layers().start], ..Place::default() };
-        let [width, height, _] = descriptor.mip_size(mip);
-        let image = Texels::new(&view.texture, place, [width, height, 1])?;
-        let image =
-            image.filter(|image| image.format.gl_transfer() == RGBA8 && descriptor.samples == 1);
-        self.0.read_texels(&image.context("a canvas has one sample of four 8-bit channels")?)
+        let [width, height, _] = texture.descriptor().mip_size(mip);
+        let copy = ReadCopy::new(
+            &texture.host,
+            place,
+            Layout::new(4 * width, height),
+            [width, height, 1],
+        )?;
+        let mut pixels = vec![0; copy.required_size().try_into()?];
+        self.0.read(&copy, texture, Sink::Bytes(&mut pixels))?;
+        if format.is_bgra() {
+            pixels.chunks_mut(4).for_each(|pixel| pixel.swap(0, 2));
+        }
+        Ok(pixels)
     }
 }
 
 impl Device {
     fn run(&mut self, command: &Command) -> Result<()> {
         match command {
-            Command::CopyBuffer(source, from, destination, [to, size]) => unsafe {
-                let (gl, read, write) =
-                    (self.context.gl(), glow::COPY_READ_BUFFER, glow::COPY_WRITE_BUFFER);
-                gl.bind_buffer(read, Some(source.host.raw));
-                gl.bind_buffer(write, Some(destination.host.raw));
-                gl.copy_buffer_sub_data(read, write, *from, *to, *size);
+            Command::CopyBuffer(source, destination, range) => {
+                self.copy_buffer(source, destination, *range);
                 Ok(())
-            },
+            }
             Command::ClearBuffer(buffer, [offset, size]) => {
                 self.write_buffer(buffer, *offset, &vec![0; usize::try_from(*size)?]);
                 Ok(())
             }
-            Command::WriteColour(buffer, rows) => {
-                self.overwrite(&rows.texels, |device| device.upload_buffer(rows, buffer))
-            }
-            Command::ReadColour(rows, buffer) => self.read_to_buffer(rows, buffer),
-            Command::CopyColour(copy, source, destination) => {
-                self.initialise(&source.texture, source.subresources())?;
-                self.overwrite(destination, |device| unsafe {
-                    Ok(device.pipelines.copy_color(device.context.gl(), copy)?)
-                })
-            }
             Command::Write(copy, buffer, texture) => {
-                self.write(copy, texture, Source::Buffer(buffer.host.raw))
+                self.overwrite(texture, copy.overwrites(), |device| {
+                    device.write(copy, texture, Source::Buffer(buffer.host.raw))
+                })
             }
             Command::Read(copy, texture, buffer) => {
-                self.initialise(texture, texture.each(copy.reads()))?;
-                self.blit(|blitter, gl| unsafe {
-                    blitter.read(gl, copy, texture.host.raw, Sink::Buffer(buffer.host.raw))
-                })
+                self.read(copy, texture, Sink::Buffer(buffer.host.raw))
             }
             Command::Copy(copy, source, destination) => {
                 self.initialise(source, source.each(copy.reads()))?;
-                self.blit(|blitter, gl| unsafe {
-                    blitter.copy(gl, copy, source.host.raw, destination.host.raw)
-                })?;
-                destination.mark_written(destination.each(copy.overwrites()));
-                Ok(())
+                self.overwrite(
+                    destination,
+                    copy.overwrites(),
+                    |Self { inner, context, .. }| unsafe {
+                        Ok(inner.blitter().copy(
+                            context.gl(),
+                            copy,
+                            source.host.raw,
+                            destination.host.raw,
+                        )?)
+                    },
+                )
             }
             Command::Pass(pass) => {
                 self.with_zeros(pass, |device, zeroed| device.run_pass(zeroed, &pass.steps))
@@ -135,29 +138,26 @@ impl Device {
     }
 
     pub(super) fn run_pass(&mut self, pass: &pipeline::RenderPass, steps: &[Step]) -> Result<()> {
-        self.state.forget(State::FRAMEBUFFERS);
         unsafe {
-            let mut encoder = self.pipelines.begin_render_pass(self.context.gl(), pass)?;
+            let mut encoder = self.inner.begin_render_pass(self.context.gl(), pass)?;
             let outcome = steps.iter().try_for_each(|step| step(&mut encoder));
             Ok(outcome.and(encoder.end())?)
         }
     }
 
-    /// WebGPU copies whole mips, so what a copy overwrites never needs its clear. The other aspect
-    /// still waits for its own.
-    fn write(&mut self, copy: &WriteCopy, texture: &Texture, source: Source<'_>) -> Result<()> {
-        self.blit(|blitter, gl| unsafe { blitter.write(gl, copy, texture.host.raw, source) })?;
-        texture.mark_written(texture.each(copy.overwrites()));
-        Ok(())
+    pub(super) fn write(
+        &mut self,
+        copy: &WriteCopy,
+        texture: &Texture,
+        source: Source<'_>,
+    ) -> Result<()> {
+        Ok(unsafe {
+            self.inner.blitter().write(self.context.gl(), copy, texture.host.raw, source)
+        }?)
     }
 
-    /// Runs a copy, and tells the cache what it changed, even if it failed.
-    fn blit(
-        &mut self,
-        copy: impl FnOnce(&mut Blitter, &glow::Context) -> Result<(), Error>,
-    ) -> Result<()> {
-        let outcome = copy(&mut self.blitter, self.context.gl());
-        self.state.forget(self.blitter.take_changed_state());
-        Ok(outcome?)
+    fn read(&mut self, copy: &ReadCopy, texture: &Texture, sink: Sink<'_>) -> Result<()> {
+        self.initialise(texture, texture.each(copy.reads()))?;
+        Ok(unsafe { self.inner.blitter().read(self.context.gl(), copy, texture.host.raw, sink) }?)
     }
 }

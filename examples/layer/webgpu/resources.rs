@@ -105,7 +105,7 @@ impl Texture {
         &self.host.descriptor
     }
 
-    /// The same, as depth/stencil copies take it.
+    /// The same in the terms of depth and stencil.
     pub fn description(&self) -> Result<TextureDescription> {
         self.host.description().context("the texture has no depth or stencil")
     }
@@ -175,14 +175,11 @@ pub(super) struct Bindings {
 
 /// `GPURenderPipeline`
 #[derive(Clone)]
-pub struct RenderPipeline {
-    pub(super) inner: pipeline::RenderPipeline,
-    pub(super) device: DeviceId,
-}
+pub struct RenderPipeline(pub(super) pipeline::RenderPipeline);
 
 impl RenderPipeline {
     /// `getBindGroupLayout`
     pub fn bind_group_layout(&self, index: u32) -> Result<BindGroupLayout> {
-        self.inner.bind_group_layout(index).with_context(|| format!("no bind group {index}"))
+        self.0.bind_group_layout(index).with_context(|| format!("no bind group {index}"))
     }
 }

@@ -5,20 +5,12 @@ use stencilblit::pipeline::{
     self, LoadOp, Operations, RenderPassDescriptor, StoreOp, TextureFormat, TextureUsages,
     TextureViewDescriptor,
 };
-use stencilblit::{Aspect, Place};
+use stencilblit::{Aspect, Layout, Place, Source, Subresources, WriteCopy};
 
 use super::pass::Pass;
 use super::resources::Subresource;
-use super::texels::Texels;
-use super::{Device, Texture, TextureView};
 
-impl Texture {
-    /// Notes that `parts` need no clear now.
-    pub(super) fn mark_written(&self, parts: impl Iterator<Item = Subresource>) {
-        let mut uninitialised = self.uninitialised();
-        parts.for_each(|part| _ = uninitialised.remove(&part));
-    }
-}
+use super::{Device, Texture, TextureView};
 
 /// An image that a pass draws to, and whether it keeps what it drew.
 type Drawn<'a> = (&'a Texture, Subresource, StoreOp);
@@ -55,16 +47,20 @@ impl Device {
         })
     }
 
-    /// Runs `write`, which fills the box. Only what lies around the box needs a clear first.
+    /// Runs `write`, which fills a box in `part`. Only what lies around the box needs a clear first.
     pub(super) fn overwrite(
         &mut self,
-        to: &Texels,
+        texture: &Texture,
+        part: Subresources,
         write: impl FnOnce(&mut Self) -> Result<()>,
     ) -> Result<()> {
-        if to.extent[..2] != to.texture.descriptor().mip_size(to.place.mip)[..2] {
-            self.initialise(&to.texture, to.subresources())?;
+        if !part.whole {
+            self.initialise(texture, texture.each(part.clone()))?;
         }
-        write(self).map(|()| to.texture.mark_written(to.subresources()))
+        write(self)?;
+        let mut uninitialised = texture.uninitialised();
+        texture.each(part).for_each(|written| _ = uninitialised.remove(&written));
+        Ok(())
     }
 
     /// Calls `run` with a pass that shows only zeros where nothing was written.
@@ -97,7 +93,7 @@ impl Device {
             };
             self.initialise(&view.texture, view.subresources().filter(is_read_only))?;
         }
-        let zeroed = pipeline::RenderPass::new(zeroed, &self.descriptor.limits)?;
+        let zeroed = self.translator.describe_render_pass(zeroed)?;
         let outcome = run(self, &zeroed);
         for (texture, image, store) in drawn {
             match store {
@@ -112,13 +108,22 @@ impl Device {
     /// Fills a subresource with zeros for a `byte` of 0, and with something else for any other.
     pub(super) fn fill(&mut self, texture: &Texture, part: Subresource, byte: u8) -> Result<()> {
         let ((aspect, mip, layer), mut host) = (part, texture.host);
-        let [width, height, _] = host.descriptor.mip_size(mip);
         // Not every colour format can be attached, so it cannot be cleared either.
-        let image =
-            Texels::new(texture, Place { mip, origin: [0, 0, layer], aspect }, [width, height, 1])?;
-        if let Some(image) = image.filter(|_| host.descriptor.samples == 1) {
-            return self
-                .upload_packed(&image, &vec![byte; image.row_bytes() as usize * height as usize]);
+        if let (TextureFormat::Color(format), 1) = (host.descriptor.format, host.descriptor.samples)
+        {
+            let ([width, height, _], [block_width, _]) =
+                (host.descriptor.physical_mip_size(mip), format.block());
+            let layout = Layout {
+                bytes_per_row: Some(width / block_width * format.size()),
+                ..Layout::default()
+            };
+            let place = Place { mip, origin: [0, 0, layer], aspect };
+            let copy = WriteCopy::new(&host, place, layout, [width, height, 1])?;
+            return self.write(
+                &copy,
+                texture,
+                Source::Bytes(&vec![byte; copy.required_size().try_into()?]),
+            );
         }
         host.descriptor.usage |= TextureUsages::RENDER_ATTACHMENT;
         let view = host.view(&TextureViewDescriptor::image(mip, layer))?;
@@ -132,6 +137,6 @@ impl Device {
             pass.depth_stencil_attachment =
                 Some(pipeline::DepthStencilAttachment { view, depth, stencil });
         }
-        self.run_pass(&pipeline::RenderPass::new(pass, &self.descriptor.limits)?, &[])
+        self.run_pass(&self.translator.describe_render_pass(pass)?, &[])
     }
 }

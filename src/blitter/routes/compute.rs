@@ -5,7 +5,7 @@ use crate::blitter::error::Result;
 use crate::blitter::run::pieces;
 use crate::blitter::run::{CopyFn, direct};
 use crate::gl::Texture;
-use crate::gl::record::{Recorder, Sink, Slot, draw};
+use crate::gl::record::{Program, Recorder, Sink, Slot, draw};
 use crate::webgpu::copy::LinearCopy;
 use crate::{Aspect, shaders};
 
@@ -25,16 +25,27 @@ pub fn read(
     };
     let output = matches!(sink, Sink::Bytes(_)).then_some(Slot::Readback(copy.texel_bytes()));
     pieces::each_piece(recorder, &sample::slots(&copy.region, output), copy, |recorder, piece| {
-        let (source, [x, y]) = sample::fetchable(recorder, texture, &piece.region, copy_route)?;
-        direct::each_sink(recorder, piece, sink, |recorder, buffer, part| {
-            let [width, height] = part.region.area();
-            let top = y + part.region.origin[1] - piece.region.origin[1];
-            // A row that starts inside a word can end in one more.
-            let words = (width * part.texel_bytes() + 3).div_ceil(4);
-            let groups = [words.div_ceil(WORKGROUP[0]), height.div_ceil(WORKGROUP[1])];
-            draw::begin_compute(recorder, &program, source);
-            direct::bind(recorder, &program, buffer, part);
-            draw::dispatch(recorder, &program, [x, top, width, height], groups);
-        })
+        let source = sample::fetchable(recorder, texture, &piece.region, copy_route)?;
+        store(recorder, &program, piece, source, sink)
+    })
+}
+
+/// Runs a program of `store.wgsl` on one piece, which starts at `x` and `y` of the 2D texture `source`.
+pub fn store(
+    recorder: &mut Recorder,
+    program: &Program,
+    piece: &LinearCopy,
+    (source, [x, y]): (Texture, [u32; 2]),
+    sink: &mut Sink,
+) -> Result {
+    direct::each_sink(recorder, piece, sink, |recorder, buffer, part| {
+        let [width, height] = part.region.area();
+        let top = y + part.region.origin[1] - piece.region.origin[1];
+        // A row that starts inside a word can end in one more.
+        let words = (width * part.texel_bytes() + 3).div_ceil(4);
+        let groups = [words.div_ceil(WORKGROUP[0]), height.div_ceil(WORKGROUP[1])];
+        draw::begin_compute(recorder, program, source);
+        direct::bind(recorder, program, buffer, part);
+        draw::dispatch(recorder, program, [x, top, width, height], groups);
     })
 }

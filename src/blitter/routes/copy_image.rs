@@ -12,11 +12,11 @@ pub fn copy(recorder: &mut Recorder, copy: &TextureCopy, from: Texture, to: Text
         let filters =
             [(glow::TEXTURE_MIN_FILTER, glow::NEAREST), (glow::TEXTURE_MAG_FILTER, glow::NEAREST)];
         attach::override_parameters(recorder, (texture, region.gl_target()), &filters);
-        let [x, y, layer] = region.origin;
+        let [[x, y, layer], _] = region.in_texels();
         (texture, region.gl_target(), [region.mip, x, y, layer].map(int))
     });
     let run = |recorder: &mut Recorder| unsafe {
-        recorder.context.platform.copy_image(ends, copy.source.size.map(int))
+        recorder.context.platform.copy_image(ends, copy.source.in_texels()[1].map(int))
     };
     // ANGLE refuses samples between a renderbuffer and a texture, where GL allows them.
     if copy.source.texture.samples == 1

@@ -1,11 +1,10 @@
 //! The ways to do each copy, one file each, in tables typed by operation.
 
 mod bit_planes;
-mod blit;
-#[cfg(feature = "pipeline")]
-pub mod color_copy;
-mod compute;
-mod copy_image;
+pub mod blit;
+
+pub mod compute;
+pub mod copy_image;
 mod depth_draws;
 mod packed_blit;
 mod read_pixels;

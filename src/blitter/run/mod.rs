@@ -4,15 +4,15 @@
 
 pub mod cull;
 pub mod direct;
-mod inspect;
+pub mod inspect;
 pub mod pieces;
 pub mod tiles;
 
 use crate::TextureCopy;
 use crate::blitter::error::{Error, ErrorKind, Result};
-use crate::gl::Texture;
 use crate::gl::record::{Recorder, Sink, Source, attach};
-use crate::webgpu::copy::LinearCopy;
+use crate::gl::{IS_WEBGL, Texture};
+use crate::webgpu::copy::{LinearCopy, Region};
 
 pub type WriteFn = fn(&mut Recorder, &LinearCopy, Texture, Source) -> Result;
 /// The last argument is how to copy a part of the texture to scratch, where the route must.
@@ -21,27 +21,32 @@ pub type CopyFn = fn(&mut Recorder, &TextureCopy, Texture, Texture) -> Result;
 
 pub fn write(
     recorder: &mut Recorder,
-    route: WriteFn,
+    route: impl FnOnce(&mut Recorder, &LinearCopy, Texture, Source) -> Result,
     copy: &LinearCopy,
     texture: Texture,
     source: Source,
 ) -> Result<(), Error> {
-    with_cleanup(recorder, |recorder| match inspect_linear(recorder, copy, texture, source)? {
-        true => route(recorder, copy, texture, source),
-        false => Ok(()),
+    // GL refuses a wrong upload of colour by itself, and in a browser each question waits.
+    let is_color = copy.region.texture.format.color().is_some();
+    let inspect = if IS_WEBGL && is_color { inspect::object } else { inspect::texture };
+    with_cleanup(recorder, |recorder| {
+        match inspect_linear(recorder, inspect, copy, texture, source)? {
+            true => route(recorder, copy, texture, source),
+            false => Ok(()),
+        }
     })
 }
 
 pub fn read(
     recorder: &mut Recorder,
-    (route, snapshot): (ReadFn, CopyFn),
+    route: impl FnOnce(&mut Recorder, &LinearCopy, Texture, &mut Sink) -> Result,
     copy: &LinearCopy,
     texture: Texture,
     mut sink: Sink,
 ) -> Result<(), Error> {
     with_cleanup(recorder, |recorder| {
-        match inspect_linear(recorder, copy, texture, sink.as_source())? {
-            true => route(recorder, copy, texture, &mut sink, snapshot),
+        match inspect_linear(recorder, inspect::texture, copy, texture, sink.as_source())? {
+            true => route(recorder, copy, texture, &mut sink),
             false => Ok(()),
         }
     })
@@ -49,7 +54,7 @@ pub fn read(
 
 pub fn copy(
     recorder: &mut Recorder,
-    route: CopyFn,
+    route: impl FnOnce(&mut Recorder, &TextureCopy, Texture, Texture) -> Result,
     copy: &TextureCopy,
     [from, to]: [Texture; 2],
 ) -> Result<(), Error> {
@@ -73,6 +78,7 @@ pub fn copy(
 /// Inspects both sides of a linear copy, and says whether there is anything to do.
 fn inspect_linear(
     recorder: &mut Recorder,
+    inspect: fn(&mut Recorder, Texture, &Region, u32) -> Result,
     copy: &LinearCopy,
     texture: Texture,
     data: Source,
@@ -81,7 +87,7 @@ fn inspect_linear(
     if copy.region.is_empty() {
         return Ok(false);
     }
-    inspect::texture(recorder, texture, &copy.region, copy.region.mip).map(|()| true)
+    inspect(recorder, texture, &copy.region, copy.region.mip).map(|()| true)
 }
 
 /// Runs `copy`, then detaches its textures and collects GL's errors.

@@ -30,7 +30,7 @@ impl Selector {
         recorder.make_fixtures()?;
         let features = working_features(recorder)?;
         let driver = &recorder.context.driver;
-        let mut capabilities = Capabilities::new(driver, features, options.hidden_features);
+        let mut capabilities = Capabilities::new(driver, features, options);
         let ranking = Ranking::new(driver, options, capabilities.features);
         for job in Storage::ALL.into_iter().flat_map(Job::all) {
             if capabilities.can_have(job) {

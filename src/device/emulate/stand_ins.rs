@@ -9,15 +9,16 @@ use std::collections::HashMap;
 
 use glow::HasContext;
 
-use crate::Batch;
 use crate::device::DrawError;
 use crate::device::lower::sources::Need;
 use crate::gl::extensions::TEXTURE_VIEW;
 use crate::gl::record::{Recorder, Slot, allocate, attach, buffers};
 use crate::gl::{State, Texture};
+use crate::webgpu::copy::Region;
 use crate::webgpu::{
     HostTexture, TexelCopyTexture, TextureDescriptor, TextureView, TextureViewDimension,
 };
+use crate::{Batch, TextureCopy};
 
 /// Past this many, or past the scratch budget, those that the next draw does not read are ended.
 const MOST_LIVE: usize = 1024;
@@ -95,6 +96,7 @@ impl StandIns {
         };
         let whole = |texture: HostTexture| TextureView {
             texture,
+            format: texture.descriptor.format,
             dimension: texture.descriptor.dimension,
             mips: 0..texture.descriptor.mips,
             layers: 0..texture.descriptor.layers(),
@@ -103,7 +105,7 @@ impl StandIns {
         let (kind, substitute) = match immutable {
             Some(_) if request.need == Need::Immutable => (Kind::Itself, view.clone()),
             Some(raw) => (Kind::GlView, whole(gl_view(recorder, raw, view)?)),
-            None => (Kind::Copy, whole(storage(recorder, &request, self.bytes)?)),
+            None => (Kind::Copy, whole(storage(batch, &request, self.bytes)?)),
         };
         let stand_in = StandIn { substitute: substitute.clone(), kind, last_draw: self.draw };
         if kind == Kind::Copy {
@@ -187,11 +189,17 @@ impl StandIn {
 /// A spare texture or a new one, with room for just what the request shows. The copies that are
 /// `live` take that many bytes of the scratch budget.
 fn storage(
-    recorder: &mut Recorder,
+    batch: &mut Batch,
     Request { view, slice, .. }: &Request,
     live: u64,
 ) -> Result<HostTexture, DrawError> {
     let mut descriptor = view.as_texture();
+    if let Some(format) = descriptor.format.color().filter(|format| format.is_compressed())
+        && !can_copy_blocks(batch, view)
+    {
+        descriptor.format = format.decoded().into();
+    }
+    let recorder = &mut *batch.recorder;
     if slice.is_some() {
         let size = [descriptor.size[0], descriptor.size[1], 1];
         descriptor = TextureDescriptor { size, dimension: TextureViewDimension::D2, ..descriptor };
@@ -206,6 +214,16 @@ fn storage(
         }
     };
     Ok(HostTexture { raw, descriptor })
+}
+
+/// Where not, a shader decodes them.
+fn can_copy_blocks(batch: &mut Batch, view: &TextureView) -> bool {
+    let (shown, origin) = (view.as_texture(), [0, 0, view.layers.start]);
+    (0..shown.mips).all(|mip| {
+        let size = shown.mip_size(mip);
+        let source = view.texture.region(view.mips.start + mip, origin, size);
+        batch.has_route(&TextureCopy { source, destination: Region::of(shown, mip, [0; 3], size) })
+    })
 }
 
 /// Copies every mip from the host's texture, or back to it.
@@ -235,23 +253,15 @@ fn copy(
     })
 }
 
-/// The context has texture views. `texture` is the view's, is immutable and is bound.
+/// The context has texture views. `texture` is the view's, and is immutable.
 fn gl_view(
     recorder: &mut Recorder,
     texture: glow::Texture,
     view: &TextureView,
 ) -> Result<HostTexture, DrawError> {
-    let (gl, target, descriptor) = (recorder.gl, view.texture.gl_target(), view.as_texture());
+    let (gl, descriptor, format) =
+        (recorder.gl, view.as_texture(), view.format.gl_internal_format());
     unsafe {
-        // A compressed texture is described as `rgba8unorm`, so only GL knows its format.
-        let format = match view.changes_format() {
-            true => view.format.gl_internal_format(),
-            false => {
-                let face = attach::flat_target(target, 0).unwrap_or(target);
-                gl.get_tex_level_parameter_i32(face, 0, glow::TEXTURE_INTERNAL_FORMAT)
-                    .cast_unsigned()
-            }
-        };
         let name = gl.create_texture().map_err(DrawError::NoObject)?;
         let shown = [view.mips(), view.layers()];
         recorder.context.platform.texture_view(

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::Encoder;
-use crate::blitter::color_copy;
+
 use crate::device::DrawError;
 use crate::device::emulate::stand_ins::Request;
 use crate::device::emulate::viewport::Bounds;
@@ -15,7 +15,6 @@ use crate::webgpu::{
     ColorAttachment, DepthStencilAttachment, LoadOp, Operations, RenderPass, StoreOp,
     TextureFormat, TextureView, TextureViewDimension, Unsupported, require,
 };
-use crate::{ErrorKind, TextureCopy};
 
 /// What an encoder has in a render pass.
 #[derive(Debug)]
@@ -55,15 +54,12 @@ pub fn admit(driver: &Driver, pass: &RenderPass) -> Result<(), DrawError> {
         driver.limits.draw_buffers.admit(index + 1)?;
         let samples = view.texture.descriptor.samples;
         view.format.color().map_or(Ok(()), |each| driver.check_attachment(each, samples))?;
-        if view.changes_format()
+        if samples > 1
+            && view.changes_format()
             && is_kept(operations)
             && reformattable(driver, attachment).is_none()
         {
-            let source = view.texture.region(0, [0; 3], [0; 3]);
-            let mut destination = source;
-            destination.texture.format = view.format;
-            color_copy::route(driver, &TextureCopy { source, destination })
-                .map_err(ErrorKind::from)?;
+            driver.require("copying samples", COPY_IMAGE)?;
         }
     }
     Ok(())

@@ -64,7 +64,8 @@ pub fn renderbuffer_storage(
     }
 }
 
-/// A texture with a framebuffer of its own, which is left bound for drawing.
+/// A texture with a framebuffer of its own, which is left bound for drawing. That is empty if the format
+/// cannot be attached.
 pub fn image(
     recorder: &mut Recorder,
     descriptor: &TextureDescriptor,
@@ -78,11 +79,22 @@ pub fn image(
         let texture = texture(recorder, descriptor, as_renderbuffer)
             .inspect_err(|_| gl.delete_framebuffer(framebuffer))?;
         gl.bind_framebuffer(side, Some(framebuffer));
-        attach::layer_of(recorder, side, descriptor.format.attachment(0), (texture, target), 0, 0);
+        let is_attached =
+            descriptor.format.color().is_none_or(|it| recorder.context.driver.can_attach(it));
+        if is_attached {
+            attach::layer_of(
+                recorder,
+                side,
+                descriptor.format.attachment(0),
+                (texture, target),
+                0,
+                0,
+            );
+        }
         let image = Image { texture, framebuffer };
         recorder
             .check_errors()
-            .and_then(|()| recorder.check_complete())
+            .and_then(|()| if is_attached { recorder.check_complete() } else { Ok(()) })
             .inspect_err(|_| image.delete(gl))?;
 
         let role = format!("scratch {:?}, {:?}", descriptor.size, descriptor.format);

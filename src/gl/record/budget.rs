@@ -31,6 +31,12 @@ impl Budget {
         let bytes: u64 = slots.iter().flatten().map(|slot| slot.bytes(tile)).sum();
         // A row of the widest texels, with its padding, can always be repacked.
         let max_width = self.max_side.min(self.repacking_bytes() / 16);
+        // The words of a large texel take more columns than the texel does.
+        let is_too_wide =
+            |slot: &Slot| slot.image(tile).is_some_and(|it| it.0.size[0] > self.max_side);
+        if slots.iter().flatten().any(is_too_wide) {
+            return false;
+        }
         tile[0] <= max_width && tile[1] <= self.max_side && bytes <= self.bytes - self.bytes / 8
     }
 

@@ -122,6 +122,16 @@ pub fn read_back(
     })
 }
 
+/// Waits for the GPU, and reads the start of a buffer of any usage. It is for checks, and works in WebGL too.
+pub fn read_start(recorder: &mut Recorder, buffer: glow::Buffer, bytes: &mut [u8]) {
+    recorder.claim(State::UNPACK);
+    let (gl, target) = (recorder.gl, glow::PIXEL_UNPACK_BUFFER);
+    unsafe {
+        gl.bind_buffer(target, Some(buffer));
+        recorder.context.platform.read_buffer(gl, target, bytes);
+    }
+}
+
 /// The bytes of a piece's texels, which its scratch has room for.
 pub fn tight_size(piece: &LinearCopy) -> usize {
     piece.tightened().end.try_into().unwrap_or(usize::MAX)

@@ -34,6 +34,8 @@ pub struct Context {
     pub host_errors: Vec<u32>,
     /// What `glReadPixels` offers for R8, once that has been asked.
     pub reads_r8_as_bytes: Option<bool>,
+    /// How many patterns the checks of colour have made.
+    pub patterns: u32,
     pub(super) lost: bool,
 }
 
@@ -52,6 +54,7 @@ impl Context {
             answers: HashMap::new(),
             host_errors: Vec::with_capacity(Recorder::ERROR_FLAGS),
             reads_r8_as_bytes: None,
+            patterns: 0,
             lost: false,
             driver: Arc::new(driver),
         }

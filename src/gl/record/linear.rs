@@ -18,6 +18,12 @@ pub enum Sink<'a> {
     Buffer(glow::Buffer),
 }
 
+impl Source<'_> {
+    pub(crate) fn buffer(self) -> Option<glow::Buffer> {
+        if let Self::Buffer(buffer) = self { Some(buffer) } else { None }
+    }
+}
+
 impl Sink<'_> {
     /// The same memory, seen from the other side.
     pub(crate) fn as_source(&self) -> Source<'_> {

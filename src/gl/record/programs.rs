@@ -16,6 +16,7 @@ pub struct Program {
     pub args: Option<glow::UniformLocation>,
     pub rows: Option<glow::UniformLocation>,
     pub rectangles: Option<glow::UniformLocation>,
+    pub format: Option<glow::UniformLocation>,
 }
 
 /// Owns every program, by its name.
@@ -49,12 +50,14 @@ impl Recorder<'_> {
         self.label(Object::Program(raw), name);
 
         // A stage's one `vec4u` has no member name, and is its `args`.
-        let [args, rows, rectangles] = [".args", ".rows", ".rectangles"].map(|member| {
-            let is_it =
-                |name: &&&str| name.contains(member) || (member == ".args" && !name.contains('.'));
-            unsafe { gl.get_uniform_location(raw, uniforms.iter().find(is_it)?) }
-        });
-        let program = Program { raw, args, rows, rectangles };
+        let [args, rows, rectangles, format] =
+            [".args", ".rows", ".rectangles", ".format"].map(|member| {
+                let is_it = |name: &&&str| {
+                    name.contains(member) || (member == ".args" && !name.contains('.'))
+                };
+                unsafe { gl.get_uniform_location(raw, uniforms.iter().find(is_it)?) }
+            });
+        let program = Program { raw, args, rows, rectangles, format };
         self.context.programs.0.insert(name.to_owned(), program.clone());
         Ok(program)
     }

@@ -28,6 +28,8 @@ pub enum Slot {
     Words(u32),
     /// A texture in the host's own format, to blit from or to.
     Texture(TextureFormat),
+    /// The same at a size of its own, whatever the tile.
+    Exact(TextureFormat, [u32; 2]),
     /// STENCIL_INDEX8 as core ES 3.0 has it.
     StencilRenderbuffer,
     /// DEPTH_COMPONENT16 in a renderbuffer, where a driver may give it 24 bits.
@@ -60,7 +62,11 @@ impl Slot {
             Self::ByteQuads => (Rgba8Uint.into(), [4, 1]),
             Self::Widened(bytes) => (Rgba32Uint.into(), [16 / bytes, 1]),
             Self::Sums => (R8Unorm.into(), [1, 1]),
-            Self::Words(bytes) => (Rgba8Unorm.into(), [4 / bytes, 1]),
+            Self::Words(bytes) => {
+                return Self::Texture(Rgba8Unorm.into())
+                    .image([(tile[0] * bytes).div_ceil(4), tile[1]]);
+            }
+            Self::Exact(format, size) => return Self::Texture(format).image(size),
             Self::Texture(format) => (format, [1, 1]),
             Self::StencilRenderbuffer => (Stencil8.into(), [1, 1]),
             Self::DepthRenderbuffer => (Depth16Unorm.into(), [1, 1]),

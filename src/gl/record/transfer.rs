@@ -1,12 +1,11 @@
 //! Moves rows between linear memory and an image, whatever their offset and pitch.
 
-use glow::{HasContext, PixelPackData, PixelUnpackData};
+use glow::{CompressedPixelUnpackData, HasContext, PixelPackData, PixelUnpackData};
 
 use super::buffers::copy_rows;
 use super::{Recorder, Result, Sink, Slot, Source, attach, reuse};
-use crate::gl::{State, Texture, int};
-use crate::webgpu::copy::Region;
-use crate::webgpu::copy::Rows;
+use crate::gl::{Driver, State, Texture, int};
+use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{ColorFormat, Storage};
 
 /// A pixel transfer's format and type.
@@ -31,10 +30,16 @@ impl Pixel {
         Self { format, kind, bytes, alignment }
     }
 
-    /// WebGPU's own bytes for a colour format.
+    /// The bytes of an uncompressed colour format, with red first.
     pub fn color(format: ColorFormat) -> Self {
         let ([layout, kind], bytes) = (format.gl_transfer(), format.size() as usize);
         Self::new(layout, kind, bytes, bytes)
+    }
+
+    /// WebGPU's own bytes. For BGRA, that takes `Features::BGRA_TRANSFERS`.
+    pub fn swapping(format: ColorFormat) -> Self {
+        let plain = Self::color(format);
+        if format.is_bgra() { Self { format: glow::BGRA, ..plain } } else { plain }
     }
 
     /// The depth aspect alone.
@@ -60,10 +65,23 @@ impl Pixel {
         }
     }
 
+    /// Whether [`download`] can read these to a buffer. Its remedy for `races_pack_writes` starts a
+    /// component into a pixel.
+    pub fn can_pack(self, driver: &Driver) -> bool {
+        let has_four = matches!(self.format, glow::RGBA | glow::RGBA_INTEGER)
+            && self.kind != glow::UNSIGNED_INT_2_10_10_10_REV;
+        has_four || !driver.faults.races_pack_writes
+    }
+
     /// Whether one of GL's transfers can take `rows` of `data` as they lie.
     fn can_address(self, data: Source, rows: Rows) -> bool {
-        let address = if let Source::Bytes(bytes) = data { bytes.as_ptr().addr() } else { 0 };
-        rows.is_addressable(self.bytes, self.alignment, address)
+        match data {
+            // No type of component is larger than a word.
+            Source::Bytes(bytes) => {
+                rows.is_addressable(self.bytes, self.alignment.min(4), bytes.as_ptr().addr())
+            }
+            Source::Buffer(_) => rows.is_addressable(self.bytes, self.alignment, 0),
+        }
     }
 }
 
@@ -118,6 +136,58 @@ pub fn upload(
         Source::Buffer(buffer) => upload_repacked(recorder, buffer, rows, pixel, destination)?,
     }
     Ok(())
+}
+
+/// Uploads one layer of a compressed texture. ES has no row length for those, so rows of blocks with
+/// padding between them go one by one.
+pub fn upload_blocks(
+    recorder: &mut Recorder,
+    source: Source,
+    layer: &LinearCopy,
+    texture: Texture,
+) {
+    recorder.claim(State::UNPACK);
+    let (gl, region @ Region { origin: [left, top, z], size: [across, ..], .. }) =
+        (recorder.gl, layer.region);
+    let (target, mip, format) =
+        (region.gl_target(), int(region.mip), region.texture.format.gl_internal_format());
+    attach::bind_texture(recorder, target, texture);
+    unsafe {
+        gl.bind_buffer(glow::PIXEL_UNPACK_BUFFER, source.buffer());
+        gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, 0);
+    }
+    for (first, run) in layer.rows().runs(0, u64::MAX) {
+        let part =
+            Region { origin: [left, top + first, z], size: [across, run.count, 1], ..region };
+        let [[x, y, _], [w, h, _]] = part.in_texels().map(|each| each.map(int));
+        let [start, end] = [run.span().start, run.span().end].map(|at| int(at).cast_unsigned());
+        let data = match source {
+            Source::Bytes(bytes) => CompressedPixelUnpackData::Slice(&bytes[run.span()]),
+            Source::Buffer(_) => CompressedPixelUnpackData::BufferRange(start..end),
+        };
+        // SAFETY: GL is told the length of the data.
+        unsafe {
+            match attach::flat_target(target, z) {
+                Some(flat) => gl.compressed_tex_sub_image_2d(flat, mip, x, y, w, h, format, data),
+                None => {
+                    gl.compressed_tex_sub_image_3d(target, mip, x, y, int(z), w, h, 1, format, data)
+                }
+            }
+        }
+    }
+}
+
+/// Whether the read framebuffer, which holds `format`, offers its own bytes. Each kind of format has one
+/// pixel that ES always reads, and the driver names another.
+pub fn can_download(Recorder { gl, context, .. }: &Recorder, format: ColorFormat) -> bool {
+    let pair @ [layout, kind] = format.gl_transfer();
+    let is_certain = match layout {
+        glow::RGBA => kind != glow::HALF_FLOAT,
+        _ => layout == glow::RGBA_INTEGER && format.size() == 16,
+    };
+    let queries = [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE];
+    let named = || queries.map(|query| unsafe { gl.get_parameter_i32(query) }.cast_unsigned());
+    is_certain || context.driver.is_desktop || named() == pair
 }
 
 /// Cuts `rows` into runs that the repacking scratch can hold at `pitch`, with their first row.
@@ -257,12 +327,11 @@ fn bind_data(
     rows: Rows,
 ) -> impl Iterator<Item = (u32, Rows)> + use<> {
     let (gl, context) = (recorder.gl, &*recorder.context);
-    let buffer = if let Source::Buffer(buffer) = data { Some(buffer) } else { None };
-    unsafe { gl.bind_buffer(target, buffer) };
+    unsafe { gl.bind_buffer(target, data.buffer()) };
     let size = match data {
         Source::Bytes(bytes) => bytes.len() as u64,
-        // In a browser the question waits, and tight rows do not depend on the answer.
-        Source::Buffer(_) if rows.pitch == rows.bytes => u64::MAX,
+        // Tight rows do not depend on the answer. In a browser it takes longer than one more transfer.
+        Source::Buffer(_) if rows.pitch == rows.bytes || cfg!(web) => 0,
         Source::Buffer(_) => unsafe { context.platform.buffer_status(gl, target).size },
     };
     rows.runs(context.driver.faults.max_pitch, size)

@@ -1,18 +1,14 @@
 //! A texture, without its GL name.
 
 use super::{InvalidCopy, Storage};
+use crate::webgpu::require;
 use crate::{
-    DepthStencilFormat, TextureDescriptor, TextureFormat, TextureUsages, TextureViewDimension,
+    DepthStencilFormat, HostTexture, TextureDescriptor, TextureFormat, TextureUsages,
+    TextureViewDimension,
 };
 
 /// The largest width, height and layer count that a description may have.
 pub const MAX_SIZE: u32 = 1 << 16;
-
-/// How many mips a texture can have, given the sides that shrink from mip to mip.
-pub(crate) fn most_mips(sides: &[u32], samples: u32) -> u32 {
-    let longest = sides.iter().copied().fold(1, u32::max);
-    if samples > 1 { 1 } else { longest.ilog2() + 1 }
-}
 
 pub(crate) fn is_valid_size(size: [u32; 3]) -> bool {
     size.iter().all(|side| (1..=MAX_SIZE).contains(side))
@@ -68,7 +64,7 @@ impl Target {
     }
 }
 
-/// What a host's texture is.
+/// What a host's depth/stencil texture is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TextureDescription {
     /// The kind of GL object.
@@ -102,7 +98,7 @@ impl TextureDescription {
     }
 
     /// The same in the crate's one form. It has every usage, since copies leave that to the host.
-    pub(crate) fn descriptor(&self) -> TextureDescriptor {
+    fn descriptor(&self) -> TextureDescriptor {
         let Self { target, format, storage, size, mips, samples } = *self;
         let dimension = match target {
             Target::D2 | Target::Renderbuffer => TextureViewDimension::D2,
@@ -117,23 +113,82 @@ impl TextureDescription {
 
     /// Whether GL could hold such a texture. Every copy checks this, and so can `createTexture`.
     pub fn validate(&self) -> Result<(), InvalidCopy> {
-        let Self { target, format, storage, size, mips, samples } = *self;
-        if !Storage::choices(format).contains(&storage) {
-            return Err(InvalidCopy::Storage { format, storage });
+        self.subject().validate()
+    }
+}
+
+/// What the constructor of a copy takes for a texture: a [`HostTexture`], a [`TextureDescriptor`] or a
+/// [`TextureDescription`]. A descriptor alone stands for a GL texture, and never for a renderbuffer.
+pub trait DescribesTexture {
+    #[doc(hidden)]
+    fn subject(&self) -> Subject;
+}
+
+impl DescribesTexture for TextureDescriptor {
+    fn subject(&self) -> Subject {
+        Subject { texture: *self, is_renderbuffer: false }
+    }
+}
+
+impl DescribesTexture for HostTexture {
+    fn subject(&self) -> Subject {
+        Subject { texture: self.descriptor, is_renderbuffer: self.is_renderbuffer() }
+    }
+}
+
+impl DescribesTexture for TextureDescription {
+    fn subject(&self) -> Subject {
+        Subject { texture: self.descriptor(), is_renderbuffer: self.target == Target::Renderbuffer }
+    }
+}
+
+impl<T: std::ops::Deref<Target: DescribesTexture>> DescribesTexture for T {
+    fn subject(&self) -> Subject {
+        (**self).subject()
+    }
+}
+
+/// All that a copy knows of a texture.
+#[derive(Clone, Copy, Debug)]
+pub struct Subject {
+    pub(super) texture: TextureDescriptor,
+    pub(super) is_renderbuffer: bool,
+}
+
+impl Subject {
+    /// The kind of GL object. The slices of a 3D texture count as layers.
+    pub(super) fn target(&self) -> Target {
+        let own = self.texture.dimension.target().unwrap_or(Target::D2Array);
+        if self.is_renderbuffer { Target::Renderbuffer } else { own }
+    }
+
+    pub(super) fn validate(&self) -> Result<(), InvalidCopy> {
+        let TextureDescriptor { format, size, mips, samples, dimension, .. } = self.texture;
+        let target = self.target();
+        if let TextureFormat::DepthStencil(format, storage) = format {
+            require!(
+                Storage::choices(format).contains(&storage),
+                InvalidCopy::Storage { format, storage }
+            );
         }
-        if !is_valid_size(size) {
-            return Err(InvalidCopy::TextureSize { size });
-        }
-        if !target.fits(size) {
-            return Err(InvalidCopy::TargetShape { target, size });
-        }
-        if samples == 0 || (samples > 1 && !matches!(target, Target::D2 | Target::Renderbuffer)) {
-            return Err(InvalidCopy::SampleCount { target, samples });
-        }
-        let most = if target == Target::Renderbuffer { 1 } else { most_mips(&size[..2], samples) };
-        if !(1..=most).contains(&mips) {
-            return Err(InvalidCopy::MipCount { mips, most });
-        }
+        require!(is_valid_size(size), InvalidCopy::TextureSize { size });
+        require!(
+            target.fits(size) && dimension.fits(size),
+            InvalidCopy::TargetShape { target, size }
+        );
+        let is_compressed = format.block() != [1; 3];
+        require!(
+            self.texture.has_dimension() && !(is_compressed && self.is_renderbuffer),
+            InvalidCopy::TargetFormat { format, dimension }
+        );
+        let can_have_samples =
+            matches!(target, Target::D2 | Target::Renderbuffer) && !is_compressed;
+        require!(
+            samples == 1 || (samples > 1 && can_have_samples),
+            InvalidCopy::SampleCount { target, samples }
+        );
+        let most = if self.is_renderbuffer { 1 } else { self.texture.most_mips() };
+        require!((1..=most).contains(&mips), InvalidCopy::MipCount { mips, most });
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! One error for each rule that a copy can break.
 
 use super::{Aspect, Layout, MAX_SIZE, Storage, Target};
-use crate::DepthStencilFormat as Format;
+use crate::{DepthStencilFormat as Format, TextureFormat, TextureViewDimension};
 
 /// A copy that nobody can do. WebGPU refuses each of these too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -14,6 +14,8 @@ pub enum InvalidCopy {
     TextureSize { size: [u32; 3] },
     #[error("a {target:?} texture cannot have the size {size:?}")]
     TargetShape { target: Target, size: [u32; 3] },
+    #[error("GL cannot hold {format:?} in this {dimension:?} texture")]
+    TargetFormat { format: TextureFormat, dimension: TextureViewDimension },
     #[error("a {target:?} texture cannot have {samples} samples")]
     SampleCount { target: Target, samples: u32 },
     #[error("the texture is described with {mips} mips, but can have 1 to {most}")]
@@ -22,6 +24,10 @@ pub enum InvalidCopy {
     NoSuchMip { mip: u32, mips: u32 },
     #[error("{format} has no {aspect:?} aspect")]
     NoSuchAspect { aspect: Aspect, format: Format },
+    #[error("a colour format has no {aspect:?} aspect")]
+    ColorAspect { aspect: Aspect },
+    #[error("{extent:?} texels from {origin:?} are not whole blocks of {block:?}")]
+    PartialBlock { origin: [u32; 3], extent: [u32; 3], block: [u32; 2] },
     #[error("{extent:?} texels from {origin:?} do not fit in a mip of {mip_size:?}")]
     OutOfBounds { origin: [u32; 3], extent: [u32; 3], mip_size: [u32; 3] },
     #[error("a copy between {format} and linear memory must pick depth or stencil")]
@@ -44,6 +50,8 @@ pub enum InvalidCopy {
     Overflow { layout: Layout },
     #[error("{from} cannot be copied to {to}")]
     FormatMismatch { from: Format, to: Format },
+    #[error("{from:?} and {to:?} are not one colour format, with or without -srgb")]
+    ColorMismatch { from: TextureFormat, to: TextureFormat },
     #[error("a texture with {from} samples cannot be copied to one with {to}")]
     SampleMismatch { from: u32, to: u32 },
     #[error("the source's aspect is {from:?}, but the destination's is {to:?}")]
@@ -63,6 +71,10 @@ pub enum WebGpuViolation {
     NotAllAspects { aspect: Aspect, format: Format },
     #[error("the buffer offset {offset} is not a multiple of 4")]
     OffsetAlignment { offset: u64 },
+    #[error(
+        "the buffer offset {offset} is not a multiple of the {bytes} bytes of a texel or block"
+    )]
+    TexelAlignment { offset: u64, bytes: u32 },
     #[error("bytes_per_row is {bytes_per_row}, not a multiple of 256")]
     BytesPerRowAlignment { bytes_per_row: u32 },
     #[error("the copy needs {needed} bytes, but the data has {size}")]

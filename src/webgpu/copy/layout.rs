@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::InvalidCopy;
 
-/// `GPUTexelCopyBufferLayout`
+/// `GPUTexelCopyBufferLayout`. In a compressed format, a row is a row of blocks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Layout {
     /// Where the first texel is.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{
-    Aspect, InvalidCopy, Layout, Place, Region, Rows, Subresources, TextureDescription,
+    Aspect, DescribesTexture, InvalidCopy, Layout, Place, Region, Rows, Subresources,
     WebGpuViolation,
 };
 use crate::DepthStencilFormat as Format;
@@ -26,7 +26,7 @@ pub struct ByteRange {
     pub whole: bool,
 }
 
-/// A valid `writeTexture` or `copyBufferToTexture`: stencil, or the depth of `depth16unorm`.
+/// A valid `writeTexture` or `copyBufferToTexture`: colour, stencil, or the depth of `depth16unorm`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct WriteCopy(pub(crate) LinearCopy);
 
@@ -34,16 +34,16 @@ impl WriteCopy {
     /// Checks bounds, strides and overflow. Rectangles and tight rows are fine here, and are left
     /// for [`check_webgpu`](Self::check_webgpu).
     pub fn new(
-        texture: &TextureDescription,
+        texture: &impl DescribesTexture,
         place: Place,
         layout: Layout,
         extent: [u32; 3],
     ) -> Result<Self, InvalidCopy> {
         let copy = LinearCopy::new(texture, place, layout, extent)?;
-        if copy.region.aspect == Aspect::Depth && texture.format != Format::Depth16Unorm {
-            return Err(InvalidCopy::DepthNotWritable { format: texture.format });
+        match copy.depth_format() {
+            None | Some(Format::Depth16Unorm) => Ok(Self(copy)),
+            Some(format) => Err(InvalidCopy::DepthNotWritable { format }),
         }
-        Ok(Self(copy))
     }
 
     /// The rest of WebGPU's rules: with [`new`](Self::new), its whole verdict on the copy's shape.
@@ -62,7 +62,7 @@ impl WriteCopy {
     }
 }
 
-/// A valid `copyTextureToBuffer`, or read to host bytes: stencil, or any depth but `depth24plus`.
+/// A valid `copyTextureToBuffer`, or read to host bytes: colour, stencil, or any depth but `depth24plus`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ReadCopy(pub(crate) LinearCopy);
 
@@ -70,17 +70,18 @@ impl ReadCopy {
     /// Checks bounds, strides and overflow. Rectangles and tight rows are fine here, and are left
     /// for [`check_webgpu`](Self::check_webgpu).
     pub fn new(
-        texture: &TextureDescription,
+        texture: &impl DescribesTexture,
         place: Place,
         layout: Layout,
         extent: [u32; 3],
     ) -> Result<Self, InvalidCopy> {
         let copy = LinearCopy::new(texture, place, layout, extent)?;
-        let opaque = matches!(texture.format, Format::Depth24Plus | Format::Depth24PlusStencil8);
-        if copy.region.aspect == Aspect::Depth && opaque {
-            return Err(InvalidCopy::DepthNotReadable { format: texture.format });
+        match copy.depth_format() {
+            Some(format @ (Format::Depth24Plus | Format::Depth24PlusStencil8)) => {
+                Err(InvalidCopy::DepthNotReadable { format })
+            }
+            _ => Ok(Self(copy)),
         }
-        Ok(Self(copy))
     }
 
     /// The rest of WebGPU's rules: with [`new`](Self::new), its whole verdict on the copy's shape.
@@ -119,19 +120,23 @@ pub(crate) struct LinearCopy {
 
 impl LinearCopy {
     pub fn new(
-        texture: &TextureDescription,
+        texture: &impl DescribesTexture,
         place: Place,
         layout: Layout,
         extent: [u32; 3],
     ) -> Result<Self, InvalidCopy> {
         let region = Region::new(texture, place, extent)?;
-        if region.aspect == Aspect::All {
-            return Err(InvalidCopy::TwoAspects { format: texture.format });
+        let (format, samples) = (region.texture.format.depth_stencil(), region.texture.samples);
+        match format.filter(|_| region.aspect == Aspect::All) {
+            Some(format) => Err(InvalidCopy::TwoAspects { format }),
+            None if samples > 1 => Err(InvalidCopy::Multisampled { samples }),
+            None => Self::of(region, layout),
         }
-        if texture.samples > 1 {
-            return Err(InvalidCopy::Multisampled { samples: texture.samples });
-        }
-        Self::of(region, layout)
+    }
+
+    /// The texture's format, if this is a copy of its depth.
+    fn depth_format(&self) -> Option<Format> {
+        self.region.texture.format.depth_stencil().filter(|_| self.region.aspect == Aspect::Depth)
     }
 
     /// `region` has one aspect and one sample.
@@ -154,8 +159,12 @@ impl LinearCopy {
         let (DataSize::Buffer(size) | DataSize::Bytes(size)) = data;
         if let DataSize::Buffer(_) = data {
             let Layout { offset, bytes_per_row, .. } = self.layout;
-            if offset % 4 != 0 {
-                return Err(WebGpuViolation::OffsetAlignment { offset });
+            match self.region.texture.format.color().map(|format| format.size()) {
+                None if offset % 4 != 0 => return Err(WebGpuViolation::OffsetAlignment { offset }),
+                Some(bytes) if offset % u64::from(bytes) != 0 => {
+                    return Err(WebGpuViolation::TexelAlignment { offset, bytes });
+                }
+                _ => {}
             }
             if let Some(bytes_per_row) = bytes_per_row.filter(|pitch| pitch % 256 != 0) {
                 return Err(WebGpuViolation::BytesPerRowAlignment { bytes_per_row });
@@ -200,9 +209,18 @@ impl LinearCopy {
 
     /// The same copy, with its rows end to end from offset 0.
     pub fn tightened(self) -> Self {
-        let ([width, height], bytes) = (self.region.area(), self.texel_bytes());
-        let end = self.region.texels() * u64::from(bytes);
-        Self { layout: Layout::new(width * bytes, height), end, ..self }
+        Self::tight(self.region)
+    }
+
+    /// `region` has one aspect and one sample, and its rows lie end to end from offset 0.
+    pub fn tight(region: Region) -> Self {
+        let ([width, height], bytes) =
+            (region.area(), region.texture.format.aspect_bytes(region.aspect));
+        Self {
+            region,
+            layout: Layout::new(width * bytes, height),
+            end: region.texels() * u64::from(bytes),
+        }
     }
 
     /// One copy for each layer.

@@ -9,9 +9,9 @@ mod region;
 
 mod texture_copy;
 
-pub use description::{MAX_SIZE, Target, TextureDescription};
+pub use description::{DescribesTexture, MAX_SIZE, Target, TextureDescription};
 
-pub(crate) use description::{is_valid_size, most_mips};
+pub(crate) use description::is_valid_size;
 pub use error::{InvalidCopy, WebGpuViolation};
 pub use layout::Layout;
 pub(crate) use layout::Rows;

@@ -2,8 +2,10 @@
 
 use std::ops::Range;
 
-use super::{Aspect, InvalidCopy, Target, TextureDescription, WebGpuViolation};
-use crate::TextureDescriptor;
+use super::description::Subject;
+use super::{Aspect, InvalidCopy, Target, WebGpuViolation};
+use crate::webgpu::require;
+use crate::{DescribesTexture, TextureDescriptor};
 
 /// Where in a texture a copy starts: `GPUTexelCopyTextureInfo` without the texture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,7 +28,7 @@ impl From<Aspect> for Place {
 /// The part of a texture that a copy reads or overwrites, for a layer's lazy zero-initialisation.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Subresources {
-    /// [`Aspect::All`] only where the format has both aspects and the copy takes both.
+    /// [`Aspect::All`] only for colour, or where the format has both aspects and the copy takes both.
     pub aspect: Aspect,
     /// The mip level.
     pub mip: u32,
@@ -37,6 +39,8 @@ pub struct Subresources {
 }
 
 /// A box that is known to lie inside its texture, so no coordinate exceeds `MAX_SIZE`.
+///
+/// It counts in blocks, so that only GL's own calls can tell a compressed format from any other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Region {
     pub texture: TextureDescriptor,
@@ -49,32 +53,66 @@ pub(crate) struct Region {
 
 impl Region {
     pub fn new(
-        texture: &TextureDescription,
+        texture: &impl DescribesTexture,
         place: Place,
-        size: [u32; 3],
+        extent: [u32; 3],
     ) -> Result<Self, InvalidCopy> {
-        texture.validate()?;
-        let Place { mip, origin, aspect } = place;
-        if mip >= texture.mips {
-            return Err(InvalidCopy::NoSuchMip { mip, mips: texture.mips });
-        }
-        let format = texture.format;
-        let aspect = aspect.resolve(format).ok_or(InvalidCopy::NoSuchAspect { aspect, format })?;
-        let mip_size = texture.mip_size(mip);
-        let fits = |axis: usize| {
-            origin[axis].checked_add(size[axis]).is_some_and(|end| end <= mip_size[axis])
-        };
-        if !(0..3).all(fits) {
-            return Err(InvalidCopy::OutOfBounds { origin, extent: size, mip_size });
-        }
-        let is_renderbuffer = texture.target == Target::Renderbuffer;
-        Ok(Self { texture: texture.descriptor(), is_renderbuffer, aspect, mip, origin, size })
+        texture.subject().validate().and_then(|()| Self::inside(texture, place, extent))
     }
 
-    /// The kind of GL object. The slices of a 3D texture count as layers.
+    /// As [`new`](Self::new), of a texture that is known to be valid.
+    pub fn inside(
+        texture: &impl DescribesTexture,
+        Place { mip, origin, aspect }: Place,
+        extent: [u32; 3],
+    ) -> Result<Self, InvalidCopy> {
+        let Subject { texture, is_renderbuffer } = texture.subject();
+        require!(mip < texture.mips, InvalidCopy::NoSuchMip { mip, mips: texture.mips });
+        let aspect =
+            texture.format.resolve(aspect).ok_or(match texture.format.depth_stencil() {
+                Some(format) => InvalidCopy::NoSuchAspect { aspect, format },
+                None => InvalidCopy::ColorAspect { aspect },
+            })?;
+        let (mip_size, [width, height, _]) =
+            (texture.physical_mip_size(mip), texture.format.block());
+        let fits = |axis: usize| {
+            origin[axis].checked_add(extent[axis]).is_some_and(|end| end <= mip_size[axis])
+        };
+        require!((0..3).all(fits), InvalidCopy::OutOfBounds { origin, extent, mip_size });
+        require!(
+            [origin, extent].iter().all(|[x, y, _]| x % width == 0 && y % height == 0),
+            InvalidCopy::PartialBlock { origin, extent, block: [width, height] }
+        );
+        Ok(Self { is_renderbuffer, aspect, ..Self::of(texture, mip, origin, extent) })
+    }
+
+    /// Every aspect of a box of texels that lies inside a mip, and starts with a block.
+    pub fn of(texture: TextureDescriptor, mip: u32, origin: [u32; 3], extent: [u32; 3]) -> Self {
+        let (aspect, block) =
+            (texture.format.resolve(Aspect::All).unwrap_or_default(), texture.format.block());
+        let [origin, size] = [origin, extent]
+            .map(|texels| std::array::from_fn(|axis| texels[axis].div_ceil(block[axis])));
+        Self { texture, is_renderbuffer: false, aspect, mip, origin, size }
+    }
+
+    /// The origin and the size in texels, as GL takes them: without what lies past the mip's edge.
+    pub fn in_texels(&self) -> [[u32; 3]; 2] {
+        let (block, mip_size) = (self.texture.format.block(), self.texture.mip_size(self.mip));
+        let origin: [u32; 3] = std::array::from_fn(|axis| self.origin[axis] * block[axis]);
+        let room = |axis: usize| mip_size[axis].saturating_sub(origin[axis]);
+        [origin, std::array::from_fn(|axis| room(axis).min(self.size[axis] * block[axis]))]
+    }
+
+    /// Whether the box has a block that is only partly inside the mip.
+    pub fn is_ragged(&self) -> bool {
+        self.in_texels()[1]
+            .iter()
+            .zip(self.texture.format.block())
+            .any(|(side, block)| side % block != 0)
+    }
+
     pub fn target(&self) -> Target {
-        let own = self.texture.dimension.target().unwrap_or(Target::D2Array);
-        if self.is_renderbuffer { Target::Renderbuffer } else { own }
+        Subject { texture: self.texture, is_renderbuffer: self.is_renderbuffer }.target()
     }
 
     pub fn gl_target(&self) -> u32 {
@@ -102,7 +140,7 @@ impl Region {
     }
 
     pub fn is_whole(&self) -> bool {
-        self.size[..2] == self.texture.mip_size(self.mip)[..2]
+        self.size[..2] == self.texture.mip_blocks(self.mip)[..2]
     }
 
     pub fn subresources(&self) -> Subresources {
@@ -110,11 +148,13 @@ impl Region {
         Subresources { aspect: self.aspect, mip: self.mip, layers, whole: self.is_whole() }
     }
 
+    /// WebGPU copies depth, stencil and samples only a whole mip at a time.
     pub fn check_whole(&self) -> Result<(), WebGpuViolation> {
         let mip_size = self.texture.mip_size(self.mip);
+        let takes_boxes = self.texture.format.color().is_some() && self.texture.samples == 1;
         let partial =
             WebGpuViolation::PartialMip { origin: self.origin, extent: self.size, mip_size };
-        if self.is_whole() { Ok(()) } else { Err(partial) }
+        if takes_boxes || self.is_whole() { Ok(()) } else { Err(partial) }
     }
 
     /// Cuts the box into parts no larger than `tile`, each with its offset from this box's origin.

@@ -1,10 +1,10 @@
 //! Copies from texture to texture.
 
-use super::{
-    Aspect, InvalidCopy, Place, Region, Subresources, TextureDescription, WebGpuViolation,
-};
+use super::{Aspect, DescribesTexture, InvalidCopy, Place, Region, Subresources, WebGpuViolation};
+use crate::webgpu::require;
+use crate::{ColorFormat, TextureDescriptor, TextureFormat, TextureViewDimension};
 
-/// A valid copy between textures of one format, as in `copyTextureToTexture`.
+/// A valid copy between textures of one format, with or without `-srgb`, as in `copyTextureToTexture`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TextureCopy {
     pub(crate) source: Region,
@@ -16,34 +16,35 @@ impl TextureCopy {
     /// and one aspect of a format with two, are fine here and are left for
     /// [`check_webgpu`](Self::check_webgpu). The other aspect keeps every bit.
     pub fn new(
-        (source, from): (&TextureDescription, Place),
-        (destination, to): (&TextureDescription, Place),
+        (source, from): (&impl DescribesTexture, Place),
+        (destination, to): (&impl DescribesTexture, Place),
         extent: [u32; 3],
     ) -> Result<Self, InvalidCopy> {
         let copy = Self {
             source: Region::new(source, from, extent)?,
             destination: Region::new(destination, to, extent)?,
         };
-        let format = source.format;
-        if format != destination.format {
-            return Err(InvalidCopy::FormatMismatch { from: format, to: destination.format });
-        }
-        if source.samples != destination.samples {
-            return Err(InvalidCopy::SampleMismatch {
-                from: source.samples,
-                to: destination.samples,
-            });
-        }
+        Self::check_alike([&copy.source.texture, &copy.destination.texture])?;
         let (from, to) = (copy.source.aspect, copy.destination.aspect);
-        if from != to {
-            return Err(InvalidCopy::AspectMismatch { from, to });
-        }
+        require!(from == to, InvalidCopy::AspectMismatch { from, to });
         Ok(copy)
+    }
+
+    pub(crate) fn check_alike(textures: [&TextureDescriptor; 2]) -> Result<(), InvalidCopy> {
+        let formats @ [from, to] = textures.map(|texture| texture.format);
+        if let [Some(from), Some(to)] = formats.map(TextureFormat::depth_stencil) {
+            require!(from == to, InvalidCopy::FormatMismatch { from, to });
+        }
+        let plain = formats.map(|format| format.color().map(ColorFormat::without_srgb));
+        require!(plain[0] == plain[1], InvalidCopy::ColorMismatch { from, to });
+        let [from, to] = textures.map(|texture| texture.samples);
+        require!(from == to, InvalidCopy::SampleMismatch { from, to });
+        Ok(())
     }
 
     /// A copy between mips or layers of one texture, which must not share any.
     pub fn within(
-        texture: &TextureDescription,
+        texture: &impl DescribesTexture,
         from: Place,
         to: Place,
         extent: [u32; 3],
@@ -56,7 +57,10 @@ impl TextureCopy {
     pub(crate) fn check_disjoint(&self) -> Result<(), InvalidCopy> {
         let (from, to) = (self.source.layers(), self.destination.layers());
         let layer = from.start.max(to.start);
-        if self.source.mip == self.destination.mip && layer < from.end.min(to.end) {
+        // The slices of a 3D mip are one subresource.
+        let is_shared = layer < from.end.min(to.end)
+            || self.source.texture.dimension == TextureViewDimension::D3;
+        if self.source.mip == self.destination.mip && is_shared {
             return Err(InvalidCopy::SharedSubresource { mip: self.source.mip, layer });
         }
         Ok(())

@@ -35,12 +35,12 @@ pub fn read_buffer(gl: &glow::Context, buffer: glow::Buffer, length: usize) -> V
     bytes
 }
 
-const TRIANGLE: &str = "#version 300 es
-void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
+const TRIANGLE: &str = "void main() { gl_Position = vec4(gl_VertexID == 1 ? 3 : -1, gl_VertexID == 2 ? 3 : -1, 0, 1); }";
 
 /// A full-screen triangle with this fragment shader.
 pub fn program(gl: &glow::Context, fragment: &str) -> glow::Program {
-    link(gl, TRIANGLE, fragment)
+    let version = fragment.lines().next().unwrap();
+    link(gl, &format!("{version}\n{TRIANGLE}"), fragment)
 }
 
 /// A program of these two GLSL shaders.

@@ -8,6 +8,7 @@
 #[cfg(target_family = "wasm")]
 pub mod calls;
 pub mod cases;
+pub mod color;
 mod context;
 mod copies;
 pub mod cts;

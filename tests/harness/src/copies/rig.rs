@@ -7,6 +7,7 @@ use stencilblit::{
 };
 
 use super::excuses::{is_dxvk, is_rounded, may_fail};
+use crate::color::Looker;
 use crate::{Context, Model, NineDraws, Oracle, Span, Subject, Via, buffer, noise, read_buffer};
 
 /// Wraps each call of the blitter, so that a test can change GL state first and inspect it after.
@@ -16,6 +17,7 @@ pub type Around = Box<dyn FnMut(&Context, &mut Blitter, &mut dyn FnMut(&mut Blit
 pub struct Rig {
     pub blitter: Blitter,
     pub oracle: Oracle,
+    pub looker: Looker,
     pub nine_draws: NineDraws,
     pub around: Around,
     seed: u64,
@@ -29,20 +31,39 @@ impl Rig {
 
     pub fn on(context: Context, options: Options) -> Self {
         let blitter = unsafe { Blitter::new(context.gl(), context.platform(), options) }.unwrap();
+        Self::with(context, blitter)
+    }
+
+    /// One whose blitter has checked nothing yet.
+    pub fn lazy(options: Options) -> Self {
+        let context = Context::open();
+        let blitter = unsafe { Blitter::lazy(context.gl(), context.platform(), options) }.unwrap();
+        Self::with(context, blitter)
+    }
+
+    fn with(context: Context, blitter: Blitter) -> Self {
         let (oracle, around) = (
             Oracle::new(context.gl()),
             Box::new(|_: &Context, blitter: &mut Blitter, call: &mut dyn FnMut(&mut Blitter)| {
                 call(blitter)
             }),
         );
-        Self { blitter, oracle, nine_draws: NineDraws::default(), around, seed: 0, context }
+        Self {
+            blitter,
+            oracle,
+            looker: Looker::default(),
+            nine_draws: NineDraws::default(),
+            around,
+            seed: 0,
+            context,
+        }
     }
 
     pub fn gl(&self) -> &glow::Context {
         self.context.gl()
     }
 
-    fn next_seed(&mut self) -> u64 {
+    pub(crate) fn next_seed(&mut self) -> u64 {
         self.seed += 1;
         self.seed
     }
@@ -89,7 +110,7 @@ impl Rig {
         Subject::new(self.gl(), &self.oracle, &self.nine_draws, description, mutable, model)
     }
 
-    fn call(&mut self, mut call: impl FnMut(&glow::Context, &mut Blitter)) {
+    pub(crate) fn call(&mut self, mut call: impl FnMut(&glow::Context, &mut Blitter)) {
         let gl = self.context.gl();
         (self.around)(&self.context, &mut self.blitter, &mut |blitter| {
             let errors = crate::errors_during(&self.context, || call(gl, blitter));

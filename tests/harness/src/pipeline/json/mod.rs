@@ -172,7 +172,10 @@ impl Parse for VertexFormat {
 
 impl Parse for TextureFormat {
     fn parse(json: &Value) -> Result<Self> {
-        let colour = ColorFormat::ALL.iter().find(|format| json == format.name());
+        let colour = ColorFormat::ALL
+            .iter()
+            .chain(ColorFormat::COMPRESSED)
+            .find(|format| json == format.name());
         let depth = DepthStencilFormat::ALL.into_iter().find(|format| json == format.name());
         let found = colour.map(|&format| format.into()).or(depth.map(Self::from));
         found.with_context(|| format!("{json} is no uncompressed texture format"))

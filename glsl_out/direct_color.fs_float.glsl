@@ -1,0 +1,147 @@
+#version 310 es
+
+precision highp float;
+precision highp int;
+
+struct Given {
+    uvec4 args;
+    uvec4 rows;
+    uvec4 format;
+};
+const uint UNORM = 1u;
+const uint SNORM = 2u;
+const uint SRGB = 4u;
+const uint BGRA = 8u;
+const bool IS_STAGED = false;
+
+uniform Given _immediates_binding_fs;
+
+uvec4 format = uvec4(0u);
+
+layout(std430, binding = 0) readonly buffer type_5_block_0Fragment { uint _group_0_binding_1_fs[]; };
+
+layout(location = 0) out vec4 _fs2p_location0;
+
+bool has(uint flag) {
+    uint _e3 = format.z;
+    return ((_e3 & flag) != 0u);
+}
+
+uvec4 widths() {
+    uint _e2 = format.x;
+    return ((uvec4(_e2) >> uvec4(0u, 8u, 16u, 24u)) & uvec4(255u));
+}
+
+uvec4 starts() {
+    uint _e2 = format.x;
+    return ((uvec4((_e2 * 16843008u)) >> uvec4(0u, 8u, 16u, 24u)) & uvec4(255u));
+}
+
+uvec4 spare() {
+    uvec4 _e1 = widths();
+    return ((uvec4(32u) - _e1) & uvec4(31u));
+}
+
+uvec4 masks() {
+    uvec4 _e2 = spare();
+    uvec4 _e4 = widths();
+    return ((uvec4(4294967295u) >> _e2) * min(_e4, uvec4(1u)));
+}
+
+uvec4 dropped_bits() {
+    uvec4 _e1 = widths();
+    return (uvec4(15u) - min(_e1, uvec4(15u)));
+}
+
+uint address_of(uvec2 at) {
+    uint _e4 = _immediates_binding_fs.rows.x;
+    uint _e9 = _immediates_binding_fs.rows.y;
+    return ((_e4 + (at.y * _e9)) + at.x);
+}
+
+uint word(uint index) {
+    uint _e5 = _immediates_binding_fs.rows.w;
+    uint _e8 = _group_0_binding_1_fs[min(index, _e5)];
+    return _e8;
+}
+
+uvec4 four_words(uvec4 index_1) {
+    uint _e2 = word(index_1.x);
+    uint _e4 = word(index_1.y);
+    uint _e6 = word(index_1.z);
+    uint _e8 = word(index_1.w);
+    return uvec4(_e2, _e4, _e6, _e8);
+}
+
+uvec4 numbers(vec4 position_1) {
+    uvec4 bits = uvec4(0u);
+    uvec4 _e4 = _immediates_binding_fs.format;
+    format = _e4;
+    uvec4 _e10 = _immediates_binding_fs.args;
+    uvec2 at_1 = (uvec2(ivec2(position_1.xy)) - _e10.xy);
+    uint _e16 = format.y;
+    uint _e20 = address_of(uvec2((at_1.x << _e16), at_1.y));
+    uvec4 _e25 = starts();
+    uvec4 bit = (uvec4(((_e20 & 3u) * 8u)) + _e25);
+    uvec4 index_2 = (uvec4((_e20 >> 2u)) + (bit >> uvec4(5u)));
+    uvec4 shift = (bit & uvec4(31u));
+    uvec4 _e38 = four_words(index_2);
+    bits = (_e38 >> shift);
+    uvec4 _e41 = widths();
+    if (any(greaterThan((shift + _e41), uvec4(32u)))) {
+        uvec4 _e47 = bits;
+        uvec4 _e51 = four_words((index_2 + uvec4(1u)));
+        bits = (_e47 | ((_e51 << uvec4(1u)) << (uvec4(31u) - shift)));
+    }
+    uvec4 _e60 = bits;
+    uvec4 _e61 = masks();
+    return (_e60 & _e61);
+}
+
+ivec4 signed(uvec4 bits_1) {
+    uvec4 _e1 = spare();
+    uvec4 _e4 = spare();
+    return (ivec4((bits_1 << _e1)) >> _e4);
+}
+
+void main() {
+    vec4 position = gl_FragCoord;
+    vec4 colour = vec4(0.0);
+    uvec4 _e1 = numbers(position);
+    bool _e3 = has(SNORM);
+    if (_e3) {
+        ivec4 _e4 = signed(_e1);
+        uvec4 _e6 = masks();
+        _fs2p_location0 = max((vec4(_e4) / max(vec4(ivec4((_e6 >> uvec4(1u)))), vec4(1.0))), vec4(-1.0));
+        return;
+    }
+    bool _e20 = has(UNORM);
+    if (_e20) {
+        uvec4 _e23 = masks();
+        colour = (vec4(ivec4(_e1)) / max(vec4(ivec4(_e23)), vec4(1.0)));
+        bool _e32 = has(SRGB);
+        if (_e32) {
+            vec4 _e33 = colour;
+            vec3 curve = pow(((_e33.xyz + vec3(0.055)) / vec3(1.055)), vec3(2.4));
+            vec4 _e44 = colour;
+            vec4 _e49 = colour;
+            float _e56 = colour.w;
+            colour = vec4(mix(curve, (_e44.xyz / vec3(12.92)), lessThan(_e49.xyz, vec3(0.04045))), _e56);
+        }
+        vec4 _e58 = colour;
+        vec4 _e59 = colour;
+        bool _e62 = has(BGRA);
+        _fs2p_location0 = (_e62 ? _e59.zyxw : _e58);
+        return;
+    }
+    uvec4 _e64 = widths();
+    if ((_e64.x == 32u)) {
+        _fs2p_location0 = uintBitsToFloat(_e1);
+        return;
+    }
+    uvec4 _e74 = dropped_bits();
+    uvec4 halves = (_e1 << (uvec4(0u, 16u, 0u, 16u) + _e74));
+    _fs2p_location0 = vec4(unpackHalf2x16((halves.x | halves.y)), unpackHalf2x16((halves.z | halves.w)));
+    return;
+}
+
