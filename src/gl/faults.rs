@@ -40,6 +40,7 @@
 //! | ANGLE on Direct3D | A blit of `DEPTH_COMPONENT24` changes the last bit | `Capabilities::storage` | Seen in February 2026 |
 //! | ANGLE | A dispatch overtakes a blit into a texture that has stayed bound | `record::draw` | Seen in Chromium 150 |
 //! | Mesa | A `continue` in nested switches hangs | `translate::output::loops` | Seen on 25 |
+//! | Mesa | A `switch` nests as deeply as it has cases | `translate::switches` | Seen on 22.3 |
 //! | Mesa | A bit field of a literal is computed in 16 bits | `translate::rules::polyfills` | Seen on 22.3 |
 //! | Mesa on Adreno | A named block of only a runtime-sized array corrupts the compiler's memory | `translate::rules::buffers` | Seen on 25 |
 //! | SwiftShader | Hundreds of branches in a loop take its compiler gigabytes | `translate::rules::branchless` | Seen in Chromium 150 |
@@ -98,7 +99,7 @@ pub struct Faults {
     /// Seen on SwiftShader (Chromium 150).
     pub misplaced_fetch: bool,
     /// A copy of a buffer's array of matrices has zeros for most columns. Seen on SwiftShader
-    /// (Chromium 150), which only browsers that tell its name use.
+    /// (Chromium 150).
     pub loses_matrix_arrays: bool,
     /// `texelFetch` takes one invocation's level for the whole 2x2 quad. Seen on softpipe (Mesa 22.3).
     pub shares_fetch_level: bool,
@@ -165,7 +166,8 @@ bitflags::bitflags! {
         /// ANGLE's translator to HLSL, and Microsoft's compiler after it.
         const DIRECT3D = 1 << 0;
         const MESA = 1 << 1;
-        const SWIFTSHADER = 1 << 2;
+        const SOFTPIPE = 1 << 2;
+const SWIFTSHADER = 1 << 3;
     }
 }
 
@@ -173,11 +175,13 @@ impl Compilers {
     fn of(renderer: &str, version: &str) -> Self {
         let names = |name| renderer.contains(name) || version.contains(name);
         let mut compilers = Self::empty();
-        compilers.set(Self::DIRECT3D, names("ANGLE"));
-        compilers.set(Self::MESA, names("Mesa") || names("llvmpipe"));
+        // A browser may hide its driver's name. Only Chromium has SwiftShader, and it tells.
+        compilers.set(Self::DIRECT3D, super::IS_WEBGL || names("ANGLE"));
+        let may_be_mesa = super::IS_WEBGL && !names("SwiftShader");
+        compilers.set(Self::MESA, may_be_mesa || names("Mesa") || names("llvmpipe"));
+        compilers.set(Self::SOFTPIPE, names("softpipe"));
         compilers.set(Self::SWIFTSHADER, names("SwiftShader"));
-        // A browser may hide its driver's name, or give another's.
-        if super::IS_WEBGL { Self::all() } else { compilers }
+        compilers
     }
 }
 

@@ -26,11 +26,15 @@ pub fn analysed_functions<'a>(
     module.functions.iter().map(|(handle, function)| (function, &info[handle])).chain(entry_points)
 }
 
+/// Every function, to read.
+pub fn all_functions(module: &Module) -> impl Iterator<Item = &Function> {
+    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
+    module.functions.iter().map(|(_, function)| function).chain(entry_points)
+}
+
 /// The expressions of every function.
 pub fn expressions(module: &Module) -> impl Iterator<Item = &Expression> {
-    let entry_points = module.entry_points.iter().map(|entry| &entry.function);
-    let functions = module.functions.iter().map(|(_, function)| function).chain(entry_points);
-    functions.flat_map(|function| function.expressions.iter().map(|(_, expression)| expression))
+    all_functions(module).flat_map(|function| function.expressions.iter().map(|(_, each)| each))
 }
 
 /// What a statement is made of. The expressions of an `Emit` are not listed.

@@ -1,6 +1,7 @@
 //! WGSL that would exhaust a stack, memory or patience is refused; long ordinary WGSL is not.
 
-use harness::pipeline::{covering, each_device, words_target};
+use harness::pipeline::json::with_descriptor;
+use harness::pipeline::{Rig, covering, each_device, words_target};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{Features, ShaderModule, WgslError};
 
@@ -63,17 +64,14 @@ fn wgsl_past_a_limit_is_refused() {
         ),
         (
             "var<private> huge: array<f32, 400000000>;".into(),
-            "values in private and function variables",
+            "values in one variable",
         ),
-        ("var<private> large: array<f32, 2049>;".into(), "values in one variable"),
         (in_function(&["let a0 = u;", &lines(22, |n, m| format!("let a{n} = array(a{m}, a{m});")), "return u;"].concat()), "values in one expression"),
-        (["fn f0(x: u32) -> u32 { return x * 3 + 1; }", &lines(13, |n, m| format!("fn f{n}(x: u32) -> u32 {{ return f{m}(f{m}(x)); }}"))].concat(), "operations in a chain"),
-        (in_function(&format!("var r = u; {} return r;", "r=r*3+u;".repeat(2000))), "operations in a chain"),
         (in_function(&format!("var r = u; {} return r;", "r=r*3+u;".repeat(130_000))), "tokens in one function"),
-        ("struct S { a: f32 } struct T { all: array<S, 9000000> } @group(0) @binding(0) var<storage> t: T;".into(), "members of a buffer"),
-        (in_function(&format!("switch u.x {{ {} default: {{}} }} return u;", lines(600, |n, _| format!("case {n}u: {{}}")))), "branches once calls are inlined"),
+        (in_function(&format!("switch u.x {{ {} default: {{}} }} return u;", lines(2100, |n, _| format!("case {n}u: {{}}")))), "branches once calls are inlined"),
         (["fn f0() {}", &lines(12, |n, m| format!("fn f{n}() {{ f{m}(); f{m}(); }}"))].concat(), "calls once they are inlined"),
         ("@group(0) @binding(0) var<storage, read_write> all: array<u32, 2049>; fn f() { all = all; }".into(), "writes to memory once calls are inlined"),
+        (lines(4097, |n, _| format!("var<private> v{n}: f32;")), "module-scope variables"),
         ("@fragment fn fs(@location(2000000000) a: f32) {}".into(), "a location"),
     ];
     sources.extend(deep_bodies(9000).iter().map(|(body, _)| (in_function(body), "nesting depth")));
@@ -102,16 +100,17 @@ fn jumps_in_a_row_are_refused_before_they_nest_too_deeply() {
 #[test]
 fn wgsl_up_to_the_limits_does_not_overflow_a_small_stack() {
     let parse_all = || {
-        for depth in [10, 20, 22, 100, 255, 1000] {
+        for depth in [10, 20, 22, 100, 124, 255, 1000] {
             let brackets = format!("return {}u{};", "abs(".repeat(depth), ")".repeat(depth));
             let blocks = format!("{} return u; {}", "loop {".repeat(depth), "}".repeat(depth));
             let bodies = deep_bodies(depth).into_iter().map(|(body, _)| body);
             let chain =
                 lines(depth * 4, |index, previous| format!("alias A{previous} = A{index};"));
             let chain = format!("{chain} alias A{} = f32;", depth * 4);
-            for source in
-                bodies.chain([brackets, blocks]).map(|body| in_function(&body)).chain([chain])
-            {
+            let bodies = bodies.chain([brackets]).flat_map(|body| {
+                [format!("{} {body} {} return u;", "if true {".repeat(120), "}".repeat(120)), body]
+            });
+            for source in bodies.chain([blocks]).map(|body| in_function(&body)).chain([chain]) {
                 match ShaderModule::new(&source, Features::empty()) {
                     Ok(_) => {}
                     // naga has lower limits of its own on brackets and blocks.
@@ -168,25 +167,95 @@ fn long_ordinary_wgsl_draws() {
     });
 }
 
+/// Why the WGSL is refused, if it is. `body` has a `vec4u` named `u`. No driver sees it.
+fn refusal(rig: &Rig<'_>, declarations: &str, body: &str) -> Option<String> {
+    let wgsl = covering(&format!(
+        "{declarations} @fragment fn fs(@builtin(position) at: vec4f) -> @location(0) vec4u {{ let u = vec4u(at); {body} }}"
+    ));
+    let translated = with_descriptor(&wgsl, Features::empty(), &words_target(), |each| {
+        rig.device.translator().translate(each)
+    });
+    translated.unwrap().err().map(|error| error.to_string())
+}
+
+fn is_named(rig: &Rig<'_>, name: &str) -> bool {
+    rig.renderer().contains(name)
+}
+
+/// A browser may have Mesa whatever it says.
+fn may_be_mesa(rig: &Rig<'_>) -> bool {
+    let version = unsafe { rig.gl.get_parameter_string(glow::VERSION) };
+    let is_hidden = cfg!(target_family = "wasm") && !is_named(rig, "SwiftShader");
+    is_hidden || is_named(rig, "llvmpipe") || version.contains("Mesa")
+}
+
+#[test]
+fn a_limit_that_one_compiler_needs_applies_to_that_compiler() {
+    let chain = format!("var r = u; {} return r;", "r = r * r + u;".repeat(1600));
+    let list = |length| {
+        format!(
+            "fn f(i: u32) -> vec4u {{ var list: array<vec4u, {length}>; list[i].x = 1; return list[1]; }}"
+        )
+    };
+    let branches = format!(
+        "var r = u; {} return r;",
+        format!("if u.x == 1 {{ {} }}", "r.x = u.x + u.y;".repeat(4)).repeat(1000)
+    );
+    let buffer = "struct S { a: u32 } struct T { all: array<S, 9000000> } @group(0) @binding(0) var<storage> t: T;";
+    each_device(|rig| {
+        let (mesa, softpipe, swiftshader) =
+            (may_be_mesa(rig), is_named(rig, "softpipe"), is_named(rig, "SwiftShader"));
+        let mut cases = vec![
+            ("", &*chain, mesa, "operations in a chain"),
+            ("", &branches, swiftshader, "branches times operations"),
+        ];
+        let lists = [2049, 1800, 1100].map(list);
+        cases.push((&lists[0], "return f(u.x);", mesa, "values in one variable"));
+        cases.push((&lists[1], "return f(u.x) + f(u.y);", softpipe, "values in arrays"));
+        cases.push((
+            &lists[2],
+            "return f(u.x) + f(u.y) + f(u.z) + f(u.w);",
+            swiftshader || softpipe,
+            " in arrays",
+        ));
+        cases.extend(rig.has_es31().then_some((
+            buffer,
+            "return vec4(t.all[u.x].a);",
+            mesa,
+            "members of a buffer",
+        )));
+        for (declarations, body, applies, measure) in cases {
+            match refusal(rig, declarations, body) {
+                Some(reason) => assert!(applies && reason.contains(measure), "{measure}: {reason}"),
+                None => assert!(!applies, "{measure}"),
+            }
+        }
+    });
+}
+
 #[test]
 fn calls_that_share_a_variable_are_not_one_long_chain() {
-    let scene = format!(
-        "fn scene(p: f32) -> f32 {{ var d = p; {} return d; }}",
-        "d = min(d, sin(d));".repeat(100)
-    );
-    let scene = scene.replace("var d = p;", "var d = p; glow += 1;");
-    let source =
-        format!("var<private> glow: f32; {scene} fn f() {{ {} }}", "_ = scene(1);".repeat(100));
-    ShaderModule::new(&source, Features::empty()).unwrap();
-    let through_it = source.replace("glow += 1;", "d = glow;").replace("_ = scene", "glow = scene");
-    let refusal = ShaderModule::new(&through_it, Features::empty());
-    assert!(matches!(refusal, Err(WgslError::TooComplex { measure: "operations in a chain", .. })));
+    let steps = "d = min(d, sin(d));".repeat(100);
+    let scene = |start| {
+        format!(
+            "var<private> glow: f32; fn scene(p: f32) -> f32 {{ var d = p; {start} {steps} return d; }}"
+        )
+    };
+    let calls = |call: &str| format!("{} return vec4u(vec4(glow));", call.repeat(30));
+    each_device(|rig| {
+        assert_eq!(refusal(rig, &scene("glow += 1;"), &calls("_ = scene(1);")), None);
+        let through_it = refusal(rig, &scene("d = glow;"), &calls("glow = scene(1);"));
+        assert_eq!(
+            through_it.is_some_and(|reason| reason.contains("operations in a chain")),
+            may_be_mesa(rig)
+        );
+    });
 }
 
 #[test]
 fn deeply_nested_branches_are_right_or_refused() {
     each_device(|rig| {
-        let renderer = unsafe { rig.gl.get_parameter_string(glow::RENDERER) };
+        let renderer = rig.renderer();
         let limit = if renderer.contains("softpipe") {
             32
         } else if renderer.contains("llvmpipe") {
@@ -218,6 +287,7 @@ fn deeply_nested_branches_are_right_or_refused() {
 fn invalid_wgsl_is_quoted_in_the_error() {
     for source in [
         "fn broken( {",
+        &in_function(&"{".repeat(200)),
         "enable dual_source_blending;",
         "var<immediate> a: f32;",
         "@group(0) @binding(0) var t: texture_2d<f32>; fn f(s: texture_storage_2d<r32uint, write>) {} @fragment fn fs() { f(t); }",

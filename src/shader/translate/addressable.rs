@@ -3,7 +3,6 @@
 //! costs other compilers nothing.
 
 use std::collections::{BTreeSet, HashSet};
-use std::convert::Infallible;
 
 use naga::{AddressSpace, Arena, Block, Expression, Module, Range, Span, Statement, TypeInner};
 
@@ -14,14 +13,13 @@ use crate::shader::declare::array_of;
 /// It leaves expressions out of order, which `rewrite` puts right.
 pub fn wrap_structs(module: &mut Module) {
     let mut globals = HashSet::new();
-    let Ok(()) = each_function::<Infallible>(module, |builder, body| {
+    each_function(module, |builder, body| {
         for root in affected(builder, body) {
             match walk::global(builder.expression(root)) {
                 Some(global) => drop(globals.insert(global)),
                 None => wrap_own(builder, body, root),
             }
         }
-        Ok(())
     });
     if globals.is_empty() {
         return;

@@ -18,10 +18,7 @@ pub struct Builder<'a> {
 }
 
 /// Gives `change` a builder for each function in turn, callees first, and that function's body.
-pub fn each_function<E>(
-    module: &mut Module,
-    mut change: impl FnMut(&mut Builder<'_>, &mut Block) -> Result<(), E>,
-) -> Result<(), E> {
+pub fn each_function(module: &mut Module, mut change: impl FnMut(&mut Builder<'_>, &mut Block)) {
     fn at(module: &mut Module, handle: Option<Handle<Function>>) -> &mut Function {
         match handle {
             Some(handle) => &mut module.functions[handle],
@@ -32,11 +29,10 @@ pub fn each_function<E>(
         let mut function = std::mem::take(at(module, handle));
         let mut body = std::mem::take(&mut function.body);
         let mut builder = Builder::new(module, function);
-        change(&mut builder, &mut body)?;
+        change(&mut builder, &mut body);
         let function = Function { body, ..builder.function };
         *at(module, handle) = function;
     }
-    Ok(())
 }
 
 /// Works out the types of a function's expressions, as far as `value`.

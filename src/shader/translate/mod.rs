@@ -6,6 +6,7 @@
 //! | `builder`, `rewrite` | Append to a function, and copy one |
 //! | `addressable` | Retypes the variables that Direct3D cannot store to |
 //! | `rules` | Replaces expressions and statements |
+//! | `jumps`, `switches` | Turn jumps into flags, and a long `switch` into `if`s |
 //! | `entry` | Adapts the inputs and outputs of the entry point |
 //! | `output` | Steers naga's writer, and repairs its text |
 //! | `key`, `flat`, `nesting`, `slots` | Tell what a program depends on and needs |
@@ -15,12 +16,14 @@ mod addressable;
 mod builder;
 mod entry;
 mod flat;
+mod jumps;
 mod key;
 mod nesting;
 mod output;
 mod rewrite;
 mod rules;
 mod slots;
+mod switches;
 
 use naga::compact::{KeepUnused, compact};
 use naga::valid::{ModuleInfo, ValidationFlags, Validator};
@@ -100,7 +103,9 @@ fn translate_stage(
     let module = &mut module;
     // First, because naga panics on some of these types.
     check_types(module, driver)?;
-    let is_direct3d = driver.faults.compilers.contains(Compilers::DIRECT3D);
+    jumps::check(module)?;
+    let compilers = driver.faults.compilers;
+    let is_direct3d = compilers.contains(Compilers::DIRECT3D);
     // Before `rewrite`, which puts the expressions that these two add in order. Only the first needs
     // them in order itself.
     if is_direct3d {
@@ -122,16 +127,23 @@ fn translate_stage(
         check_passes(module)?;
     }
     // From here on, the passes steer naga's writer with IR that its validator refuses.
-    loops::repair(module, is_direct3d)?;
+    // SwiftShader takes ten times the memory for the `if`s.
+    if compilers.intersects(Compilers::MESA | Compilers::DIRECT3D)
+        && !compilers.contains(Compilers::SWIFTSHADER)
+    {
+        switches::balance(module);
+    }
+    loops::repair(module, is_direct3d);
     // Drops what the passes have replaced. No handle that they kept is valid after this.
     compact(module, KeepUnused::No);
     // After compaction, so that only what the driver gets is measured.
-    translation.nesting = translation.nesting.max(nesting::check(module)?);
+    translation.nesting = translation.nesting.max(nesting::check(module, compilers)?);
     translation.has_fine_derivatives |= rules.has_fine_derivatives;
     rules.textures.before_analysis(module);
     let info = analyse(module, ValidationFlags::empty())?;
-    inlined::check(module, &info, driver.faults.compilers)
-        .map_err(|error| untranslatable(format!("this shader: with its repairs, {error}")))?;
+    inlined::check(module, &info, Some(compilers)).map_err(|error| {
+        untranslatable(format!("this shader: on this driver and with its repairs, {error}"))
+    })?;
     rules.textures.after_analysis(module);
 
     let assigned = translation.slots.assign(module, &info, &rules)?;

@@ -3,7 +3,7 @@
 use naga::{Block, Module, Statement, TypeInner};
 
 use super::{Unsupported, walk};
-use crate::gl::{IS_WEBGL, Limit};
+use crate::gl::{Compilers, IS_WEBGL, Limit};
 
 /// A uniform block counts as one level.
 pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs", value: 4 };
@@ -11,14 +11,15 @@ pub const WEBGL_STRUCTS: Limit = Limit { name: "WebGL's limit on nested structs"
 const WEBGL_CALLS: Limit = Limit { name: "WebGL's limit on nested calls", value: 250 };
 
 /// Returns how deeply branches nest.
-pub fn check(module: &mut Module) -> Result<u32, Unsupported> {
+pub fn check(module: &mut Module, compilers: Compilers) -> Result<u32, Unsupported> {
     if IS_WEBGL {
         WEBGL_STRUCTS.admit(struct_depths(module).into_iter().max().unwrap_or(0))?;
         WEBGL_CALLS.admit(call_depth(module))?;
     }
     let mut depths = Vec::new();
     for function in walk::functions(module) {
-        depths.push(block_depth(&mut function.body, &depths).0);
+        depths
+            .push(block_depth(&mut function.body, &depths, compilers.contains(Compilers::MESA)).0);
     }
     Ok(depths.pop().unwrap_or(0))
 }
@@ -53,8 +54,8 @@ pub fn struct_depths(module: &Module) -> Vec<u32> {
 }
 
 /// The depth once a driver has inlined the calls and removed the early returns. Also tells whether
-/// the block has a `return`.
-fn block_depth(block: &mut Block, functions: &[u32]) -> (u32, bool) {
+/// the block has a `return`. Mesa puts each case of a `switch` in the `else` of the one before.
+fn block_depth(block: &mut Block, functions: &[u32], nests_cases: bool) -> (u32, bool) {
     let (mut deepest, mut exits) = (0, 0);
     for statement in block.iter_mut() {
         let mut depth = if let Statement::Call { function, .. } = *statement {
@@ -63,10 +64,12 @@ fn block_depth(block: &mut Block, functions: &[u32]) -> (u32, bool) {
             0
         };
         let mut leaves = matches!(statement, Statement::Return { .. });
-        let level = u32::from(!matches!(statement, Statement::Block(_)));
+        let mut level = u32::from(!matches!(statement, Statement::Block(_)));
+        let nests = nests_cases && matches!(statement, Statement::Switch { .. });
         for inner in walk::blocks(statement) {
-            let (inner_depth, inner_leaves) = block_depth(inner, functions);
+            let (inner_depth, inner_leaves) = block_depth(inner, functions, nests_cases);
             (depth, leaves) = (depth.max(inner_depth + level), leaves || inner_leaves);
+            level += u32::from(nests && !inner.is_empty());
         }
         deepest = deepest.max(exits + depth);
         // All that follows an early `return` becomes its `else`.

@@ -1,12 +1,16 @@
 //! Limits on what a driver's compiler sees, which is each function with all its calls inlined. They
-//! apply to the WGSL, and again to what the translation has made of it.
+//! apply to the WGSL, and again to what the translation has made of it. Those that one compiler needs
+//! apply only then, and only where it may be the driver's.
 //!
-//! Compile time grows with the square of each of these counts. At a limit, the slowest of Mesa and
-//! SwiftShader links in a few seconds. `ci/glsl` checks that.
+//! Compile time grows with the square of most of these counts. At a limit, Mesa and SwiftShader link in
+//! a few seconds. `ci/glsl` checks that.
+
+use std::collections::HashSet;
 
 use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
-    AddressSpace, BinaryOperator, Block, Expression, Function, Module, Statement, TypeInner,
+    AddressSpace, BinaryOperator, Block, Expression, Function, Handle, Module, Statement, Type,
+    TypeInner,
 };
 
 use super::extents::{self, Extent};
@@ -17,14 +21,20 @@ use crate::shader::walk::{self, Value};
 
 pub const MAX_OPERATIONS: usize = 1 << 16;
 const MAX_BRANCHES: usize = 1 << 11;
-/// SwiftShader's memory grows with this product, and reaches about 840 MB at the limit.
-const MAX_BRANCHES_BY_OPERATIONS: usize = 1 << 24;
 const MAX_CALLS: usize = 1 << 12;
 const MAX_WRITES: usize = 1 << 11;
-/// A whole uniform buffer of vectors.
-const MAX_EXPRESSION_VALUES: usize = 1 << 12;
+/// A whole uniform buffer of vectors, or the longest array of the largest matrices that WGSL promises.
+const MAX_EXPRESSION_VALUES: usize = 1 << 13;
+
 /// llvmpipe overflows a 2 MiB stack on a chain of 8,192.
-const MAX_CHAIN: usize = 3000;
+const MAX_MESA_CHAIN: usize = 3000;
+const MAX_MESA_EXPRESSION_VALUES: usize = 1 << 12;
+/// It has 4,096 registers, and crashes past them.
+const MAX_SOFTPIPE_ARRAY_VALUES: usize = 3584;
+/// It aborts at twice as many.
+const MAX_SWIFTSHADER_ARRAY_SCALARS: usize = 1 << 14;
+/// Its memory grows with this product, and reaches about 840 MB at the limit.
+const MAX_SWIFTSHADER_BRANCHES_BY_OPERATIONS: usize = 1 << 24;
 
 #[derive(Clone, Copy, Default)]
 struct Size {
@@ -34,6 +44,8 @@ struct Size {
     calls: usize,
     /// Values that are stored in buffers and textures.
     writes: usize,
+    /// The values, and the scalars, of the arrays that are not in buffers.
+    in_arrays: [usize; 2],
 }
 
 impl Size {
@@ -43,7 +55,17 @@ impl Size {
             branches: with(self.branches, other.branches),
             calls: with(self.calls, other.calls),
             writes: with(self.writes, other.writes),
+            in_arrays: [0, 1].map(|at| with(self.in_arrays[at], other.in_arrays[at])),
         }
+    }
+
+    fn of_variables(extents: &[Extent], types: impl Iterator<Item = Handle<Type>>) -> Self {
+        let of = |Extent { values, in_arrays, .. }| Self {
+            operations: values,
+            in_arrays,
+            ..Self::default()
+        };
+        types.map(|ty| of(extents[ty.index()])).fold(Self::default(), Self::plus)
     }
 
     fn plus(self, other: Self) -> Self {
@@ -61,33 +83,53 @@ impl Size {
     }
 }
 
-/// Callees must precede their callers.
-pub fn check(module: &Module, info: &ModuleInfo, compilers: Compilers) -> Result<(), WgslError> {
+/// `stage` has the driver's compilers if the module is one translated stage. Callees must precede
+/// their callers.
+pub fn check(
+    module: &Module,
+    info: &ModuleInfo,
+    stage: Option<Compilers>,
+) -> Result<(), WgslError> {
+    let compilers = stage.unwrap_or(Compilers::empty());
     let (extents, mut sizes) = (extents::of(module), Vec::new());
+    let is_mesa = compilers.contains(Compilers::MESA);
     for (function, info) in walk::analysed_functions(module, info) {
-        let uses = compilers
-            .contains(Compilers::MESA)
-            .then(|| Uses::of(&function.expressions, &[&function.body]));
+        let uses = is_mesa.then(|| Uses::of(&function.expressions, &[&function.body]));
         sizes.push(
             Counter { module, function, info, extents: &extents, callees: &sizes, uses }.size()?,
         );
     }
-    let most = |count: fn(&Size) -> usize| sizes.iter().map(count).max().unwrap_or(0);
+    let mut most = sizes.iter().fold(Size::default(), |most, size| most.combine(*size, usize::max));
+    if stage.is_some() {
+        let constants = module.constants.iter().map(|(_, constant)| constant.ty);
+        most = most.plus(Size::of_variables(&extents, extents::private_variables(module)));
+        most = most.plus(Size { operations: 0, ..Size::of_variables(&extents, constants) });
+    }
+    within("expressions once calls are inlined", most.operations, MAX_OPERATIONS)?;
+    within("branches once calls are inlined", most.branches, MAX_BRANCHES)?;
+    within("calls once they are inlined", most.calls, MAX_CALLS)?;
+    within("writes to memory once calls are inlined", most.writes, MAX_WRITES)?;
+    if compilers.contains(Compilers::SWIFTSHADER) {
+        let product = most.branches * most.operations;
+        within("branches times operations", product, MAX_SWIFTSHADER_BRANCHES_BY_OPERATIONS)?;
+        within("scalars in arrays", most.in_arrays[1], MAX_SWIFTSHADER_ARRAY_SCALARS)?;
+    }
+    if compilers.contains(Compilers::SOFTPIPE) {
+        within("values in arrays", most.in_arrays[0], MAX_SOFTPIPE_ARRAY_VALUES)?;
+    }
+    if is_mesa {
+        extents::check_for_mesa(module)?;
+    }
     // Most shaders are too small to hold a long chain.
-    if most(|size| size.operations) > MAX_CHAIN {
+    if is_mesa && most.operations > MAX_MESA_CHAIN {
         let mut lengths = Vec::new();
-        for ((function, _), size) in walk::analysed_functions(module, info).zip(&sizes) {
-            within("expressions once calls are inlined", size.operations, MAX_OPERATIONS)?;
+        for function in walk::all_functions(module) {
             let own = chains::measure(module, info, function, &lengths);
-            within("operations in a chain", own.longest, MAX_CHAIN)?;
+            within("operations in a chain", own.longest, MAX_MESA_CHAIN)?;
             lengths.push(own);
         }
     }
-    within("branches once calls are inlined", most(|size| size.branches), MAX_BRANCHES)?;
-    let product = most(|size| size.branches.saturating_mul(size.operations));
-    within("branches times operations", product, MAX_BRANCHES_BY_OPERATIONS)?;
-    within("calls once they are inlined", most(|size| size.calls), MAX_CALLS)?;
-    within("writes to memory once calls are inlined", most(|size| size.writes), MAX_WRITES)
+    Ok(())
 }
 
 struct Counter<'a> {
@@ -96,21 +138,32 @@ struct Counter<'a> {
     info: &'a FunctionInfo,
     extents: &'a [Extent],
     callees: &'a [Size],
+    /// Only for Mesa, which unrolls loops.
     uses: Option<Uses>,
 }
 
 impl Counter<'_> {
     fn size(&self) -> Result<Size, WgslError> {
-        for (value, _) in
-            self.function.expressions.iter().filter(|(_, each)| !each.needs_pre_emit())
-        {
-            within("values in one expression", self.values(value), MAX_EXPRESSION_VALUES)?;
+        let most =
+            if self.uses.is_some() { MAX_MESA_EXPRESSION_VALUES } else { MAX_EXPRESSION_VALUES };
+        // A driver keeps a value in a variable to index it. The module's constants are counted once.
+        let mut indexed = HashSet::new();
+        let expressions = &self.function.expressions;
+        for (value, expression) in expressions.iter().filter(|(_, each)| !each.needs_pre_emit()) {
+            within("values in one expression", self.values(value), most)?;
+            if let Expression::Access { base, .. } = *expression
+                && !matches!(expressions[base], Expression::Constant(_))
+            {
+                indexed.insert(base);
+            }
         }
-        let locals = self.function.local_variables.iter();
-        let operations = locals
-            .map(|(_, local)| self.extents[local.ty.index()].values)
-            .fold(1, usize::saturating_add);
-        Ok(self.block(&self.function.body, false).plus(Size { operations, ..Size::default() }))
+        let indexed = indexed.into_iter().filter_map(|base| self.info[base].ty.handle());
+        let indexed = Size { operations: 1, ..Size::of_variables(self.extents, indexed) };
+        let locals = self.function.local_variables.iter().map(|(_, local)| local.ty);
+        Ok(self
+            .block(&self.function.body, false)
+            .plus(Size::of_variables(self.extents, locals))
+            .plus(indexed))
     }
 
     fn block(&self, block: &Block, is_nested: bool) -> Size {
@@ -150,13 +203,6 @@ impl Counter<'_> {
                 self.values(base)
             };
             self.values(value).max(whole / 4)
-        } else if let Expression::Compose { ref components, .. } = *expression
-            && matches!(self.ty(value), TypeInner::Array { .. })
-            && self.values(value) > components.len()
-        {
-            // Mesa's time grows with the square of an array that is built from matrices or structs.
-            let values = self.values(value);
-            values.saturating_add(values.saturating_mul(values) / 24)
         } else {
             self.values(value)
         }
@@ -180,9 +226,7 @@ impl Counter<'_> {
                 Size { branches: 4, ..none }.plus(self.uses.as_ref().map_or(round, |uses| round.unrolled(&place(uses))))
             }
             Switch { ref cases, .. } => {
-                // Mesa's time grows with the cube of the number of bodies.
-                let bodies = cases.iter().filter(|case| !case.fall_through).count();
-                let own = Size { branches: 4 + cases.len() + bodies.saturating_mul(bodies) / 200, ..none };
+                let own = Size { branches: 4 + cases.len(), ..none };
                 cases.iter().map(|case| block(&case.body)).fold(own, Size::plus)
             }
             Store { pointer, value } => {

@@ -5,10 +5,13 @@ use std::collections::{HashMap, HashSet};
 use super::{WgslError, within};
 
 const MAX_BYTES: usize = 1 << 20;
-/// WebAssembly has no thread to move to, and usually 1 MiB of stack.
+/// Braces come on top of this, and naga stops those at 127. WebAssembly has no thread to move to, and
+/// usually 1 MiB of stack.
 const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
 /// naga recurses along declarations that name each other, and a browser's own call stack ends before 4,000 frames.
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
+/// WGSL promises 2,048 private ones. None can name another, so naga does not recurse along them.
+const MAX_VARIABLES: usize = 4096;
 /// naga's time grows with the square of a function's length.
 const MAX_FUNCTION_TOKENS: usize = 1 << 17;
 const MAX_CONSTANT_TOKENS: usize = 1 << 22;
@@ -18,14 +21,15 @@ const MAX_CONSTANT_CHAIN: usize = 64;
 pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     within("bytes of source", source.len(), MAX_BYTES)?;
     let tokens = tokens(source);
-    let (depth, declarations) = measure(&tokens);
+    let Measures { depth, braces, declarations, variables } = measure(&tokens);
     within("nesting depth", depth, MAX_DEPTH)?;
     within("module-scope declarations", declarations, MAX_DECLARATIONS)?;
+    within("module-scope variables", variables, MAX_VARIABLES)?;
     check_constants(&tokens)?;
     within("tokens in one function", most_in_a_body(&tokens, |_| true), MAX_FUNCTION_TOKENS)?;
     // The translation may nest all that follows a jump one level deeper.
     let jumps = most_in_a_body(&tokens, |token| matches!(token, "break" | "continue" | "return"));
-    Ok((tokens, depth + jumps > 24 || declarations > 128))
+    Ok((tokens, depth + braces + jumps > 24 || declarations > 128))
 }
 
 /// Where one of the tokens of `source` starts in it.
@@ -121,17 +125,31 @@ impl Level {
     }
 }
 
-/// An upper bound on the depth of the syntax tree, and the number of module-scope declarations.
-fn measure(tokens: &[&str]) -> (usize, usize) {
+#[derive(Default)]
+struct Measures {
+    /// An upper bound on the depth of the syntax tree, without its braces.
+    depth: usize,
+    /// How deeply braces nest.
+    braces: usize,
+    /// Those at module scope, other than variables.
+    declarations: usize,
+    variables: usize,
+}
+
+fn measure(tokens: &[&str]) -> Measures {
     let (mut level, mut outer) = (Level::default(), Vec::new());
-    let (mut deepest, mut declarations) = (0, 0);
+    let (mut measures, mut braces) = (Measures::default(), 0_usize);
     for (index, &token) in tokens.iter().enumerate() {
         let (previous, next) = (tokens[..index].last().copied(), tokens.get(index + 1).copied());
         match token {
-            "(" | "[" | "{" => outer.push(std::mem::take(&mut level)),
+            "(" | "[" | "{" => {
+                outer.push((std::mem::take(&mut level), token == "{"));
+                braces += usize::from(token == "{");
+            }
             ")" | "]" | "}" => {
-                let inner = level.depth() + 1;
-                level = outer.pop().unwrap_or_default();
+                let (before, was_brace) = outer.pop().unwrap_or_default();
+                let inner = level.depth() + usize::from(!was_brace);
+                (level, braces) = (before, braces - usize::from(was_brace));
                 level.inner = level.inner.max(inner);
                 match token {
                     "]" => level.link(ACCESS),
@@ -152,14 +170,16 @@ fn measure(tokens: &[&str]) -> (usize, usize) {
                     level.angles += 1;
                 }
             }
-            "alias" | "const" | "fn" | "override" | "struct" | "var" if outer.is_empty() => {
-                declarations += 1;
+            "alias" | "const" | "fn" | "override" | "struct" if outer.is_empty() => {
+                measures.declarations += 1
             }
+            "var" if outer.is_empty() => measures.variables += 1,
             _ => {}
         }
-        deepest = deepest.max(outer.len() + level.depth());
+        measures.depth = measures.depth.max(outer.len() - braces + level.depth());
+        measures.braces = measures.braces.max(braces);
     }
-    (deepest, declarations)
+    measures
 }
 
 /// The most tokens of one kind between two braces.

@@ -1,7 +1,6 @@
 //! The shape that loops reach the driver in, and that they still compute the same.
 
 use harness::pipeline::{Rig, each_device, words_target};
-use stencilblit::glow::{self, HasContext};
 
 use super::{fragment, run, run_over};
 
@@ -126,8 +125,8 @@ fn only_direct3d_gets_a_flag_for_a_break() {
     each_device(|rig| {
         let pipeline = rig.create(&fragment("", body), words_target());
         let glsl = pipeline.glsl(stencilblit::pipeline::Stage::Fragment);
-        let renderer = unsafe { rig.gl.get_parameter_string(glow::RENDERER) };
-        let may_be_direct3d = renderer.contains("ANGLE") || cfg!(target_family = "wasm");
+
+        let may_be_direct3d = rig.renderer().contains("ANGLE") || cfg!(target_family = "wasm");
         assert_eq!(glsl.contains("break;"), !may_be_direct3d, "{glsl}");
     });
 }

@@ -3,6 +3,7 @@
 mod control_flow;
 mod flat;
 mod growth;
+mod guarantees;
 mod language;
 mod loops;
 mod memory;

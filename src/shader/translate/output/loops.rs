@@ -17,7 +17,6 @@ use naga::{
     StorageAccess, UnaryOperator,
 };
 
-use super::Unsupported;
 use super::builder::{Builder, each_function};
 use super::jumps::{self, Flag, Return};
 use super::rules::discard::Effects;
@@ -27,11 +26,10 @@ use crate::shader::counting::{Place, Uses, test};
 /// The most expressions in a condition that is written inside the `while`.
 const MAX_CONDITION: u32 = 48;
 
-pub fn repair(module: &mut Module, is_direct3d: bool) -> Result<(), Unsupported> {
+pub fn repair(module: &mut Module, is_direct3d: bool) {
     let mut callees = Vec::new();
     each_function(module, |builder, body| {
         if naga::proc::any_statement(body, &mut is_written_as_loop) {
-            jumps::DEPTH.admit(jumps::depth(body, false).0)?;
             let uses = Uses::of(&builder.function.expressions, &[body]);
             Loops { builder, callees: is_direct3d.then_some(&callees), uses, exit: None }
                 .block(body, false);
@@ -39,8 +37,7 @@ pub fn repair(module: &mut Module, is_direct3d: bool) -> Result<(), Unsupported>
         if is_direct3d {
             callees.push(Effects::of(body, &builder.function.expressions, &callees));
         }
-        Ok(())
-    })
+    });
 }
 
 /// The loops of one function.

@@ -1,6 +1,5 @@
 //! Runs naga's GLSL writer.
 
-mod jumps;
 pub mod loops;
 pub mod names;
 mod needs;
@@ -10,7 +9,7 @@ use naga::Module;
 use naga::back::glsl::{self, Version};
 use naga::valid::ModuleInfo;
 
-use super::{Driver, Unsupported, builder, require, rules, untranslatable, walk};
+use super::{Driver, Unsupported, builder, jumps, require, rules, untranslatable, walk};
 use crate::gl::extensions::CLIP_CONTROL;
 
 const DESKTOP: [(u16, &str); 2] = [(400, "OpenGL 4.0"), (430, "OpenGL 4.3")];

@@ -232,9 +232,9 @@ fn word_offset(builder: &mut Builder<'_>, pointer: Value) -> Option<Offset> {
 
 fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset: Offset) -> Value {
     let inner = builder.module.types[ty].inner.clone();
-    // A vector of three or four starts a `vec4u`.
-    if let Some((size @ (None | Some(VectorSize::Tri | VectorSize::Quad)), _)) =
-        inner.vector_size_and_scalar()
+    // A vector of three or four starts a `vec4u`, and one of two is either half.
+    if let Some((size, _)) = inner.vector_size_and_scalar()
+        && (size != Some(VectorSize::Bi) || offset.is_aligned)
     {
         let sum = offset.variable.map(|variable| builder.with_uint(Add, variable, offset.constant));
         let index = match sum {
@@ -244,6 +244,10 @@ fn read_words(builder: &mut Builder<'_>, words: Value, ty: Handle<Type>, offset:
         let pointer = builder.emit(Expression::Access { base: words, index });
         let base = builder.load(pointer);
         let bits = match (size, sum.filter(|_| !offset.is_aligned)) {
+            (Some(size), _) if offset.is_aligned && offset.constant % 4 == 2 => {
+                use naga::SwizzleComponent::{W, Z};
+                builder.emit(Expression::Swizzle { size, vector: base, pattern: [Z, W, Z, W] })
+            }
             (Some(size), _) => builder.shorten(base, size),
             (None, None) => builder.member(base, offset.constant % 4),
             (None, Some(sum)) => {

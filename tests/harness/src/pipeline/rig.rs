@@ -103,9 +103,13 @@ impl<'a> Rig<'a> {
         names.iter().any(|name| self.has_extension(name)) && !self.is_softpipe()
     }
 
+    pub fn renderer(&self) -> String {
+        unsafe { self.gl.get_parameter_string(glow::RENDERER) }
+    }
+
     /// The device does without several of its extensions.
     pub fn is_softpipe(&self) -> bool {
-        unsafe { self.gl.get_parameter_string(glow::RENDERER) }.starts_with("softpipe")
+        self.renderer().starts_with("softpipe")
     }
 
     /// Whether the device writes desktop GLSL, on a context of `version` or later.

@@ -1,14 +1,15 @@
 //! Turns `break`, `continue` and `return` into flags, which guard the statements that they would skip.
 
-use naga::{Block, Expression, Scalar, Span, Statement};
+use naga::{Block, Expression, Module, Scalar, Span, Statement};
 
+use super::Unsupported;
 use super::builder::Builder;
 use super::walk::{self, Jump, Value};
 use crate::gl::{IS_WEBGL, Limit};
 use crate::shader::declare::add_type;
 
 /// Each guard nests all that follows it one level deeper, and naga recurses for each level.
-pub const DEPTH: Limit =
+const DEPTH: Limit =
     Limit { name: "the limit on jumps in a row", value: if IS_WEBGL { 256 } else { 2048 } };
 
 /// A local `bool`.
@@ -37,9 +38,14 @@ impl Flag {
     }
 }
 
+/// Refuses a module in which guards could nest too deeply.
+pub fn check(module: &mut Module) -> Result<(), Unsupported> {
+    walk::functions(module).try_for_each(|function| DEPTH.admit(depth(&mut function.body, false).0))
+}
+
 /// How deeply guards can come to nest in `block`, and whether it has a jump. Only a `return` in a
 /// loop can become one.
-pub fn depth(block: &mut Block, is_in_loop: bool) -> (usize, bool) {
+fn depth(block: &mut Block, is_in_loop: bool) -> (usize, bool) {
     let (mut deepest, mut guards) = (0, 0);
     for statement in block.iter_mut() {
         let is_in_loop = is_in_loop || matches!(statement, Statement::Loop { .. });
