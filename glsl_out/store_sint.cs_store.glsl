@@ -3,7 +3,7 @@
 precision highp float;
 precision highp int;
 
-layout(local_size_x = 16, local_size_y = 8, local_size_z = 1) in;
+layout(local_size_x = 16, local_size_y = 4, local_size_z = 1) in;
 
 struct Given {
     uvec4 args;
@@ -21,7 +21,7 @@ uvec4 format = uvec4(0u);
 
 uniform highp isampler2D _group_0_binding_0_cs;
 
-layout(std430, binding = 0) buffer type_7_block_0Compute { uint _group_0_binding_1_cs[]; };
+layout(std430, binding = 0) buffer type_9_block_0Compute { uint _group_0_binding_1_cs[]; };
 
 
 uvec4 widths() {
@@ -96,52 +96,101 @@ uint row_word(int index, int y_1) {
     return _e4;
 }
 
+uvec2[5] block_at(ivec2 at_1) {
+    uvec2 block[5] = uvec2[5](uvec2(0u), uvec2(0u), uvec2(0u), uvec2(0u), uvec2(0u));
+    int word_2 = 0;
+    uint _e9 = _immediates_binding_cs.args.w;
+    ivec2 rows = min(ivec2(at_1.y, (at_1.y + 1)), ivec2((int(_e9) - 1)));
+    bool loop_init_1 = true;
+    while(true) {
+        if (!loop_init_1) {
+            int _e39 = word_2;
+            word_2 = (_e39 + 1);
+        }
+        loop_init_1 = false;
+        int _e18 = word_2;
+        if ((_e18 < 5)) {
+        } else {
+            break;
+        }
+        {
+            int _e21 = word_2;
+            int _e24 = word_2;
+            uint _e29 = row_word(((at_1.x + _e24) - 1), rows.x);
+            int _e31 = word_2;
+            uint _e36 = row_word(((at_1.x + _e31) - 1), rows.y);
+            block[_e21] = uvec2(_e29, _e36);
+        }
+    }
+    uvec2 _e41[5] = block;
+    return _e41;
+}
+
 uint bytes_from(int first) {
     uint half_ = (uint(min(max(first, 0), 4)) * 4u);
     return ((4294967295u << half_) << half_);
 }
 
+void store_run(uint first_1, uint row, uint before, uvec4 run) {
+    bool local = false;
+    int word_3 = 0;
+    uint _e7 = _immediates_binding_cs.rows.x;
+    uint _e11 = _immediates_binding_cs.rows.y;
+    uint address = (_e7 + (row * _e11));
+    uint index_1 = ((address >> 2u) + first_1);
+    uint lead = (address & 3u);
+    uvec4 values = ((run << uvec4((lead * 8u))) | ((uvec4(before, run.xyz) >> uvec4((31u - (lead * 8u)))) >> uvec4(1u)));
+    int start = (int(lead) - int((first_1 * 4u)));
+    uint _e43 = _immediates_binding_cs.rows.z;
+    uint _e49 = _immediates_binding_cs.args.w;
+    int end = ((row < _e49) ? (start + int(_e43)) : 0);
+    if ((start <= 0)) {
+        local = (end >= 16);
+    } else {
+        local = false;
+    }
+    bool _e60 = local;
+    if (_e60) {
+        _group_0_binding_1_cs[index_1] = values.x;
+        _group_0_binding_1_cs[(index_1 + 1u)] = values.y;
+        _group_0_binding_1_cs[(index_1 + 2u)] = values.z;
+        _group_0_binding_1_cs[(index_1 + 3u)] = values.w;
+        return;
+    }
+    bool loop_init_2 = true;
+    while(true) {
+        if (!loop_init_2) {
+            int _e116 = word_3;
+            word_3 = (_e116 + 1);
+        }
+        loop_init_2 = false;
+        int _e81 = word_3;
+        if (((_e81 * 4) < min(end, 16))) {
+        } else {
+            break;
+        }
+        {
+            int _e87 = word_3;
+            uint _e91 = bytes_from((start - (_e87 * 4)));
+            int _e92 = word_3;
+            uint _e96 = bytes_from((end - (_e92 * 4)));
+            uint mask = (_e91 & ~(_e96));
+            int _e100 = word_3;
+            uint _e105 = atomicAnd(_group_0_binding_1_cs[(index_1 + uint(_e100))], ~(mask));
+            int _e107 = word_3;
+            int _e111 = word_3;
+            uint _e114 = atomicOr(_group_0_binding_1_cs[(index_1 + uint(_e107))], (values[_e111] & mask));
+        }
+    }
+    return;
+}
+
 void main() {
     uvec3 id = gl_GlobalInvocationID;
-    bool local = false;
-    uint value = 0u;
-    uint _e4 = _immediates_binding_cs.rows.x;
-    uint _e9 = _immediates_binding_cs.rows.y;
-    uint start = (_e4 + (id.y * _e9));
-    uint lead = (start & 3u);
-    int first_1 = (int((id.x * 4u)) - int(lead));
-    uint _e21 = bytes_from(-(first_1));
-    uint _e25 = _immediates_binding_cs.rows.z;
-    uint _e28 = bytes_from((int(_e25) - first_1));
-    uint mask = (_e21 & ~(_e28));
-    uint _e35 = _immediates_binding_cs.args.w;
-    if (!((id.y >= _e35))) {
-        local = (mask == 0u);
-    } else {
-        local = true;
-    }
-    bool _e43 = local;
-    if (_e43) {
-        return;
-    }
-    ivec2 at_1 = ivec2(id.xy);
-    uint _e48 = row_word(at_1.x, at_1.y);
-    value = _e48;
-    if ((lead != 0u)) {
-        uint _e52 = value;
-        uint _e60 = row_word((at_1.x - 1), at_1.y);
-        value = ((_e52 << (lead * 8u)) | (_e60 >> (32u - (lead * 8u))));
-    }
-    uint index_1 = ((start >> 2u) + id.x);
-    if ((mask == 4294967295u)) {
-        uint _e75 = value;
-        _group_0_binding_1_cs[index_1] = _e75;
-        return;
-    } else {
-        uint _e79 = atomicAnd(_group_0_binding_1_cs[index_1], ~(mask));
-        uint _e82 = value;
-        uint _e84 = atomicOr(_group_0_binding_1_cs[index_1], (_e82 & mask));
-        return;
-    }
+    uvec2 first_2 = (id.xy * uvec2(4u, 2u));
+    uvec2 _e7[5] = block_at(ivec2(first_2));
+    store_run(first_2.x, first_2.y, _e7[0].x, uvec4(_e7[1].x, _e7[2].x, _e7[3].x, _e7[4].x));
+    store_run(first_2.x, (first_2.y + 1u), _e7[0].y, uvec4(_e7[1].y, _e7[2].y, _e7[3].y, _e7[4].y));
+    return;
 }
 

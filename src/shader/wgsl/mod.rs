@@ -19,7 +19,6 @@ use std::sync::Arc;
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 
-use crate::gl::Compilers;
 use crate::webgpu::Features;
 use interface::EntryPoint;
 
