@@ -1,10 +1,10 @@
-//! WebGPU's `createRenderPipeline`, and the draws that use it.
+//! WebGPU's render and compute pipelines, and the draws and dispatches that use them.
 //!
 //! A descriptor moves in a line, and only the last step calls GL:
 //!
 //! 1. [`validate`] applies core WebGPU's rules, or gives a [`ValidationError`].
 //! 2. The context's capabilities admit it, or give an [`Unsupported`].
-//! 3. naga translates the two shaders, unless the [`Device`] has their program already.
+//! 3. naga translates the shaders, unless the [`Device`] has their program already.
 //! 4. The driver links them, or gives a [`ShaderError`](crate::ShaderError).
 //!
 //! A [`Translator`] takes the first three steps on any thread, for `createRenderPipelineAsync`.
@@ -13,6 +13,9 @@
 //! into the attachments of a [`RenderPass`]. A host with framebuffers of its own draws through an
 //! [`Encoder`] instead, and can also fill the pipeline's [`Slot`]s itself. An [`Adapter`] says what to
 //! advertise.
+//!
+//! A [`ComputePipeline`] takes the same steps, from [`validate_compute`] on, and runs in a
+//! [`ComputePassEncoder`]. It needs OpenGL ES 3.1 or OpenGL 4.3.
 //!
 //! ```no_run
 //! use stencilblit::pipeline::{
@@ -38,14 +41,15 @@
 //! ```
 
 pub use crate::device::{
-    Adapter, Device, DeviceDescriptor, DrawError, Encoder, PendingPipeline, RenderPassEncoder,
-    RenderPipeline, TranslatedPipeline, Translator,
+    Adapter, ComputePassEncoder, ComputePipeline, Device, DeviceDescriptor, DrawError, Encoder,
+    PendingComputePipeline, PendingPipeline, RenderPassEncoder, RenderPipeline,
+    TranslatedComputePipeline, TranslatedPipeline, Translator,
 };
 pub use crate::shader::{ShaderModule, WgslError};
 pub use crate::webgpu::descriptor::*;
 pub use crate::webgpu::layout::*;
 pub use crate::webgpu::states::*;
-pub use crate::webgpu::validate::validate;
+pub use crate::webgpu::validate::{validate, validate_compute};
 pub use crate::webgpu::{
     AddressMode, BindGroup, BindGroupEntry, BindGroupError, BindGroupLayout, BindingResource,
     BufferRange, BufferUsages, ColorAttachment, ColorCopy, ColorCopyError, ColorFormat,

@@ -1,10 +1,12 @@
-//! Gives a trace's copies and render passes to a command encoder.
+//! Gives a trace's copies and passes to a command encoder.
 
 use std::ops::Range;
 
 use anyhow::{Context as _, Result, bail, ensure};
 use harness::pipeline::json::{Parse, get, get_or, list};
-use layer::webgpu::{Buffer, ColorAttachment, CommandEncoder, DepthStencilAttachment, RenderPass};
+use layer::webgpu::{
+    Buffer, ColorAttachment, CommandEncoder, ComputePass, DepthStencilAttachment, RenderPass,
+};
 use serde_json::Value;
 use stencilblit::pipeline::{LoadOp, Operations, StoreOp};
 
@@ -60,6 +62,13 @@ pub unsafe fn encode(
                 encoder.begin_render_pass(&colours.collect::<Result<Vec<_>>>()?, depth_stencil);
             for json in list(&call["steps"])? {
                 unsafe { step(&mut pass, objects, json) }.with_context(|| format!("in {json}"))?;
+            }
+            pass.end()
+        }
+        "computePass" => {
+            let mut pass = encoder.begin_compute_pass();
+            for json in list(&call["steps"])? {
+                compute_step(&mut pass, objects, json).with_context(|| format!("in {json}"))?;
             }
             pass.end()
         }
@@ -129,14 +138,7 @@ unsafe fn step(pass: &mut RenderPass<'_>, objects: &Objects, a: &Value) -> Resul
     };
     match a[0].as_str().unwrap_or_default() {
         "setPipeline" => pass.set_pipeline(objects.get(&a[1])?),
-        "setBindGroup" => {
-            let all: Vec<u32> = get(a, 3)?;
-            // Two more arguments choose some of the dynamic offsets.
-            let chosen = range(4, get_or(a, 5, all.len().try_into()?)?)?;
-            let offsets =
-                all.get(chosen.start as usize..chosen.end as usize).context("too few offsets")?;
-            pass.set_bind_group(get(a, 1)?, objects.nullable(&a[2])?, offsets)
-        }
+        "setBindGroup" => pass.set_bind_group(get(a, 1)?, objects.nullable(&a[2])?, &offsets(a)?),
         "setVertexBuffer" => pass.set_vertex_buffer(
             get(a, 1)?,
             objects.nullable(&a[2])?,
@@ -169,4 +171,27 @@ unsafe fn step(pass: &mut RenderPass<'_>, objects: &Objects, a: &Value) -> Resul
         _ => bail!("unknown step"),
     }
     Ok(())
+}
+
+fn compute_step(pass: &mut ComputePass<'_>, objects: &Objects, a: &Value) -> Result<()> {
+    match a[0].as_str().unwrap_or_default() {
+        "setPipeline" => pass.set_pipeline(objects.get(&a[1])?),
+        "setBindGroup" => pass.set_bind_group(get(a, 1)?, objects.nullable(&a[2])?, &offsets(a)?),
+        "dispatchWorkgroups" => {
+            pass.dispatch_workgroups([get(a, 1)?, get_or(a, 2, 1)?, get_or(a, 3, 1)?])
+        }
+        "dispatchWorkgroupsIndirect" => {
+            pass.dispatch_workgroups_indirect(objects.get(&a[1])?, get(a, 2)?)
+        }
+        _ => bail!("unknown step"),
+    }
+    Ok(())
+}
+
+/// The dynamic offsets of `setBindGroup`, of which two more arguments can choose some.
+fn offsets(a: &Value) -> Result<Vec<u32>> {
+    let all: Vec<u32> = get(a, 3)?;
+    let (first, count): (u32, u32) = (get_or(a, 4, 0)?, get_or(a, 5, all.len().try_into()?)?);
+    let chosen = all.get(first as usize..).and_then(|rest| rest.get(..count as usize));
+    Ok(chosen.context("too few offsets")?.to_vec())
 }

@@ -4,9 +4,10 @@ use std::any::Any;
 use std::collections::HashMap;
 
 use anyhow::{Context as _, Result, bail, ensure};
-use harness::pipeline::json::{get, get_or, list, with_modules};
+use harness::pipeline::json::{get, get_or, list, with_compute_module, with_modules};
 use layer::webgpu::{
-    Buffer, Device, MAX_BUFFER_SIZE, RenderPipeline, Resource, Texture, TextureView,
+    Buffer, ComputePipeline, Device, MAX_BUFFER_SIZE, RenderPipeline, Resource, Texture,
+    TextureView,
 };
 use serde_json::Value;
 use stencilblit::Place;
@@ -71,8 +72,11 @@ impl Objects {
                 Box::new(device.create_bind_group_layout(&get::<Vec<_>, _>(d, "entries")?)?)
             }
             "getBindGroupLayout" => {
-                let pipeline: &RenderPipeline = self.get(&call["pipeline"])?;
-                Box::new(pipeline.bind_group_layout(get(call, "index")?)?)
+                let (pipeline, index) = (&call["pipeline"], get(call, "index")?);
+                Box::new(match self.find::<ComputePipeline>(pipeline) {
+                    Some(pipeline) => pipeline.bind_group_layout(index)?,
+                    None => self.get::<RenderPipeline>(pipeline)?.bind_group_layout(index)?,
+                })
             }
             "createPipelineLayout" => {
                 let groups = list(&d["bindGroupLayouts"])?.iter().map(|group| {
@@ -102,16 +106,27 @@ impl Objects {
                 } else {
                     self.get(&d["fragment"]["module"])?
                 };
-                let layout = (d["layout"] != "auto").then(|| self.get(&d["layout"])).transpose()?;
-                let groups = layout.map(|PipelineLayout(groups)| &groups[..]);
-                Box::new(with_modules(d, [vertex, fragment], groups, |d| {
+                Box::new(with_modules(d, [vertex, fragment], self.groups(d)?, |d| {
                     device.create_render_pipeline(d)
+                })??)
+            }
+            "createComputePipeline" => {
+                let module = self.get(&d["compute"]["module"])?;
+                Box::new(with_compute_module(d, module, self.groups(d)?, |d| {
+                    device.create_compute_pipeline(d)
                 })??)
             }
             _ => bail!("unknown call"),
         };
         self.0.insert(id, object);
         Ok(())
+    }
+
+    /// The entries of each group in a pipeline's descriptor, unless its layout is automatic.
+    fn groups(&self, pipeline: &Value) -> Result<Option<&[Vec<BindGroupLayoutEntry>]>> {
+        let layout =
+            (pipeline["layout"] != "auto").then(|| self.get(&pipeline["layout"])).transpose()?;
+        Ok(layout.map(|PipelineLayout(groups)| &groups[..]))
     }
 
     fn buffer_or_sampler(&self, json: &Value) -> Result<Resource<'_>> {

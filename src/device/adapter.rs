@@ -89,7 +89,12 @@ fn limits(driver: &Driver) -> Limits {
     let stages = |of: fn(&StageLimits) -> Limit| {
         [&own.vertex, &own.fragment, &own.combined].map(|stage| of(stage).value)
     };
-    let shared = |[vertex, fragment, both]: [u32; 3]| vertex.min(fragment).min(both / 2);
+    let has_compute = driver.glsl >= 310;
+    let shared = |of: fn(&StageLimits) -> Limit| {
+        let [vertex, fragment, both] = stages(of);
+        let compute = if has_compute { of(&own.compute).value } else { u32::MAX };
+        vertex.min(fragment).min(both / 2).min(compute)
+    };
     let colors = own.draw_buffers.value.min(default.max_color_attachments);
     // The outputs of a program have a limit together, which its colours come out of first.
     let mut outputs =
@@ -123,11 +128,10 @@ fn limits(driver: &Driver) -> Limits {
         }
     }
     let [buffers, images] = dealt;
-    let (textures, uniforms) =
-        (shared(stages(|each| each.textures)), shared(stages(|each| each.uniform_buffers)));
+    let (textures, uniforms) = (shared(|each| each.textures), shared(|each| each.uniform_buffers));
     // WebGPU has no alignment below 32.
     let alignment = |limit: Limit| limit.value.clamp(32, 1 << 31).next_power_of_two();
-    Limits {
+    let for_draws = Limits {
         max_sampled_textures_per_shader_stage: textures,
         max_samplers_per_shader_stage: textures,
         max_uniform_buffers_per_shader_stage: uniforms,
@@ -155,6 +159,56 @@ fn limits(driver: &Driver) -> Limits {
             .saturating_sub(1)
             .min(default.max_inter_stage_shader_variables),
         max_color_attachments: colors,
+        max_compute_workgroup_storage_size: 0,
+        max_compute_invocations_per_workgroup: 0,
+        max_compute_workgroup_size_x: 0,
+        max_compute_workgroup_size_y: 0,
+        max_compute_workgroup_size_z: 0,
+        max_compute_workgroups_per_dimension: 0,
         ..default
+    };
+    if has_compute { with_compute(driver, for_draws) } else { for_draws }
+}
+
+/// A compute shader has a program to itself, so it can have more storage than the stages of a draw. The
+/// limits for every stage are therefore its own.
+fn with_compute(Driver { limits: own, .. }: &Driver, for_draws: Limits) -> Limits {
+    let (default, outputs) = (Limits::default(), own.output_resources.value);
+    let most = |of: fn(&StageLimits) -> Limit, in_program: Limit| {
+        of(&own.compute).value.min(of(&own.combined).value).min(in_program.value)
+    };
+    let images = most(|each| each.storage_textures, own.program_storage[1])
+        .min(default.max_storage_textures_per_shader_stage)
+        .min(outputs / 2);
+    let buffers = most(|each| each.storage_buffers, own.program_storage[0])
+        .min(default.max_storage_buffers_per_shader_stage)
+        .min(outputs - images);
+    let [x, y, z] = own.workgroup_size.map(|limit| limit.value);
+    let invocations = own.workgroup_invocations.value;
+    Limits {
+        max_storage_buffers_per_shader_stage: buffers,
+        max_storage_buffers_in_vertex_stage: for_draws
+            .max_storage_buffers_in_vertex_stage
+            .min(buffers),
+        max_storage_buffers_in_fragment_stage: for_draws
+            .max_storage_buffers_in_fragment_stage
+            .min(buffers),
+        max_storage_textures_per_shader_stage: images,
+        max_storage_textures_in_vertex_stage: for_draws
+            .max_storage_textures_in_vertex_stage
+            .min(images),
+        max_storage_textures_in_fragment_stage: for_draws
+            .max_storage_textures_in_fragment_stage
+            .min(images),
+        max_dynamic_storage_buffers_per_pipeline_layout: buffers
+            .min(default.max_dynamic_storage_buffers_per_pipeline_layout),
+        max_compute_workgroup_storage_size: own.workgroup_memory.value,
+        max_compute_invocations_per_workgroup: invocations,
+        max_compute_workgroup_size_x: x.min(invocations),
+        max_compute_workgroup_size_y: y.min(invocations),
+        max_compute_workgroup_size_z: z.min(invocations),
+        // GL promises as many as WebGPU.
+        max_compute_workgroups_per_dimension: default.max_compute_workgroups_per_dimension,
+        ..for_draws
     }
 }

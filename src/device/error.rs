@@ -32,7 +32,7 @@ pub enum DrawError {
     IndexBufferTooSmall { needed: u64, size: u64 },
     #[error("the indices are {buffer:?}, but the strip's stripIndexFormat is {pipeline:?}")]
     StripIndexFormat { buffer: IndexFormat, pipeline: Option<IndexFormat> },
-    #[error("the draw reads {needed} bytes of the indirect buffer, which has {size}")]
+    #[error("the command reads {needed} bytes of the indirect buffer, which has {size}")]
     IndirectBufferTooSmall { needed: u64, size: u64 },
 
     #[error("the bind group index {index} is not below {limit}")]
@@ -57,6 +57,12 @@ pub enum DrawError {
     BindingTooSmall { binding: Binding, needed: u64, size: u64 },
     #[error("{written} is writable, and overlaps {other}")]
     AliasedBinding { written: Binding, other: Binding },
+    #[error("{written} is writable, and the same dispatch only reads that resource as {other}")]
+    WrittenAndRead { written: Binding, other: Binding },
+    #[error("{written} is writable, and is the dispatch's indirect buffer")]
+    WrittenIndirectBuffer { written: Binding },
+    #[error("the workgroup counts {counts:?} are not all within the limit of {limit}")]
+    TooManyWorkgroups { counts: [u32; 3], limit: u32 },
     #[error(transparent)]
     Pass(#[from] PassError),
 

@@ -7,7 +7,7 @@
 //! | `adapter`, `support` | What a layer can advertise on a context, and whether a pipeline fits it |
 //! | `lower` | Turns a pipeline into a program, GL state, attribute pointers and slots |
 //! | `emulate` | What WebGPU has and GL lacks: bind groups, views, viewports and the first vertex |
-//! | `object`, `textures` | The device, which creates pipelines, textures and samplers |
+//! | `object`, `pipelines`, `textures` | The device, which creates pipelines, textures and samplers |
 //! | `encode` | Checks each command, and sends GL what has changed |
 
 mod adapter;
@@ -16,15 +16,19 @@ mod encode;
 mod error;
 mod lower;
 mod object;
+mod pipelines;
 mod support;
 mod textures;
 
 pub use adapter::Adapter;
-pub use encode::{Encoder, RenderPassEncoder};
+pub use encode::{ComputePassEncoder, Encoder, RenderPassEncoder};
 pub use error::DrawError;
-pub use lower::pipeline::RenderPipeline;
-pub use lower::translator::{DeviceDescriptor, TranslatedPipeline, Translator};
-pub use object::{Device, PendingPipeline};
+pub use lower::pipeline::{ComputePipeline, RenderPipeline};
+pub use lower::translator::{
+    DeviceDescriptor, TranslatedComputePipeline, TranslatedPipeline, Translator,
+};
+pub use object::Device;
+pub use pipelines::{PendingComputePipeline, PendingPipeline};
 
 use crate::gl::Limit;
 use crate::webgpu::Unsupported;

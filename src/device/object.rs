@@ -1,24 +1,17 @@
-//! Creates pipelines, and owns the blitter and what encoders share.
+//! The device, which owns the blitter, the programs and what encoders share.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::emulate::Emulation;
-use super::emulate::measure::Measured;
-use super::lower::pipeline::Description;
 use super::lower::programs::Programs;
 use super::lower::translator::Abilities;
-use super::{DeviceDescriptor, DrawError, RenderPipeline, TranslatedPipeline, Translator};
-use crate::gl::extensions::CLIP_CONTROL;
+use super::{DeviceDescriptor, DrawError, Translator};
 use crate::gl::record::Recorder;
 use crate::gl::{Driver, Platform, State};
-use crate::shader::translate::Translation;
-use crate::webgpu::{
-    ColorCopy, PipelineError as Error, RenderPipelineDescriptor, SlotKind, UniqueId, Unsupported,
-    require,
-};
+use crate::webgpu::{ColorCopy, UniqueId, Unsupported};
 use crate::{Batch, Blitter, ErrorKind, Options};
 
-/// Creates the render pipelines of one context, starts its passes, and has its [`blitter`](Self::blitter).
+/// Creates the pipelines of one context, starts its passes, and has its [`blitter`](Self::blitter).
 ///
 /// Dropping it makes no GL call, which suits a lost context. Otherwise call
 /// [`destroy`](Self::destroy).
@@ -32,14 +25,8 @@ pub struct Device {
     /// Only the two methods that share the device lock it.
     pub(super) blitter: Mutex<Blitter>,
     pub(super) emulation: Emulation,
-    programs: Programs,
+    pub(super) programs: Programs,
 }
-
-/// A pipeline whose program the driver may still be linking. Dropping it makes no GL call: its
-/// [`Device`] frees the program.
-#[derive(Debug)]
-#[must_use = "pass it to `Device::finish_render_pipeline`"]
-pub struct PendingPipeline(TranslatedPipeline);
 
 impl Device {
     /// Reads the context's version, extensions and limits. It links no program, and leaves no GL object.
@@ -98,86 +85,10 @@ impl Device {
         self.blitter().take_changed_state()
     }
 
-    /// `createRenderPipeline`. It changes no GL state. The first pipeline that depends on a fault
-    /// which drivers are known to have waits for a small draw that measures it.
-    ///
-    /// # Safety
-    /// `gl` is this device's context and is current.
-    pub unsafe fn create_render_pipeline(
-        &mut self,
-        gl: &glow::Context,
-        descriptor: &RenderPipelineDescriptor<'_>,
-    ) -> Result<RenderPipeline, Error> {
-        let (mut description, key) = self.translator.describe(descriptor)?;
-        let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
-        let measured = &mut self.emulation.measured;
-        fit_state(recorder, measured, &mut self.translator, &mut description);
-        let program = match self.programs.linked(&key) {
-            Some(program) => program,
-            None => {
-                let translation = self.translator.write_glsl(&key)?;
-                admit(recorder, measured, &translation)?;
-                self.programs.finish(recorder, &description.label, key, translation)?
-            }
-        };
-        Ok(RenderPipeline::new(description, program))
-    }
-
     /// What any thread needs to make shader modules, layouts and passes for this device, and for the
     /// first step of `createRenderPipelineAsync`.
     pub fn translator(&self) -> Translator {
         self.translator.clone()
-    }
-
-    /// The second step of `createRenderPipelineAsync`: it gives the driver the GLSL, and waits
-    /// only for a measurement that is still to be made. It changes no GL state.
-    ///
-    /// # Safety
-    /// `gl` is this device's context and is current.
-    pub unsafe fn start_render_pipeline(
-        &mut self,
-        gl: &glow::Context,
-        pipeline: TranslatedPipeline,
-    ) -> Result<PendingPipeline, Error> {
-        let TranslatedPipeline { mut description, key, mut translation } = pipeline;
-        require!(description.device.device == self.translator.0.device, Error::ForeignPipeline);
-        let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
-        let measured = &mut self.emulation.measured;
-        fit_state(recorder, measured, &mut self.translator, &mut description);
-        if !Arc::ptr_eq(&description.device, &self.translator.0) {
-            translation = self.translator.write_glsl(&key)?;
-        }
-        admit(recorder, measured, &translation)?;
-        let translation = self.programs.start(recorder, &description.label, &key, translation)?;
-        Ok(PendingPipeline(TranslatedPipeline { description, key, translation }))
-    }
-
-    /// Whether the link has ended, in success or not. Ask again in a later frame until it has.
-    ///
-    /// A native context without `KHR_parallel_shader_compile` cannot tell, and always says yes.
-    ///
-    /// # Safety
-    /// `gl` is this device's context and is current.
-    pub unsafe fn is_ready(&mut self, gl: &glow::Context, pipeline: &PendingPipeline) -> bool {
-        let recorder = &unsafe { own(&mut self.blitter).context.recorder(gl) };
-        self.programs.is_done(recorder, &pipeline.0.key)
-    }
-
-    /// The last step of `createRenderPipelineAsync`. It waits for the driver unless the pipeline
-    /// [is ready](Self::is_ready), and changes no GL state.
-    ///
-    /// # Safety
-    /// `gl` is this device's context and is current.
-    pub unsafe fn finish_render_pipeline(
-        &mut self,
-        gl: &glow::Context,
-        pipeline: PendingPipeline,
-    ) -> Result<RenderPipeline, Error> {
-        let TranslatedPipeline { description, key, translation } = pipeline.0;
-        require!(description.device.device == self.translator.0.device, Error::ForeignPipeline);
-        let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
-        let program = self.programs.finish(recorder, &description.label, key, translation)?;
-        Ok(RenderPipeline::new(description, program))
     }
 
     /// `copyTextureToTexture` for colour. It stays on the GPU, is right whatever GL state the host
@@ -247,37 +158,4 @@ impl Drop for Device {
 
 pub(super) fn own(blitter: &mut Mutex<Blitter>) -> &mut Blitter {
     blitter.get_mut().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Measures what a pipeline's fixed-function state depends on. If clip control fails, the device goes
-/// on with a translator that does without.
-fn fit_state(
-    recorder: &mut Recorder,
-    measured: &mut Measured,
-    translator: &mut Translator,
-    description: &mut Description,
-) {
-    if measured.finds_clip_control_broken(recorder) {
-        log::info!("clip control has no effect on this driver");
-        let driver =
-            Arc::new(Driver::clone(&translator.0.driver).without(|name| name == CLIP_CONTROL));
-        recorder.context.driver = driver.clone();
-        *translator = Translator(Arc::new(Abilities { driver, ..*translator.0 }));
-    }
-    description.state.scale_bias(|storage| measured.bias_unit(recorder, storage));
-    if description.is_multisampled {
-        measured.measure_scissor(recorder);
-    }
-}
-
-/// The same for its shaders.
-fn admit(
-    recorder: &mut Recorder,
-    measured: &mut Measured,
-    translation: &Translation,
-) -> Result<(), Unsupported> {
-    if translation.slots.all.iter().any(|slot| matches!(slot.kind, SlotKind::Texture { .. })) {
-        measured.measure_base_level(recorder);
-    }
-    measured.admit(recorder, translation)
 }

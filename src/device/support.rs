@@ -13,7 +13,7 @@ impl Driver {
         checked: &Checked,
     ) -> Result<(), Unsupported> {
         for (layout, attribute) in descriptor.vertex.attributes() {
-            if checked.vertex.entry().inputs.at(attribute.shader_location).is_some() {
+            if checked.first.entry().inputs.at(attribute.shader_location).is_some() {
                 self.limits.attributes.admit(u64::from(attribute.shader_location) + 1)?;
                 self.limits.stride.admit(layout.array_stride)?;
             }

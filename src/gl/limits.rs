@@ -39,7 +39,8 @@ pub struct Limits {
     pub storage_block_size: Limit,
     pub vertex: StageLimits,
     pub fragment: StageLimits,
-    /// The binding points that both stages share.
+    pub compute: StageLimits,
+    /// The binding points that the stages share.
     pub combined: StageLimits,
     /// The storage buffers and storage textures that the stages of one program can have between them.
     pub program_storage: [Limit; 2],
@@ -49,6 +50,11 @@ pub struct Limits {
     pub anisotropy: Limit,
     /// The bits after the point in a viewport's edges.
     pub viewport_bits: Limit,
+    /// Along each axis, the invocations of a workgroup and the workgroups of a dispatch.
+    pub workgroup_size: [Limit; 3],
+    pub workgroup_count: [Limit; 3],
+    pub workgroup_invocations: Limit,
+    pub workgroup_memory: Limit,
 }
 
 impl Limits {
@@ -76,6 +82,10 @@ impl Limits {
         // A size of 2 GiB or more can come back negative.
         let block = limit!(MAX_SHADER_STORAGE_BLOCK_SIZE or 0);
         let block_size = if has_es31 && block.value == 0 { 1 << 27 } else { block.value };
+        let each_axis = |name, query| {
+            let ask = |axis| unsafe { gl.get_parameter_indexed_i32(query, axis) }.cast_unsigned();
+            [0, 1, 2].map(|axis| Limit { name, value: if has_es31 { ask(axis) } else { 0 } })
+        };
         Self {
             texture_size: limit!(MAX_TEXTURE_SIZE),
             cube_size: limit!(MAX_CUBE_MAP_TEXTURE_SIZE),
@@ -112,12 +122,37 @@ impl Limits {
                 textures: limit!(MAX_TEXTURE_IMAGE_UNITS),
                 storage_textures: limit!(MAX_FRAGMENT_IMAGE_UNIFORMS or 0),
             },
+            compute: StageLimits {
+                uniform_buffers: limit!(MAX_COMPUTE_UNIFORM_BLOCKS or 0),
+                storage_buffers: limit!(MAX_COMPUTE_SHADER_STORAGE_BLOCKS or 0),
+                textures: limit!(MAX_COMPUTE_TEXTURE_IMAGE_UNITS or 0),
+                storage_textures: limit!(MAX_COMPUTE_IMAGE_UNIFORMS or 0),
+            },
+            workgroup_size: each_axis(
+                "GL_MAX_COMPUTE_WORK_GROUP_SIZE",
+                glow::MAX_COMPUTE_WORK_GROUP_SIZE,
+            ),
+            workgroup_count: each_axis(
+                "GL_MAX_COMPUTE_WORK_GROUP_COUNT",
+                glow::MAX_COMPUTE_WORK_GROUP_COUNT,
+            ),
+            workgroup_invocations: limit!(MAX_COMPUTE_WORK_GROUP_INVOCATIONS or 0),
+            workgroup_memory: limit!(MAX_COMPUTE_SHARED_MEMORY_SIZE or 0),
             combined: StageLimits {
                 uniform_buffers: limit!(MAX_UNIFORM_BUFFER_BINDINGS),
                 storage_buffers: limit!(MAX_SHADER_STORAGE_BUFFER_BINDINGS or 0),
                 textures: limit!(MAX_COMBINED_TEXTURE_IMAGE_UNITS),
                 storage_textures: limit!(MAX_IMAGE_UNITS or 0),
             },
+        }
+    }
+
+    #[cfg(feature = "pipeline")]
+    pub fn of_stage(&self, stage: naga::ShaderStage) -> &StageLimits {
+        match stage {
+            naga::ShaderStage::Vertex => &self.vertex,
+            naga::ShaderStage::Compute => &self.compute,
+            _ => &self.fragment,
         }
     }
 

@@ -33,9 +33,10 @@ fn glsl_out_is_current() {
     for (path, glsl) in fresh {
         let name = path.file_name().unwrap().to_string_lossy();
         let is_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-        let version = match is_any(&["direct", "store", "_310"]) {
+        let version = match is_any(&["direct", "store", "counts.", "_310"]) {
             true => "#version 310 es",
             false if is_any(&["export"]) => "#version 330 core",
+            false if is_any(&["_desktop"]) => "#version 430 core",
             false => "#version 300 es",
         };
         assert_eq!(glsl.lines().next(), Some(version), "{name}");

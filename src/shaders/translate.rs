@@ -13,10 +13,15 @@ const ES_310: glsl::Version = glsl::Version::new_gles(310);
 /// For the module that exports the stencil reference.
 const DESKTOP: glsl::Version = glsl::Version::Desktop(330);
 
+/// For a compute shader that pipelines need, since desktop GL takes ES 3.10 only from 4.5.
+const DESKTOP_COMPUTE: glsl::Version = glsl::Version::Desktop(430);
 /// The bind group of uniforms that are to have no buffer.
 const PLAIN_UNIFORMS: u32 = 1;
-/// The one storage buffer of a module, which gets GL's binding 0.
-const STORAGE_BUFFER: naga::ResourceBinding = naga::ResourceBinding { group: 0, binding: 1 };
+/// The storage buffers of a module, which get GL's bindings 0 and 1.
+const STORAGE_BUFFERS: [naga::ResourceBinding; 2] = [
+    naga::ResourceBinding { group: 0, binding: 1 },
+    naga::ResourceBinding { group: 0, binding: 2 },
+];
 
 /// A module that turns colour into bytes, from a source and an entry point.
 macro_rules! reader {
@@ -47,6 +52,8 @@ const MODULES: &[(&str, glsl::Version, &str)] = &[
     ("capture_cube", ES_300, reader!("color/from_cube.wgsl", "color/capture.wgsl")),
     ("direct_color", ES_310, module!("triangle.wgsl", "color/format.wgsl", "from_buffer.wgsl", "color/decode.wgsl")),
     ("indices", ES_300, module!("indices.wgsl")),
+    ("counts", ES_310, module!("counts.wgsl")),
+    ("counts_desktop", DESKTOP_COMPUTE, module!("counts.wgsl")),
     ("measure", ES_300, module!("ramp.wgsl", "measure.wgsl")),
     ("export", DESKTOP, module!("layer.wgsl", "staged.wgsl", "export.wgsl")),
 ];
@@ -106,7 +113,7 @@ fn write_entry(
         version,
         // Every shader works in window coordinates, where WebGPU's row 0 is GL's row 0.
         writer_flags,
-        binding_map: [(STORAGE_BUFFER, 0)].into(),
+        binding_map: STORAGE_BUFFERS.into_iter().zip(0..).collect(),
         ..Default::default()
     };
     let pipeline = glsl::PipelineOptions {

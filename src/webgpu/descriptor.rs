@@ -1,4 +1,4 @@
-//! `GPURenderPipelineDescriptor` and the members that borrow. Each `new` has WebGPU's defaults.
+//! The descriptors of pipelines, and the members that borrow. Each `new` has WebGPU's defaults.
 
 use super::{
     BindGroupLayoutEntry, ColorTargetState, MultisampleState, PrimitiveState, VertexFormat,
@@ -42,6 +42,24 @@ impl<'a> RenderPipelineDescriptor<'a> {
     /// The targets that are not holes, with their indices.
     pub(crate) fn targets(&self) -> impl Iterator<Item = (u32, &'a ColorTargetState)> + Clone {
         present(self.fragment.map_or(&[], |fragment| fragment.targets))
+    }
+}
+
+/// `GPUComputePipelineDescriptor`
+#[derive(Clone, Copy, Debug)]
+pub struct ComputePipelineDescriptor<'a> {
+    /// Names the pipeline in errors and logs.
+    pub label: &'a str,
+    /// The resources that the shader may use.
+    pub layout: Layout<'a>,
+    /// The shader.
+    pub compute: ProgrammableStage<'a>,
+}
+
+impl<'a> ComputePipelineDescriptor<'a> {
+    /// A stage, or a module's only compute entry point, with an automatic layout.
+    pub fn new(compute: impl Into<ProgrammableStage<'a>>) -> Self {
+        Self { label: "", layout: Layout::Auto, compute: compute.into() }
     }
 }
 

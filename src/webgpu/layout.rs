@@ -2,13 +2,15 @@
 
 use super::{ColorFormat, TextureViewDimension};
 
-/// A shader stage of a render pipeline.
+/// A shader stage.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Stage {
     /// `vertex`
     Vertex,
     /// `fragment`
     Fragment,
+    /// `compute`
+    Compute,
 }
 
 impl std::fmt::Display for Stage {
@@ -16,6 +18,7 @@ impl std::fmt::Display for Stage {
         formatter.pad(match self {
             Self::Vertex => "vertex",
             Self::Fragment => "fragment",
+            Self::Compute => "compute",
         })
     }
 }
@@ -28,7 +31,7 @@ bitflags::bitflags! {
         const VERTEX = 1;
         /// The fragment stage.
         const FRAGMENT = 2;
-        /// The compute stage, which a shared layout may name.
+        /// The compute stage.
         const COMPUTE = 4;
     }
 }
@@ -38,6 +41,7 @@ impl From<Stage> for ShaderStages {
         match stage {
             Stage::Vertex => Self::VERTEX,
             Stage::Fragment => Self::FRAGMENT,
+            Stage::Compute => Self::COMPUTE,
         }
     }
 }

@@ -45,7 +45,7 @@ impl Features {
 
 macro_rules! limits {
     ($($field:ident $name:literal $default:literal,)*) => {
-        /// The `GPUSupportedLimits` that bear on render pipelines. The default is core WebGPU's,
+        /// The `GPUSupportedLimits` that bear on pipelines. The default is core WebGPU's,
         /// where the four limits for one stage add nothing to those for every stage.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub struct Limits {
@@ -85,4 +85,10 @@ limits! {
     max_inter_stage_shader_variables "maxInterStageShaderVariables" 16,
     max_color_attachments "maxColorAttachments" 8,
     max_color_attachment_bytes_per_sample "maxColorAttachmentBytesPerSample" 32,
+    max_compute_workgroup_storage_size "maxComputeWorkgroupStorageSize" 16384,
+    max_compute_invocations_per_workgroup "maxComputeInvocationsPerWorkgroup" 256,
+    max_compute_workgroup_size_x "maxComputeWorkgroupSizeX" 256,
+    max_compute_workgroup_size_y "maxComputeWorkgroupSizeY" 256,
+    max_compute_workgroup_size_z "maxComputeWorkgroupSizeZ" 64,
+    max_compute_workgroups_per_dimension "maxComputeWorkgroupsPerDimension" 65535,
 }

@@ -66,7 +66,7 @@ pub use {
         SamplerDescriptor,
     },
     states::*,
-    validate::{ValidationError, validate},
+    validate::ValidationError,
     view::{TextureView, TextureViewDescriptor},
 };
 

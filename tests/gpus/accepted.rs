@@ -71,7 +71,7 @@ fn copy_once(gl: &glow::Context, blitter: &mut Blitter, operation: Operation, st
     [texture, other].into_iter().for_each(|each| delete(gl, each));
 }
 
-/// All but the stencil export, which is for desktop GL.
+/// All but those for desktop GL.
 #[test]
 fn every_shader_of_the_copies_links() {
     let context = Context::open();
@@ -80,8 +80,11 @@ fn every_shader_of_the_copies_links() {
     let names = std::fs::read_dir(&folder)
         .unwrap()
         .map(|file| file.unwrap().file_name().into_string().unwrap());
-    let names: Vec<_> =
-        names.filter(|name| !name.starts_with("vs_") && !name.contains("export")).collect();
+    let names: Vec<_> = names
+        .filter(|name| {
+            !name.starts_with("vs_") && !name.contains("export") && !name.contains("_desktop")
+        })
+        .collect();
     assert!(names.len() > 30);
     for name in names {
         let vertex = if name.contains("planes") { "vs_planes" } else { "vs_main" };

@@ -7,15 +7,16 @@ use anyhow::{Error, Result, ensure};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{
     self, Adapter, BindGroupEntry, BindGroupLayout, BindGroupLayoutEntry, BindingResource,
-    BufferUsages, HostBuffer, Limits, RenderPipelineDescriptor, SamplerDescriptor, ShaderModule,
-    TextureDescriptor, Translator,
+    BufferUsages, ComputePipelineDescriptor, HostBuffer, Limits, RenderPipelineDescriptor,
+    SamplerDescriptor, ShaderModule, TextureDescriptor, Translator,
 };
 use stencilblit::{Capabilities, Options, egl};
 
 use super::resources::{Bindings, DeviceId, Garbage, Owner};
 
 use super::{
-    BindGroup, Buffer, CommandEncoder, Queue, RenderPipeline, Sampler, Texture, TextureView,
+    BindGroup, Buffer, CommandEncoder, ComputePipeline, Queue, RenderPipeline, Sampler, Texture,
+    TextureView,
 };
 
 /// `maxBufferSize`, as WebGPU has it by default.
@@ -179,6 +180,16 @@ impl Device {
         self.current()?;
         let inner = unsafe { self.inner.create_render_pipeline(self.context.gl(), descriptor) }?;
         Ok(RenderPipeline(inner))
+    }
+
+    /// `createComputePipeline`
+    pub fn create_compute_pipeline(
+        &mut self,
+        descriptor: &ComputePipelineDescriptor<'_>,
+    ) -> Result<ComputePipeline> {
+        self.current()?;
+        let inner = unsafe { self.inner.create_compute_pipeline(self.context.gl(), descriptor) }?;
+        Ok(ComputePipeline(inner))
     }
 
     /// Makes the context current, in case another device has been used since.

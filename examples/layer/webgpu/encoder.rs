@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use stencilblit::pipeline::{BufferUsages, TextureUsages, Translator};
 use stencilblit::{Capabilities, DataSize, Layout, Place, ReadCopy, TextureCopy, WriteCopy};
 
+use super::compute_pass::Dispatches;
 use super::pass::Pass;
 use super::resources::DeviceId;
 
@@ -20,6 +21,7 @@ pub(super) enum Command {
     Read(ReadCopy, Texture, Buffer),
     Copy(TextureCopy, Texture, Texture),
     Pass(Pass),
+    Compute(Dispatches),
 }
 
 /// `GPUCommandBuffer`. It keeps its resources alive.

@@ -134,6 +134,14 @@ impl Device {
             Command::Pass(pass) => {
                 self.with_zeros(pass, |device, zeroed| device.run_pass(zeroed, &pass.steps))
             }
+            Command::Compute(pass) => {
+                self.initialise_bound(pass.groups())?;
+                unsafe {
+                    let mut encoder = self.inner.begin_compute_pass(self.context.gl())?;
+                    let outcome = pass.run(&mut encoder);
+                    Ok(outcome.and(encoder.end())?)
+                }
+            }
         }
     }
 

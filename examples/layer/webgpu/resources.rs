@@ -183,3 +183,14 @@ impl RenderPipeline {
         self.0.bind_group_layout(index).with_context(|| format!("no bind group {index}"))
     }
 }
+
+/// `GPUComputePipeline`
+#[derive(Clone)]
+pub struct ComputePipeline(pub(super) pipeline::ComputePipeline);
+
+impl ComputePipeline {
+    /// `getBindGroupLayout`
+    pub fn bind_group_layout(&self, index: u32) -> Result<BindGroupLayout> {
+        self.0.bind_group_layout(index).with_context(|| format!("no bind group {index}"))
+    }
+}

@@ -10,7 +10,7 @@ use stencilblit::{Aspect, Layout, Place, Source, Subresources, WriteCopy};
 use super::pass::Pass;
 use super::resources::Subresource;
 
-use super::{Device, Texture, TextureView};
+use super::{BindGroup, Device, Texture, TextureView};
 
 /// An image that a pass draws to, and whether it keeps what it drew.
 type Drawn<'a> = (&'a Texture, Subresource, StoreOp);
@@ -47,6 +47,15 @@ impl Device {
         })
     }
 
+    /// The same for all that shaders can see through `groups`.
+    pub(super) fn initialise_bound<'a>(
+        &mut self,
+        groups: impl Iterator<Item = &'a BindGroup>,
+    ) -> Result<()> {
+        let mut views = groups.flat_map(|group| &group.0.views);
+        views.try_for_each(|view| self.initialise(&view.texture, view.subresources()))
+    }
+
     /// Runs `write`, which fills a box in `part`. Only what lies around the box needs a clear first.
     pub(super) fn overwrite(
         &mut self,
@@ -69,9 +78,7 @@ impl Device {
         pass: &Pass,
         run: impl FnOnce(&mut Self, &pipeline::RenderPass) -> Result<()>,
     ) -> Result<()> {
-        for view in pass.groups.iter().flat_map(|group| &group.0.views) {
-            self.initialise(&view.texture, view.subresources())?;
-        }
+        self.initialise_bound(pass.groups.iter())?;
         let (mut zeroed, mut drawn) = (pass.descriptor(), Vec::new());
         let colours = zeroed.color_attachments.iter_mut().flatten();
         for (own, theirs) in pass.colours.iter().flatten().zip(colours) {

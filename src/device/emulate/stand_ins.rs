@@ -2,8 +2,8 @@
 //! that needs anything else, another texture stands in: a GL view where the context has them, and
 //! elsewhere a copy of what the view shows.
 //!
-//! A stand-in lasts no longer than its pass. WebGPU lets nothing else write those texels meanwhile, so a
-//! copy is never stale, and the host need not tell us when it writes or deletes a texture.
+//! A stand-in lasts no longer than its pass. Only the pass's own dispatches can write those texels
+//! meanwhile, and they end the copies. So the host need not tell us when it writes or deletes a texture.
 
 use std::collections::HashMap;
 
@@ -141,6 +141,19 @@ impl StandIns {
         })
     }
 
+    /// Whether there is a copy, only to be read, of any texel of `view`.
+    pub fn has_copy_of(&self, view: &TextureView) -> bool {
+        self.live.iter().any(|(request, stand_in)| stand_in.is_copy_of(request, view))
+    }
+
+    /// Ends those copies.
+    pub fn end_copies_of(&mut self, recorder: &mut Recorder, view: &TextureView) {
+        for (_, stand_in) in self.live.extract_if(|request, it| it.is_copy_of(request, view)) {
+            self.bytes -= stand_in.bytes();
+            stand_in.end(recorder);
+        }
+    }
+
     pub fn is_over_budget(&self, recorder: &Recorder) -> bool {
         self.live.len() > MOST_LIVE || self.bytes > recorder.context.scratch.budget.bytes
     }
@@ -171,6 +184,10 @@ impl StandIns {
 }
 
 impl StandIn {
+    fn is_copy_of(&self, request: &Request, view: &TextureView) -> bool {
+        self.kind == Kind::Copy && !request.is_written && request.view.overlaps(view)
+    }
+
     fn bytes(&self) -> u64 {
         if self.kind == Kind::Copy { self.substitute.texture.descriptor.bytes() } else { 0 }
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glow::HasContext;
 
-use super::encoder::{Encoder, check_alignment};
+use super::encoder::{Encoder, check_arguments};
 use super::send::Skipped;
 use crate::device::emulate::rotation::{Assembly, Indices};
 use crate::device::lower::pipeline::Lowered;
@@ -32,7 +32,7 @@ impl Encoder<'_> {
     ) -> Result<(), DrawError> {
         let pipeline = &self.current_pipeline()?;
         let (end, rotates) =
-            (u64::from(first_vertex) + u64::from(vertex_count), pipeline.description.rotates);
+            (u64::from(first_vertex) + u64::from(vertex_count), pipeline.description.draw.rotates);
         let base = self.base(if rotates { first_vertex.cast_signed().max(0) } else { 0 });
         let vertices = Elements { skip: base.skipped.into(), end };
         self.plan(pipeline, [vertices, instances(first_instance, instance_count)])?;
@@ -91,7 +91,7 @@ impl Encoder<'_> {
         if assembly.indices(index_count) == 0 || instances == 0 || !pipeline.writes_anything() {
             return Ok(());
         }
-        let (indices, format) = match pipeline.description.rotates {
+        let (indices, format) = match pipeline.description.draw.rotates {
             true => {
                 self.prepare(pipeline)?;
                 (
@@ -151,7 +151,7 @@ impl Encoder<'_> {
         self.check_device(&pipeline).map(|()| pipeline)
     }
 
-    pub(super) fn check_device(&self, pipeline: &Lowered) -> Result<(), DrawError> {
+    pub(super) fn check_device<D>(&self, pipeline: &Lowered<D>) -> Result<(), DrawError> {
         require!(
             pipeline.description.device.device == self.abilities.device,
             DrawError::ForeignPipeline
@@ -162,7 +162,7 @@ impl Encoder<'_> {
     /// The index buffer, if there is one that suits the pipeline.
     fn indices(&self, pipeline: &Lowered) -> Result<(BufferRange, IndexFormat), DrawError> {
         let (range, format) = self.index_buffer.ok_or(DrawError::MissingIndexBuffer)?;
-        let primitive = pipeline.description.state.primitive;
+        let primitive = pipeline.description.draw.state.primitive;
         require!(
             !primitive.topology.is_strip() || primitive.strip_index_format == Some(format),
             DrawError::StripIndexFormat { buffer: format, pipeline: primitive.strip_index_format }
@@ -202,15 +202,14 @@ impl Encoder<'_> {
     fn plan_indirect(
         &mut self,
         pipeline: &Lowered,
-        BufferRange { offset, size, .. }: BufferRange,
+        arguments: BufferRange,
         needed: u64,
     ) -> Result<i32, DrawError> {
-        check_alignment(offset, 4)?;
-        require!(needed <= size, DrawError::IndirectBufferTooSmall { needed, size });
+        check_arguments(arguments, needed)?;
         self.plan(pipeline, [Elements::default(); 2])?;
         self.abilities.driver.require_es31("an indirect draw")?;
         pipeline.refuse_rotation("an indirect draw")?;
-        Ok(gl_int(offset)?)
+        Ok(gl_int(arguments.offset)?)
     }
 
     fn send_indirect(
@@ -243,11 +242,11 @@ fn instances(first: u32, count: u32) -> Elements {
 
 impl Lowered {
     fn mode(&self) -> u32 {
-        self.description.state.primitive.topology as u32
+        self.description.draw.state.primitive.topology as u32
     }
 
     fn assembly(&self) -> Assembly {
-        Assembly(self.description.state.primitive.topology)
+        Assembly(self.description.draw.state.primitive.topology)
     }
 
     /// For a `draw` whose primitives cannot be rotated.
@@ -255,7 +254,7 @@ impl Lowered {
         let what =
             || format!("{draw} with @interpolate(flat) on a value that differs between vertices");
         require!(
-            !self.description.rotates,
+            !self.description.draw.rotates,
             Unsupported::Missing { what: what(), needs: PROVOKING_VERTEX }
         );
         Ok(())
@@ -263,6 +262,6 @@ impl Lowered {
 
     /// GL would ignore an empty sample mask on a framebuffer with one sample.
     fn writes_anything(&self) -> bool {
-        self.description.state.sample_mask != Some(0)
+        self.description.draw.state.sample_mask != Some(0)
     }
 }

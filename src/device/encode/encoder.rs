@@ -208,3 +208,13 @@ pub(super) fn check_alignment(offset: u64, alignment: u32) -> Result<(), DrawErr
     );
     Ok(())
 }
+
+/// The rules for the numbers of an indirect command, which take `needed` bytes.
+pub(super) fn check_arguments(
+    BufferRange { offset, size, .. }: BufferRange,
+    needed: u64,
+) -> Result<(), DrawError> {
+    check_alignment(offset, 4)?;
+    require!(needed <= size, DrawError::IndirectBufferTooSmall { needed, size });
+    Ok(())
+}

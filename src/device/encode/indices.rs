@@ -96,7 +96,7 @@ impl Encoder<'_> {
             .sent
             .pipeline
             .as_ref()
-            .is_some_and(|(old, _)| old.description.state.is_dual_source())
+            .is_some_and(|(old, _)| old.description.draw.state.is_dual_source())
         {
             self.recorder.begin_draws(State::empty());
             self.sent.forget_state();

@@ -201,7 +201,7 @@ impl RenderPassEncoder<'_> {
 }
 
 /// `size` bytes from `offset`, or the rest, of a buffer that has the usage `needed`.
-fn range(
+pub(super) fn range(
     buffer: &HostBuffer,
     needed: BufferUsages,
     offset: u64,

@@ -20,6 +20,8 @@ use crate::shader::translate::Query;
 pub struct Sent {
     /// With its stencil reference.
     pub pipeline: Option<(Arc<Lowered>, u8)>,
+    /// The program of the last dispatch.
+    pub compute: Option<glow::Program>,
     pub pointers: Vec<Pointer>,
     /// Whether the slots hold what the pipeline reads from the bind groups.
     pub has_groups: bool,
@@ -36,7 +38,7 @@ pub struct Sent {
 impl Sent {
     /// After the state that pipelines depend on has been reset.
     pub fn forget_state(&mut self) {
-        (self.pipeline, self.bounds) = (None, None);
+        (self.pipeline, self.compute, self.bounds) = (None, None, None);
     }
 }
 
@@ -57,7 +59,7 @@ impl Encoder<'_> {
         let (description, driver) = (&pipeline.description, &*self.abilities.driver);
         let changed = self.groups.as_ref().filter(|_| !self.sent.has_groups);
         changed.map_or(Ok(()), |groups| groups.check(&description.layout))?;
-        let (streams, buffers) = (&description.streams, &self.vertex_buffers);
+        let (streams, buffers) = (&description.draw.streams, &self.vertex_buffers);
         vertices::plan(streams, buffers, elements, driver, &mut self.pointers)?;
         Ok(changed.map_or(Ok(()), |groups| sources::check(&pipeline.sources, groups, driver))?)
     }
@@ -84,7 +86,7 @@ impl Encoder<'_> {
             Query::Depth(end) => sent.bounds.map(|(bounds, _)| bounds.depths[end].to_bits()),
             _ => uniforms::from_groups(recorder, query, &pipeline.sources, groups.as_ref()?),
         });
-        match (target, pipeline.description.state.muted) {
+        match (target, pipeline.description.draw.state.muted) {
             (Some(target), muted) => {
                 if std::mem::replace(&mut sent.muted, muted) != muted {
                     target.set_draw_buffers(recorder, muted);
@@ -99,16 +101,18 @@ impl Encoder<'_> {
 
     /// Binds the groups and clears. It comes before any capture, after which ANGLE can lose a clear.
     pub(super) fn prepare(&mut self, pipeline: &Lowered) -> Result<(), DrawError> {
-        if self.groups.is_some() && !self.sent.has_groups {
-            self.substitute(pipeline)?;
-            self.send_groups(pipeline)?;
-        }
+        self.send_groups(pipeline)?;
         // The clears come only now, so that the copies for the first draw do not split the pass.
         self.clear();
         Ok(())
     }
 
-    fn send_groups(&mut self, pipeline: &Lowered) -> Result<(), DrawError> {
+    /// Fills the slots from the groups, unless they hold those already.
+    pub(super) fn send_groups<D>(&mut self, pipeline: &Lowered<D>) -> Result<(), DrawError> {
+        if self.groups.is_none() || self.sent.has_groups {
+            return Ok(());
+        }
+        self.substitute(pipeline)?;
         let Some(groups) = &self.groups else { return Ok(()) };
         self.emulation.binder.bind(
             &mut self.recorder,
@@ -147,7 +151,7 @@ impl Encoder<'_> {
 
     fn send_pipeline(&mut self, pipeline: &Arc<Lowered>) {
         let Self { recorder, sent, target, stencil_reference, blend_constant, .. } = self;
-        let (program, state) = (&pipeline.program, &pipeline.description.state);
+        let (program, state) = (&pipeline.program, &pipeline.description.draw.state);
         let previous = sent.pipeline.as_ref().map(|(old, reference)| (old, *reference));
         if previous.is_none_or(|(old, reference)| {
             !Arc::ptr_eq(old, pipeline) || reference != *stencil_reference
@@ -159,7 +163,8 @@ impl Encoder<'_> {
                 Some(target) => target.has_float_depth(),
                 None => hosts_depth_is_float(recorder),
             };
-            let previous = previous.map(|(old, reference)| (&old.description.state, reference));
+            let previous =
+                previous.map(|(old, reference)| (&old.description.draw.state, reference));
             state.apply(recorder, *stencil_reference, previous, has_float_depth);
             sent.pipeline = Some((pipeline.clone(), *stencil_reference));
         }

@@ -13,9 +13,9 @@ use crate::webgpu::TextureView;
 
 impl Encoder<'_> {
     /// Finds a stand-in for each view of the groups that needs one. The groups fit the pipeline.
-    pub(super) fn substitute(
+    pub(super) fn substitute<D>(
         &mut self,
-        Lowered { sources, .. }: &Lowered,
+        Lowered { sources, .. }: &Lowered<D>,
     ) -> Result<(), DrawError> {
         self.substitutes.clear();
         // Another view of the same texels may be next.

@@ -4,7 +4,7 @@ use crate::device::DrawError;
 use crate::webgpu::validate::Checked;
 use crate::webgpu::{
     BindGroup, BindGroupLayoutEntry, Binding, BindingResource, BindingType, BufferBindingType,
-    HostBuffer, Layout, ShaderStages, StorageTextureAccess, UniqueId, require,
+    HostBuffer, Layout, ShaderStages, Stage, StorageTextureAccess, UniqueId, require,
 };
 
 /// What a pipeline asks of the bind groups.
@@ -17,6 +17,7 @@ pub struct PipelineLayout {
     /// The bytes that the shaders read of each buffer. One that both stages read is here twice.
     sizes: Vec<(Position, u64)>,
     pub has_writable: bool,
+    is_compute: bool,
 }
 
 /// Where an entry is in a [`PipelineLayout`], and so in the groups that fit it.
@@ -27,15 +28,16 @@ pub struct Position {
 }
 
 impl PipelineLayout {
-    pub fn new(given: Layout<'_>, checked: Checked) -> Self {
+    pub fn new(given: Layout<'_>, checked: &Checked) -> Self {
         let mut layout = Self {
             has_writable: checked.bind_groups.iter().flatten().any(is_writable),
-            groups: checked.bind_groups,
+            groups: checked.bind_groups.clone(),
             exclusive: matches!(given, Layout::Auto).then(UniqueId::unique),
             sizes: Vec::new(),
+            is_compute: checked.first.entry().stage == Stage::Compute,
         };
-        let shaders = checked.fragment.iter().chain([&checked.vertex]);
-        for &(binding, resource) in shaders.flat_map(|shader| &shader.entry().resources) {
+
+        for &(binding, resource) in checked.shaders().flat_map(|shader| &shader.entry().resources) {
             if let BindingType::Buffer { min_binding_size, .. } = resource {
                 layout.sizes.extend(layout.find(binding).map(|at| (at, min_binding_size)));
             }
@@ -64,13 +66,13 @@ impl PipelineLayout {
         sizes.map(|(_, size)| *size).max().unwrap_or(0)
     }
 
-    fn positions(&self) -> impl Iterator<Item = Position> + Clone {
+    pub fn positions(&self) -> impl Iterator<Item = Position> + Clone {
         let groups = self.groups.iter().enumerate();
         groups.flat_map(|(group, all)| (0..all.len()).map(move |entry| Position { group, entry }))
     }
 }
 
-fn is_writable(entry: &BindGroupLayoutEntry) -> bool {
+pub fn is_writable(entry: &BindGroupLayoutEntry) -> bool {
     match entry.resource {
         BindingType::Buffer { ty, .. } => ty == BufferBindingType::Storage,
         BindingType::StorageTexture { access, .. } => access != StorageTextureAccess::ReadOnly,
@@ -193,7 +195,8 @@ impl Groups {
 
     /// No stage may see a writable resource through two bindings.
     fn check_aliasing(&self, layout: &PipelineLayout) -> Result<(), DrawError> {
-        let stages = |at| layout.entry(at).visibility - ShaderStages::COMPUTE;
+        let own = if layout.is_compute { ShaderStages::COMPUTE } else { !ShaderStages::COMPUTE };
+        let stages = |at| layout.entry(at).visibility & own;
         for written in layout.positions().filter(|at| is_writable(layout.entry(*at))) {
             let mut others = layout.positions().filter(|at| *at != written);
             let aliases =

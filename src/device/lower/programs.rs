@@ -10,6 +10,7 @@ use crate::gl::extensions::PARALLEL_COMPILE;
 use crate::gl::record::Recorder;
 use crate::gl::{Link, Object, ShaderError};
 use crate::shader::translate::{ProgramKey, Translation};
+use crate::webgpu::Stage;
 
 /// How many programs that no pipeline uses may wait to be used again, at the least.
 const SPARE_PROGRAMS: usize = 64;
@@ -43,17 +44,19 @@ impl Programs {
         if self.len() >= 2 * self.after_trim + SPARE_PROGRAMS {
             self.trim(recorder);
         }
-        let Translation { vertex, fragment, .. } = &*translation;
         log::debug!("linking the pipeline {label:?}");
-        log::trace!("{vertex}\n{fragment}");
-        let link = unsafe {
-            Link::start(
-                (recorder.gl, &recorder.context.platform),
-                label,
-                &Link::stages(vertex, fragment),
-                &[],
-            )
-        }?;
+        let stages = translation.stages.iter().map(|(stage, text)| {
+            log::trace!("{text}");
+            let kind = match stage {
+                Stage::Vertex => glow::VERTEX_SHADER,
+                Stage::Fragment => glow::FRAGMENT_SHADER,
+                Stage::Compute => glow::COMPUTE_SHADER,
+            };
+            (kind, text.as_str())
+        });
+        let (context, stages) =
+            ((recorder.gl, &recorder.context.platform), stages.collect::<Vec<_>>());
+        let link = unsafe { Link::start(context, label, &stages, &[]) }?;
         self.linking.insert(key.clone(), (link, translation.clone()));
         Ok(translation)
     }

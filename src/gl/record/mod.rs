@@ -25,6 +25,8 @@ mod scratch;
 mod slot;
 pub mod transfer;
 pub mod window;
+#[cfg(feature = "pipeline")]
+pub mod workgroup_counts;
 
 pub use budget::{Budget, LEAST_BYTES, Slots};
 pub use context::Context;

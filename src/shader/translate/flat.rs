@@ -27,7 +27,7 @@ pub fn needs_first_vertex(
         layout.step_mode == VertexStepMode::Vertex && layout.array_stride != 0
     });
     let per_vertex: Vec<_> = per_vertex.map(|(_, attribute)| attribute.shader_location).collect();
-    let differing = follow(&checked.vertex, |input| {
+    let differing = follow(&checked.first, |input| {
         *input == Binding::BuiltIn(BuiltIn::VertexIndex)
             || location(input).is_some_and(|at| per_vertex.contains(&at))
     })?;

@@ -11,7 +11,8 @@ use crate::webgpu::{RenderPipelineDescriptor, VertexFormat};
 /// where GL would give the shader a wrong input under that state.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct ProgramKey {
-    pub(super) vertex: Shader,
+    /// The vertex shader, or the compute shader.
+    pub(super) first: Shader,
     pub(super) fragment: Option<Shader>,
     /// The locations that `unorm8x4-bgra` feeds.
     pub(super) bgra: Vec<u32>,
@@ -23,6 +24,22 @@ pub struct ProgramKey {
 }
 
 impl ProgramKey {
+    /// For a pipeline with no fixed-function state.
+    pub fn of_shaders(checked: &Checked) -> Self {
+        Self {
+            first: checked.first.clone(),
+            fragment: checked.fragment.clone(),
+            bgra: Vec::new(),
+            snorm: Vec::new(),
+            is_multisampled: false,
+            always_faces_front: false,
+        }
+    }
+
+    pub(super) fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        std::iter::once(&self.first).chain(&self.fragment)
+    }
+
     pub fn new(
         descriptor: &RenderPipelineDescriptor<'_>,
         checked: &Checked,
@@ -37,8 +54,6 @@ impl ProgramKey {
             fragment.is_some_and(|entry| entry.inputs.has(built_in) || entry.outputs.has(built_in))
         };
         Self {
-            vertex: checked.vertex.clone(),
-            fragment: checked.fragment.clone(),
             bgra: locations(&|format| format == VertexFormat::Unorm8x4Bgra),
             snorm: locations(&|format| {
                 faults.unclamped_snorm && format.shape().encoding == Encoding::Snorm
@@ -47,6 +62,7 @@ impl ProgramKey {
                 && (uses(BuiltIn::SampleIndex) || uses(BuiltIn::SampleMask)),
             always_faces_front: !descriptor.primitive.topology.is_triangles()
                 && uses(BuiltIn::FrontFacing),
+            ..Self::of_shaders(checked)
         }
     }
 }

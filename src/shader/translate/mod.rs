@@ -30,11 +30,11 @@ use naga::valid::{ModuleInfo, ValidationFlags, Validator};
 use naga::{BuiltIn, Expression, ImageClass, Module, SampleLevel, StorageAccess, TypeInner};
 
 use super::walk;
-use super::wgsl::inlined;
+use super::wgsl::{inlined, workgroup};
 use crate::gl::extensions::CLIP_CONTROL;
 use crate::gl::{Compilers, Driver};
-use crate::webgpu::validate::Shader;
-use crate::webgpu::{PipelineError as Error, Unsupported, require};
+
+use crate::webgpu::{Limits, PipelineError as Error, Stage, Unsupported, require};
 use entry::position;
 pub use flat::needs_first_vertex;
 pub use key::ProgramKey;
@@ -43,54 +43,60 @@ pub use rules::hidden::Query;
 use rules::{HelperRules, Rules, branchless, polyfills};
 pub use slots::Slots;
 
-/// The two shaders of a program, and how to reach its resources.
+/// The shaders of a program, and how to reach its resources.
 #[derive(Debug, Default)]
 pub struct Translation {
-    pub vertex: String,
-    pub fragment: String,
+    /// The GLSL of each stage.
+    pub stages: Vec<(Stage, String)>,
     pub slots: Slots,
-    /// How deeply the branches of either stage nest, once a driver has inlined the calls.
+    /// How deeply the branches of any stage nest, once a driver has inlined the calls.
     pub nesting: u32,
     pub has_fine_derivatives: bool,
 }
 
+impl Translation {
+    /// Empty for a stage that the program lacks.
+    pub fn glsl(&self, stage: Stage) -> &str {
+        self.stages.iter().find(|(each, _)| *each == stage).map_or("", |(_, text)| text)
+    }
+}
+
 /// Prefers plain ES 3.00, which Mesa compiles in two thirds of the time of 3.20.
-pub fn translate(key: &ProgramKey, driver: &Driver) -> Result<Translation, Error> {
-    let mut modules = key.fragment.iter().chain([&key.vertex]).map(|shader| &shader.module.0.ir);
-    let has_choice = driver.glsl > 300 && driver.desktop_glsl.is_none();
+pub fn translate(key: &ProgramKey, limits: &Limits, driver: &Driver) -> Result<Translation, Error> {
+    let (mut modules, first) = (key.shaders().map(|shader| &shader.module.0.ir), key.first.entry());
+    let has_choice =
+        driver.glsl > 300 && driver.desktop_glsl.is_none() && first.stage == Stage::Vertex;
     // An invariant position must be the same code in every program, whatever the other stage needs.
-    let is_invariant = key.vertex.entry().outputs.has(BuiltIn::Position { invariant: true });
+    let is_invariant = first.outputs.has(BuiltIn::Position { invariant: true });
     if has_choice && !is_invariant && !modules.any(polyfills::gains_from_es31) {
-        let oldest = translate_for(key, &Driver { glsl: 300, ..driver.clone() });
+        let oldest = translate_for(key, limits, &Driver { glsl: 300, ..driver.clone() });
         // Some extensions are defined only from 3.10.
         let is_plain = |each: &Translation| {
-            [&each.vertex, &each.fragment].iter().all(|text| !text.contains(text::EXTENSION))
+            each.stages.iter().all(|(_, text)| !text.contains(text::EXTENSION))
         };
         if oldest.as_ref().is_ok_and(is_plain) {
             return oldest;
         }
     }
-    translate_for(key, driver)
+    translate_for(key, limits, driver)
 }
 
-fn translate_for(key: &ProgramKey, driver: &Driver) -> Result<Translation, Error> {
-    // Both come first, so that an invalid pipeline is never reported as unsupported.
-    let vertex = key.vertex.specialise()?;
-    let fragment = key.fragment.as_ref().map(|shader| shader.specialise().map(|ir| (shader, ir)));
-    let fragment = fragment.transpose()?;
-
+fn translate_for(key: &ProgramKey, limits: &Limits, driver: &Driver) -> Result<Translation, Error> {
+    // All come first, so that an invalid pipeline is never reported as unsupported.
+    let modules = key.shaders().map(|shader| shader.specialise(limits));
+    let modules = modules.collect::<Result<Vec<_>, _>>()?;
     let mut translation = Translation::default();
-    let mut stage = |shader: &Shader, ir| {
+    for (shader, ir) in key.shaders().zip(modules) {
         let work = || translate_stage(ir, key, driver, &mut translation);
-        shader.module.isolate(work).map_err(Unsupported::Internal)?
-    };
-    let vertex = stage(&key.vertex, vertex)?;
-    let fragment = match fragment {
-        Some((shader, ir)) => stage(shader, ir)?,
-        // ES links no program without a fragment shader.
-        None => format!("#version {}\nvoid main() {{}}\n", output::version(driver)),
-    };
-    Ok(Translation { vertex, fragment, ..translation })
+        let text = shader.module.isolate(work).map_err(Unsupported::Internal)??;
+        translation.stages.push((shader.entry().stage, text));
+    }
+    // ES links no program that draws without a fragment shader.
+    if let [(Stage::Vertex, _)] = translation.stages[..] {
+        let idle = format!("#version {}\nvoid main() {{}}\n", output::version(driver));
+        translation.stages.push((Stage::Fragment, idle));
+    }
+    Ok(translation)
 }
 
 /// The passes for one stage. Each comment says why its pass comes where it does.
@@ -103,6 +109,7 @@ fn translate_stage(
     let module = &mut module;
     // First, because naga panics on some of these types.
     check_types(module, driver)?;
+    check_workgroup(module, driver)?;
     jumps::check(module)?;
     let compilers = driver.faults.compilers;
     let is_direct3d = compilers.contains(Compilers::DIRECT3D);
@@ -207,4 +214,12 @@ fn check_types(module: &Module, driver: &Driver) -> Result<(), Unsupported> {
         }
     }
     Ok(())
+}
+
+/// The device's limits, which validation has applied, can be above the context's.
+fn check_workgroup(module: &Module, Driver { limits, .. }: &Driver) -> Result<(), Unsupported> {
+    let workgroup::Needs { size, invocations, bytes } = workgroup::Needs::of(module);
+    limits.workgroup_size.iter().zip(size).try_for_each(|(limit, side)| limit.admit(side))?;
+    limits.workgroup_invocations.admit(invocations)?;
+    limits.workgroup_memory.admit(bytes)
 }

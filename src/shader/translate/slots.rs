@@ -60,8 +60,7 @@ impl Slots {
         info: &ModuleInfo,
         Rules { driver, textures, hidden, .. }: &Rules<'_>,
     ) -> Result<Assigned, Unsupported> {
-        let is_vertex = module.entry_points[0].stage == naga::ShaderStage::Vertex;
-        let stage_limits = if is_vertex { &driver.limits.vertex } else { &driver.limits.fragment };
+        let stage_limits = driver.limits.of_stage(module.entry_points[0].stage);
         let (uses, globals) = (info.get_entry_point(0), &module.global_variables);
         let origin = |global: &GlobalVariable| textures.origin(global.binding?);
         let mut assigned = Vec::new();

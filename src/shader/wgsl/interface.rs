@@ -15,7 +15,7 @@ use crate::webgpu::{
 #[derive(Debug)]
 pub struct EntryPoint {
     pub name: String,
-    /// Its place among all the module's entry points, compute ones too.
+    /// Its place among all the module's entry points.
     pub index: usize,
     pub stage: Stage,
     pub inputs: Ports,
@@ -75,6 +75,7 @@ pub fn shader_stage(stage: Stage) -> naga::ShaderStage {
     match stage {
         Stage::Vertex => naga::ShaderStage::Vertex,
         Stage::Fragment => naga::ShaderStage::Fragment,
+        Stage::Compute => naga::ShaderStage::Compute,
     }
 }
 
@@ -101,11 +102,11 @@ pub fn outputs<'a>(module: &'a Module, function: &'a Function) -> Vec<Port<'a>> 
     function.result.iter().flat_map(|each| flatten(module, &each.binding, each.ty)).collect()
 }
 
-/// The vertex and fragment entry points.
+/// The entry points of WebGPU's stages.
 pub fn reflect(module: &Module, info: &ModuleInfo) -> Result<Vec<EntryPoint>, WgslError> {
     let mut entry_points = Vec::new();
     for (index, entry) in module.entry_points.iter().enumerate() {
-        let mut stages = [Stage::Vertex, Stage::Fragment].into_iter();
+        let mut stages = [Stage::Vertex, Stage::Fragment, Stage::Compute].into_iter();
         let Some(stage) = stages.find(|stage| entry.stage == shader_stage(*stage)) else {
             continue;
         };

@@ -12,6 +12,7 @@ pub(crate) mod interface;
 mod missed_rules;
 mod parameters;
 mod scan;
+pub(crate) mod workgroup;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::panic::{AssertUnwindSafe, catch_unwind};

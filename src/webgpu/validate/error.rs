@@ -28,6 +28,9 @@ pub enum ValidationError {
     #[error("{stage}.constants: an override expression fails with these values: {reason}")]
     OverrideExpression { stage: Stage, reason: String },
 
+    #[error("compute.module: a workgroup takes {needed} of {name}, which is {limit}")]
+    WorkgroupTooLarge { name: &'static str, needed: u64, limit: u32 },
+
     #[error("vertex.buffers: {count} buffers, but the limit is {limit}")]
     TooManyVertexBuffers { count: usize, limit: u32 },
     #[error("vertex.buffers: {count} buffers and bind groups, but the limit is {limit}")]

@@ -1,11 +1,14 @@
-//! Core WebGPU's rules for a render pipeline. Nothing here knows what GL can do.
+//! Core WebGPU's rules for a pipeline. Nothing here knows what GL can do.
 
+mod compute;
 mod error;
 mod fragment;
 mod layout;
 mod stage;
 mod vertex;
 
+pub(crate) use compute::check as check_compute;
+pub use compute::validate_compute;
 pub use error::ValidationError;
 pub(crate) use layout::resolve as resolve_layout;
 pub(crate) use stage::Shader;
@@ -23,22 +26,33 @@ pub fn validate(
     features: Features,
     limits: &Limits,
 ) -> Result<Vec<Vec<BindGroupLayoutEntry>>, ValidationError> {
-    let checked = check(descriptor, features, limits)?;
-    for shader in std::iter::once(&checked.vertex).chain(&checked.fragment) {
-        // An internal fault says nothing about validity. Creating the pipeline reports it.
-        if let Err(super::PipelineError::Invalid(error)) = shader.specialise() {
-            return Err(error);
-        }
-    }
-    Ok(checked.bind_groups)
+    check(descriptor, features, limits)?.complete(limits)
 }
 
 /// A descriptor that has passed every rule but the costly one, [`Shader::specialise`]. A cached
 /// program has passed that already.
 pub(crate) struct Checked {
-    pub vertex: Shader,
+    /// The vertex shader, or the compute shader.
+    pub first: Shader,
     pub fragment: Option<Shader>,
     pub bind_groups: Vec<Vec<BindGroupLayoutEntry>>,
+}
+
+impl Checked {
+    pub fn shaders(&self) -> impl Iterator<Item = &Shader> {
+        std::iter::once(&self.first).chain(&self.fragment)
+    }
+
+    /// Applies the costly rule too, and gives the entries of each bind group.
+    pub fn complete(self, limits: &Limits) -> Result<Vec<Vec<BindGroupLayoutEntry>>, Error> {
+        for shader in self.shaders() {
+            // An internal fault says nothing about validity. Creating the pipeline reports it.
+            if let Err(super::PipelineError::Invalid(error)) = shader.specialise(limits) {
+                return Err(error);
+            }
+        }
+        Ok(self.bind_groups)
+    }
 }
 
 pub(crate) fn check(
@@ -70,7 +84,7 @@ pub(crate) fn check(
     let count = bind_groups.len() + descriptor.vertex.buffers.len();
     let limit = limits.max_bind_groups_plus_vertex_buffers;
     require!(count <= limit as usize, Error::TooManyBindGroupsPlusVertexBuffers { count, limit });
-    Ok(Checked { vertex, fragment, bind_groups })
+    Ok(Checked { first: vertex, fragment, bind_groups })
 }
 
 fn check_primitive(

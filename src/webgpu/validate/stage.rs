@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::compact::{KeepUnused, compact};
 
-use super::Error;
+use super::{Error, compute};
 use crate::shader::ShaderModule;
 use crate::shader::wgsl::interface::{EntryPoint, shader_stage};
-use crate::webgpu::{ProgrammableStage, Stage, Unsupported, require};
+use crate::shader::wgsl::workgroup;
+use crate::webgpu::{Limits, ProgrammableStage, Stage, Unsupported, require};
 
 /// An entry point with values for its overrides. Equal shaders give equal GLSL.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -33,7 +34,10 @@ impl Shader {
     }
 
     /// A module that holds this entry point, only what it uses, and no overrides.
-    pub fn specialise(&self) -> Result<naga::Module, crate::webgpu::PipelineError> {
+    pub fn specialise(
+        &self,
+        limits: &Limits,
+    ) -> Result<naga::Module, crate::webgpu::PipelineError> {
         let EntryPoint { stage, ref name, index, .. } = *self.entry();
         let constants = self.constants.iter();
         let constants = constants.map(|(key, bits)| (key.clone(), f64::from_bits(*bits))).collect();
@@ -42,7 +46,9 @@ impl Shader {
             if !parsed.ir.overrides.is_empty() {
                 let entry = Some((shader_stage(stage), name.as_str()));
                 let (ir, _) = process_overrides(&parsed.ir, &parsed.info, entry, &constants)?;
-                return Ok(ir.into_owned());
+                let mut ir = ir.into_owned();
+                workgroup::fix_array_sizes(&mut ir);
+                return Ok(ir);
             }
             // naga would validate the module again.
             let mut ir = parsed.ir.clone();
@@ -50,12 +56,16 @@ impl Shader {
             compact(&mut ir, KeepUnused::No);
             Ok(ir)
         });
-        Ok(outcome.map_err(Unsupported::Internal)?.map_err(|error| {
+        let ir = outcome.map_err(Unsupported::Internal)?.map_err(|error| {
             if let PipelineConstantError::MissingValue(key) = error {
                 return Error::MissingConstant { stage, key };
             }
             Error::OverrideExpression { stage, reason: error.to_string() }
-        })?)
+        })?;
+        if stage == Stage::Compute {
+            compute::check_workgroup(&ir, limits)?;
+        }
+        Ok(ir)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Where an entry point's inputs and outputs do not suit GL, wraps it in one whose do.
 
 pub mod position;
+mod workgroup;
 mod wrapper;
 
 use naga::{
@@ -27,6 +28,7 @@ pub fn wrap(
     key: &ProgramKey,
     rules: &mut Rules<'_>,
 ) -> Result<(), Unsupported> {
+    workgroup::make_buffers_coherent(module);
     let inner = std::mem::take(&mut module.entry_points[0].function);
     let ports = |binding, ty| {
         let ports = interface::flatten(module, binding, ty).into_iter();
@@ -42,6 +44,7 @@ pub fn wrap(
     let Rules { driver, hidden, demotion, .. } = rules;
     let mut adapter = Adapter { wrapper: Wrapper::new(module), key, driver, hidden, is_vertex };
     literals::initialise_variables(&mut adapter.wrapper.builder);
+    workgroup::zero_memory(&mut adapter.wrapper);
     let mut values = Vec::new();
     for (ports, ty, is_struct) in arguments {
         let parts = ports.into_iter().map(|(binding, ty)| adapter.input(binding, ty));

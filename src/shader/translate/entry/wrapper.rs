@@ -34,7 +34,8 @@ impl<'a> Wrapper<'a> {
 
     /// An input of the wrapper, declared on first use.
     pub fn read(&mut self, binding: Binding, ty: Handle<Type>) -> Value {
-        let is_same = |known: &Binding| is_position(known) && is_position(&binding);
+        let is_same =
+            |known: &Binding| *known == binding || (is_position(known) && is_position(&binding));
         let index = self.inputs.iter().position(|(known, _)| is_same(known)).unwrap_or_else(|| {
             self.inputs.push((binding, ty));
             self.inputs.len() - 1

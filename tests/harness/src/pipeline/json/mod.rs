@@ -5,7 +5,7 @@ mod pipeline;
 mod resources;
 
 use anyhow::{Context as _, Result, bail, ensure};
-pub use pipeline::{Refusal, with_descriptor, with_modules};
+pub use pipeline::{Refusal, with_compute_module, with_descriptor, with_modules};
 use serde_json::Value;
 use stencilblit::pipeline::*;
 use stencilblit::{Aspect, CompareFunction, DepthStencilFormat, StencilOperation};

@@ -1,4 +1,4 @@
-//! `GPURenderPipelineDescriptor` and its parts.
+//! The descriptors of pipelines, and their parts.
 
 use anyhow::{Context as _, Result, bail};
 use serde_json::Value;
@@ -171,7 +171,24 @@ pub fn with_modules<T>(
     Ok(then(&descriptor))
 }
 
-/// The same for a test's case, which must be well formed. Both stages are in `wgsl`, and an explicit
+/// The same for a compute pipeline.
+pub fn with_compute_module<T>(
+    json: &Value,
+    module: &ShaderModule,
+    groups: Option<&[Vec<BindGroupLayoutEntry>]>,
+    then: impl FnOnce(&ComputePipelineDescriptor<'_>) -> T,
+) -> Result<T> {
+    let (entry_point, constants) =
+        (text(&json["compute"], "entryPoint")?, &constants(&json["compute"])?);
+    let groups: Option<Vec<_>> = groups.map(|all| all.iter().map(Vec::as_slice).collect());
+    Ok(then(&ComputePipelineDescriptor {
+        label: text(json, "label")?.unwrap_or_default(),
+        layout: groups.as_deref().map_or(Layout::Auto, Layout::Explicit),
+        compute: ProgrammableStage { module, entry_point, constants },
+    }))
+}
+
+/// As [`with_modules`] for a test's case, which must be well formed. Both stages are in `wgsl`, and an explicit
 /// `layout` is a list of lists of entries.
 pub fn with_descriptor<T>(
     wgsl: &str,
