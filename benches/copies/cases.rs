@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::Serialize;
-use stencilblit::DepthStencilFormat as Format;
+use stencilblit::{ColorFormat, DepthStencilFormat as Format, Storage, TextureFormat};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,21 +50,21 @@ pub enum Variant {
 pub struct Case {
     pub op: Op,
     #[serde(serialize_with = "spelled")]
-    pub format: Format,
+    pub format: TextureFormat,
     pub size: [u32; 3],
     pub data: Data,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub variant: Option<Variant>,
 }
 
-fn spelled<S: serde::Serializer>(format: &Format, serializer: S) -> Result<S::Ok, S::Error> {
+fn spelled<S: serde::Serializer>(format: &TextureFormat, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(format)
 }
 
 pub const FULL_HD: [u32; 3] = [1920, 1080, 1];
 pub const FIRST_CALL: Case = Case {
     op: Op::WriteTexture,
-    format: Format::Depth24PlusStencil8,
+    format: TextureFormat::DepthStencil(Format::Depth24PlusStencil8, Storage::Depth24Stencil8),
     size: [256, 256, 1],
     data: Data::Random,
     variant: Some(Variant::FirstCall),
@@ -73,7 +73,8 @@ pub const FIRST_CALL: Case = Case {
 pub fn all() -> Vec<Case> {
     use Op::*;
     let mut cases = Vec::new();
-    let mut add = |ops: &[Op], format, sizes: &[[u32; 3]], data, variant| {
+    let mut add = |ops: &[Op], format: Format, sizes: &[[u32; 3]], data, variant| {
+        let format = format.into();
         cases.extend(ops.iter().flat_map(|&op| {
             sizes.iter().map(move |&size| Case { op, format, size, data, variant })
         }));
@@ -124,6 +125,28 @@ pub fn all() -> Vec<Case> {
         Some(Variant::Rectangle),
     );
     cases.push(FIRST_CALL);
+    cases.extend(of_colour());
+    cases
+}
+
+fn of_colour() -> Vec<Case> {
+    use {ColorFormat::*, Op::*};
+    let mut cases = Vec::new();
+    for format in [Rgba8Unorm, Bgra8Unorm, R8Unorm, Rgba8Snorm, Rgba16Float, R32Float, Rgba32Uint] {
+        for op in [WriteTexture, BufferToTexture, TextureToBuffer, TextureToTexture] {
+            let case = |size, variant| Case {
+                op,
+                format: format.into(),
+                size,
+                data: Data::Random,
+                variant,
+            };
+            cases.extend([case([64, 64, 1], None), case([1717, 1003, 1], None)]);
+            cases.extend(
+                (format == Rgba8Unorm).then(|| case([1717, 1003, 1], Some(Variant::Unmeasured))),
+            );
+        }
+    }
     cases
 }
 
@@ -132,7 +155,7 @@ pub fn for_rivals(every_size: bool) -> Vec<Case> {
     use {Data::*, Op::*};
     let mut cases = Vec::new();
     let mut add = |ops: &[Op], size, data: &[Data], variant| {
-        let case = |op, data| Case { op, format: Format::Depth24PlusStencil8, size, data, variant };
+        let case = |op, data| Case { op, format: FIRST_CALL.format, size, data, variant };
         cases.extend(ops.iter().flat_map(|&op| data.iter().map(move |&data| case(op, data))));
     };
     let (writes, odd) = (&[BufferToTexture, WriteTexture], [1717, 1003, 1]);
@@ -153,6 +176,14 @@ pub fn for_rivals(every_size: bool) -> Vec<Case> {
 }
 
 impl Case {
+    /// For a case that is not one of colour.
+    pub fn depth_stencil(&self) -> Format {
+        let TextureFormat::DepthStencil(format, _) = self.format else {
+            panic!("{self} has colour")
+        };
+        format
+    }
+
     /// How many copies to time in a contender's turn.
     pub fn repeats(&self) -> usize {
         (4_000_000 / self.size.iter().product::<u32>() as usize).clamp(1, 20)

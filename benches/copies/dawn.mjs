@@ -18,13 +18,13 @@ function clear(texture, layers) {
 }
 
 await serve({
-  async prepare({ copy: { op, format, size }, layout, file }) {
+  async prepare({ copy: { op, format, size }, layout, colorBytes, file }) {
     if (format === 'depth32float-stencil8' && !device.features.has(format)) return false;
     device.pushErrorScope('validation');
-    const usage = Textures.COPY_SRC | Textures.COPY_DST | Textures.RENDER_ATTACHMENT;
+    const usage = Textures.COPY_SRC | Textures.COPY_DST | (colorBytes ? 0 : Textures.RENDER_ATTACHMENT);
     const [texture, other] = [0, 1].map(() => device.createTexture({ format, size, usage }));
-    const aspect = format.includes('stencil') ? 'stencil-only' : 'depth-only';
-    const texelBytes = aspect === 'stencil-only' ? 1 : format === 'depth16unorm' ? 2 : 4;
+    const aspect = colorBytes ? 'all' : format.includes('stencil') ? 'stencil-only' : 'depth-only';
+    const texelBytes = colorBytes ?? (aspect === 'stencil-only' ? 1 : format === 'depth16unorm' ? 2 : 4);
     const bytes = new Uint8Array(readFileSync(file));
     const buffer = device.createBuffer({ size: Math.ceil(bytes.length / 4) * 4, usage: Buffers.COPY_SRC | Buffers.COPY_DST });
     const copies = {
@@ -37,7 +37,7 @@ await serve({
       const padded = new Uint8Array(buffer.size);
       padded.set(bytes);
       queue.writeBuffer(buffer, 0, padded);
-    } else if (texelBytes === 4) {
+    } else if (!colorBytes && texelBytes === 4) {
       clear(texture, size[2]);
       new Float32Array(bytes.buffer).fill(CLEAR_DEPTH);
     } else if (op !== 'write_texture') {

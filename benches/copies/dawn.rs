@@ -22,8 +22,14 @@ impl Dawn {
             .join(format!("dawn-{}.bin", std::process::id()));
         std::fs::write(&file, bytes)?;
         let layout = json!({ "offset": span.layout.offset, "bytesPerRow": span.layout.bytes_per_row, "rowsPerImage": span.layout.rows_per_image });
-        let prepared =
-            self.0.call("prepare", json!({ "copy": case, "layout": layout, "file": file }));
+        let color_bytes = match case.format {
+            stencilblit::TextureFormat::Color(format) => Some(format.size()),
+            _ => None,
+        };
+        let prepared = self.0.call(
+            "prepare",
+            json!({ "copy": case, "layout": layout, "colorBytes": color_bytes, "file": file }),
+        );
         std::fs::remove_file(file)?;
         prepared
     }

@@ -1,6 +1,7 @@
 //! Times every copy beside real Dawn and the nine-draw method. Run it through `ci/bench`.
 
 mod cases;
+mod color;
 mod dawn;
 mod measure;
 mod report;

@@ -6,7 +6,7 @@ use harness::{Rig, Span, allocate, buffer, median, noise, read_buffer};
 use stencilblit::glow::{self, HasContext};
 use stencilblit::{
     Aspect, Blitter, Capabilities, Options, Place, Sink, Source, Target, TextureCopy,
-    TextureDescription,
+    TextureDescription, TextureFormat,
 };
 
 use crate::cases::{Case, FULL_HD, Op, Variant};
@@ -20,13 +20,13 @@ pub const ROUNDS: usize = 5;
 
 /// The texture, the copy's shape, and the bytes of its linear side.
 pub fn inputs(case: &Case, capabilities: &Capabilities) -> (TextureDescription, Span, Vec<u8>) {
+    let format = case.depth_stencil();
     let rectangle = case.variant == Some(Variant::Rectangle);
     let target = if case.size[2] > 1 { Target::D2Array } else { Target::D2 };
     let description =
-        TextureDescription::new(target, case.format, if rectangle { FULL_HD } else { case.size });
-    let description =
-        TextureDescription { storage: capabilities.storage(case.format), ..description };
-    let aspect = if case.format.has_stencil() && case.variant != Some(Variant::Depth) {
+        TextureDescription::new(target, format, if rectangle { FULL_HD } else { case.size });
+    let description = TextureDescription { storage: capabilities.storage(format), ..description };
+    let aspect = if format.has_stencil() && case.variant != Some(Variant::Depth) {
         Aspect::Stencil
     } else {
         Aspect::Depth
@@ -61,7 +61,22 @@ pub fn time(gl: &glow::Context, count: usize, mut copy: impl FnMut()) -> Vec<f64
     (0..count).map(once).collect()
 }
 
+/// The median of each contender that gives any times in a `round`.
+pub fn take_turns<const N: usize>(
+    mut round: impl FnMut() -> anyhow::Result<[Vec<f64>; N]>,
+) -> anyhow::Result<[Option<f64>; N]> {
+    // The first round warms each contender up.
+    let mut samples = round()?.map(|_| Vec::new());
+    for _ in 0..ROUNDS {
+        samples.iter_mut().zip(round()?).for_each(|(samples, turn)| samples.extend(turn));
+    }
+    Ok(samples.map(|samples| (!samples.is_empty()).then(|| median(samples))))
+}
+
 pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result<Row> {
+    if let TextureFormat::Color(format) = case.format {
+        return crate::color::row(rig, dawn, case, format);
+    }
     if case.variant == Some(Variant::FirstCall) {
         return start::row(rig.blitter.capabilities(), dawn.is_some());
     }
@@ -119,23 +134,16 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
     }
 
     let count = case.repeats();
-    let mut samples = [Vec::new(), Vec::new(), Vec::new()];
-    for round in 0..=ROUNDS {
+    let [ms, dawn_ms, nine_draw_ms] = take_turns(|| {
         let nine = |texture| {
             time(gl, count, || rig.nine_draws.write(gl, texture, &description, &span, source))
         };
-        let turns = [
+        Ok([
             time(gl, count, &mut ours),
             dawn.as_mut().map_or(Ok(Vec::new()), |dawn| dawn.time(count))?,
             baseline.map(nine).unwrap_or_default(),
-        ];
-        // The first round warms each contender up.
-        samples
-            .iter_mut()
-            .zip(turns)
-            .filter(|_| round > 0)
-            .for_each(|(samples, turn)| samples.extend(turn));
-    }
+        ])
+    })?;
 
     if let Some(other) = &mut other {
         other.model = subject.model.clone();
@@ -155,8 +163,6 @@ pub fn row(rig: &mut Rig, dawn: Option<&mut Dawn>, case: Case) -> anyhow::Result
         gl.delete_buffer(gl_buffer);
     }
     baseline.into_iter().for_each(|texture| harness::delete(gl, texture));
-    let [ms, dawn_ms, nine_draw_ms] =
-        samples.map(|samples| (!samples.is_empty()).then(|| median(samples)));
     Ok(Row {
         case,
         route: format!("{route:?}"),

@@ -26,7 +26,8 @@ pub enum Start {
 }
 
 fn copy() -> (TextureDescription, Span, Vec<u8>) {
-    let description = TextureDescription::new(Target::D2, FIRST_CALL.format, FIRST_CALL.size);
+    let description =
+        TextureDescription::new(Target::D2, FIRST_CALL.depth_stencil(), FIRST_CALL.size);
     let span = Span::whole(&description, Aspect::Stencil, 0);
     (description, span, noise(1, span.size(&description)))
 }

@@ -114,11 +114,12 @@ impl Examination {
                 report.add(data, trial?);
             }
             Some(Step::NineDraws(storage, data)) => {
+                let texels = match data {
+                    Data::Noise => gpu::noise(1, size),
+                    Data::Mask => mask(size),
+                };
                 let outcome = unsafe {
-                    self.attempt(gl, |gpu| match data {
-                        Data::Noise => nine_draws::time(gpu, storage, size),
-                        Data::Mask => nine_draws::time_with(gpu, storage, size, &mask(size)),
-                    })
+                    self.attempt(gl, |gpu| nine_draws::time(gpu, storage, size, &texels))
                 }?;
                 self.report.nine_draws.push((storage, data, outcome));
             }

@@ -76,6 +76,16 @@ pub enum TextureFormat {
     DepthStencil(DepthStencilFormat, Storage),
 }
 
+impl std::fmt::Display for TextureFormat {
+    /// WebGPU's name of the format.
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Color(format) => format.fmt(out),
+            Self::DepthStencil(format, _) => format.fmt(out),
+        }
+    }
+}
+
 impl From<ColorFormat> for TextureFormat {
     fn from(format: ColorFormat) -> Self {
         Self::Color(format)

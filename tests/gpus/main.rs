@@ -2,6 +2,7 @@
 //! does nothing, so there are counts, errors and crashes to see, but no pixels and no times.
 
 mod accepted;
+mod color;
 mod copies;
 mod events;
 mod passes;

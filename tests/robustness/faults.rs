@@ -31,14 +31,16 @@ pub struct Job {
 
 impl Watched {
     pub fn new(options: Options, setup: impl FnOnce(&mut Spy)) -> Self {
-        let rig = Rig::new(Options::default());
+        Self::made_by(setup, |gl, platform| unsafe { Blitter::new(gl, platform, options) })
+    }
+
+    fn made_by(
+        setup: impl FnOnce(&mut Spy),
+        make: impl FnOnce(&glow::Context, &Platform) -> Result<Blitter, Error>,
+    ) -> Self {
+        let rig = Rig::lazy(Options::default());
         let (gl, platform) = spy::load(&rig.context, setup);
-        Self {
-            blitter: unsafe { Blitter::new(&gl, &platform, options) }.unwrap(),
-            gl,
-            platform,
-            rig,
-        }
+        Self { blitter: make(&gl, &platform).unwrap(), gl, platform, rig }
     }
 
     /// Odd offsets and pitches, so that the copy needs all the scratch that it can.
@@ -155,8 +157,13 @@ pub fn each_job(
     mut test: impl FnMut(&mut Watched, &mut Job, Route),
 ) {
     for route in Route::ALL {
-        let mut watched = Watched::new(options.clone().force(route), |_| {});
+        let options = options.clone().force(route);
+        let mut watched = Watched::made_by(
+            |_| {},
+            |gl, platform| unsafe { Blitter::lazy(gl, platform, options) },
+        );
         let reached = |&&storage: &&Storage| {
+            unsafe { watched.blitter.prepare(&watched.gl, storage) }.unwrap();
             watched.blitter.capabilities().route(route.operation(), storage) == Some(route)
         };
         if let Some(storage) = route.storages().iter().rfind(reached) {

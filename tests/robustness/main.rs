@@ -10,6 +10,8 @@ mod model;
 #[cfg(not(target_family = "wasm"))]
 mod broken_drivers;
 #[cfg(not(target_family = "wasm"))]
+mod color_sequences;
+#[cfg(not(target_family = "wasm"))]
 mod context;
 #[cfg(not(target_family = "wasm"))]
 mod direct;

@@ -121,13 +121,13 @@ pub fn any_step(rig: &mut Rig, subjects: &mut [Subject], seed: u64) {
     rig.verify(subject);
 }
 
-fn any_layout(random: &mut fastrand::Rng, tight: Span) -> Span {
+pub fn any_layout(random: &mut fastrand::Rng, tight: Span) -> Span {
     let alignment = random.choice([1, 1, 4, 256]).unwrap();
     let offset = random.u64(..9) * random.choice([1, 16]).unwrap();
     tight.padded(alignment, [random.u32(..3), random.u32(..3)]).at(offset)
 }
 
-fn any_extent(random: &mut fastrand::Rng, most: [u32; 3]) -> [u32; 3] {
+pub fn any_extent(random: &mut fastrand::Rng, most: [u32; 3]) -> [u32; 3] {
     most.map(|most| if random.bool() { most } else { random.u32(1..=most) })
 }
 

@@ -2,12 +2,20 @@
 
 use anyhow::{Result, ensure};
 use stencilblit::glow::{self, HasContext};
+use stencilblit::pipeline::HostBuffer;
 
 use super::{Buffer, Device};
 
 impl Device {
     pub(super) fn write_buffer(&self, buffer: &Buffer, offset: i32, bytes: &[u8]) {
         let (gl, target) = (self.context.gl(), glow::COPY_WRITE_BUFFER);
+        // A phone's driver waits for the draws that read a buffer, unless all of it is replaced. So a
+        // write of the whole buffer takes in the padding too.
+        let HostBuffer { size, allocated, .. } = buffer.host;
+        let padding =
+            if bytes.len() as u64 == size { ((allocated - size) % 16) as usize } else { 0 };
+        let padded = (padding > 0).then(|| [bytes, &[0; 16][..padding]].concat());
+        let bytes = padded.as_deref().unwrap_or(bytes);
         unsafe {
             gl.bind_buffer(target, Some(buffer.host.raw));
             gl.buffer_sub_data_u8_slice(target, offset, bytes);

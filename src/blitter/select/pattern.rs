@@ -23,8 +23,10 @@ pub fn aspect(storage: Storage, aspect: Aspect, size: [u32; 3], seed: u32) -> Ve
             _ => noise & !0xFF,
         }
     };
-    let period: Vec<u8> =
-        (0..PERIOD).flat_map(|index| texel(index).to_le_bytes().into_iter().take(bytes)).collect();
+    let mut period = Vec::with_capacity(PERIOD as usize * bytes);
+    for index in 0..PERIOD {
+        period.extend_from_slice(&texel(index).to_le_bytes()[..bytes]);
+    }
     reseeded(&period, bytes, size, seed)
 }
 
@@ -39,17 +41,20 @@ pub fn reseeded(first: &[u8], bytes: usize, size: [u32; 3], seed: u32) -> Vec<u8
 
 /// Every aspect, as an upload takes them. Each aspect is what [`aspect`] gives.
 pub fn whole(storage: Storage, size: [u32; 3], seed: u32) -> Vec<u8> {
-    let [depth, stencil] =
-        [Aspect::Depth, Aspect::Stencil].map(|each| aspect(storage, each, size, seed));
-    let both = depth.chunks(4).zip(&stencil);
-    match storage {
-        Storage::Stencil8 => stencil,
-        Storage::Depth24Stencil8 => both.flat_map(|(d, &s)| [s, d[1], d[2], d[3]]).collect(),
-        Storage::Depth32FStencil8 => {
-            both.flat_map(|(d, &s)| [d[0], d[1], d[2], d[3], s, 0, 0, 0]).collect()
-        }
-        _ => depth,
+    if !storage.is_packed() {
+        let only = if storage == Storage::Stencil8 { Aspect::Stencil } else { Aspect::Depth };
+        return aspect(storage, only, size, seed);
     }
+    let [depth, stencil] =
+        [Aspect::Depth, Aspect::Stencil].map(|each| aspect(storage, each, [PERIOD, 1, 1], 0));
+    let mut period = Vec::new();
+    for (d, &s) in depth.chunks(4).zip(&stencil) {
+        match storage {
+            Storage::Depth24Stencil8 => period.extend_from_slice(&[s, d[1], d[2], d[3]]),
+            _ => period.extend_from_slice(&[d[0], d[1], d[2], d[3], s, 0, 0, 0]),
+        }
+    }
+    reseeded(&period, period.len() / PERIOD as usize, size, seed)
 }
 
 /// Stencil with areas of one value, of a mask, of a few ids and of noise, side by side. The bit

@@ -127,7 +127,11 @@ fn draw_pixels(
     // The triangle is twice as wide as the target, and its far corner stays below 0.5, where the
     // steps of a float double.
     let (start, rise): (f32, f32) = (0.25, 0.1249);
-    let z = if clips_at_zero { [start, rise] } else { [2.0 * start - 1.0, 2.0 * rise] };
+    let z = match setup {
+        Setup::Depth(..) if !clips_at_zero => [2.0 * start - 1.0, 2.0 * rise],
+        // These are also inside the clip volume whatever depth mode has been left on.
+        _ => [start, rise],
+    };
     let set_clip = |recorder: &Recorder, mode| {
         if clips_at_zero {
             unsafe { recorder.context.platform.set_mode(gl, glow::CLIP_DEPTH_MODE, mode) };

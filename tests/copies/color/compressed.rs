@@ -18,15 +18,6 @@ fn ragged(format: ColorFormat, turn: usize) -> TextureDescriptor {
     TextureDescriptor { size: [7 * width, 7 * height, plain.size[2]], mips: 4, ..plain }
 }
 
-/// Desktop GL has no plain format to match a block of ETC2 or ASTC, and ANGLE may hold those decoded.
-fn must_be_readable(rig: &Rig, format: ColorFormat) -> bool {
-    let capabilities = rig.blitter.capabilities();
-    let is_mesas_es =
-        capabilities.driver().contains("OpenGL ES 3") && !capabilities.driver().contains("ANGLE");
-    capabilities.features().contains(Features::COPY_IMAGE)
-        && (format.name().starts_with("bc") || is_mesas_es)
-}
-
 #[test]
 fn every_format_is_written_and_where_possible_read_and_copied() {
     let mut rig = Rig::lazy(Options::default());
@@ -51,7 +42,7 @@ fn every_format_is_written_and_where_possible_read_and_copied() {
         {
             rig.write_color(&mut subject, span, via);
         }
-        if must_be_readable(&rig, format) {
+        if rig.must_read_blocks(format) {
             for (span, via) in spans.iter().flat_map(|span| Via::BOTH.map(|via| (span, via))) {
                 rig.read_color(&subject, span, via);
             }

@@ -4,8 +4,8 @@ mod look;
 mod subject;
 
 pub use look::Looker;
-use stencilblit::glow::HasContext;
-use stencilblit::{ColorFormat, Place, ReadCopy, Sink, Source, TextureCopy, WriteCopy};
+use stencilblit::glow::{self, HasContext};
+use stencilblit::{ColorFormat, Features, Place, ReadCopy, Sink, Source, TextureCopy, WriteCopy};
 pub use subject::ColorSubject;
 
 use crate::{Rig, Span, Via, buffer, noise, read_buffer};
@@ -40,6 +40,29 @@ pub fn texels(format: ColorFormat, seed: u64, count: usize) -> Vec<u8> {
         _ => {}
     }
     bytes
+}
+
+/// Whether a framebuffer with a texture of `format` is complete.
+pub fn can_attach(gl: &glow::Context, format: ColorFormat) -> bool {
+    let (side, target) = (glow::FRAMEBUFFER, glow::TEXTURE_2D);
+    unsafe {
+        let (texture, framebuffer) =
+            (gl.create_texture().unwrap(), gl.create_framebuffer().unwrap());
+        gl.bind_texture(target, Some(texture));
+        gl.tex_storage_2d(
+            target,
+            1,
+            stencilblit::TextureFormat::from(format).gl_internal_format(),
+            1,
+            1,
+        );
+        gl.bind_framebuffer(side, Some(framebuffer));
+        gl.framebuffer_texture_2d(side, glow::COLOR_ATTACHMENT0, target, Some(texture), 0);
+        let status = gl.check_framebuffer_status(side);
+        gl.delete_framebuffer(framebuffer);
+        gl.delete_texture(texture);
+        status == glow::FRAMEBUFFER_COMPLETE
+    }
 }
 
 /// Each of these also tells the model, and leaves the look at the texture to [`Rig::verify_color`].
@@ -110,8 +133,15 @@ impl Rig {
         }
     }
 
-    /// Checks that a shader sees the same in every mip and layer as in a new upload of the model.
+    /// As [`compare_color`](Self::compare_color), for a texture whose texels cannot all look alike.
     pub fn verify_color(&mut self, subject: &ColorSubject) {
+        let is_flat = self.compare_color(subject);
+        assert!(!is_flat || subject.format.is_compressed(), "{subject:?} looks flat");
+    }
+
+    /// Checks that a shader sees the same in every mip and layer as in a new upload of the model.
+    /// Returns whether that is one colour all over.
+    pub fn compare_color(&mut self, subject: &ColorSubject) -> bool {
         let gl = self.context.gl();
         let reference =
             ColorSubject::holding(gl, subject.host.descriptor, false, subject.mips.clone());
@@ -119,12 +149,15 @@ impl Rig {
         crate::delete(gl, reference.host.raw);
         let wrong = seen.iter().zip(&expected).position(|(seen, expected)| seen != expected);
         assert_eq!(wrong, None, "the first wrong texel of {subject:?}");
-        assert!(
-            seen.len() < 4
-                || seen.iter().any(|texel| *texel != seen[0])
-                || subject.format.is_compressed(),
-            "{subject:?} looks flat"
-        );
+        seen.len() >= 4 && seen.iter().all(|texel| *texel == seen[0])
+    }
+
+    /// Desktop GL has no plain format to match a block of ETC2 or ASTC, and ANGLE may hold those decoded.
+    pub fn must_read_blocks(&self, format: ColorFormat) -> bool {
+        let (features, driver) =
+            (self.blitter.capabilities().features(), self.blitter.capabilities().driver());
+        let is_mesas_es = driver.contains("OpenGL ES 3") && !driver.contains("ANGLE");
+        features.contains(Features::COPY_IMAGE) && (format.name().starts_with("bc") || is_mesas_es)
     }
 
     /// A texture of random texels. A `mutable` one comes from `glTexImage*`.

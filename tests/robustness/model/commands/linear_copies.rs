@@ -1,9 +1,10 @@
-//! The blitter's copies of one aspect to and from the data buffer, or host memory.
+//! The blitter's copies of colour or of one aspect, to and from the data buffer, or host memory.
 
 use anyhow::{Context as _, Result};
 use harness::{Span, Via};
+use stencilblit::ColorFormat::{self, Rgba16Float};
 use stencilblit::DepthStencilFormat::{Depth16Unorm, Depth32Float, Depth32FloatStencil8};
-use stencilblit::{Aspect, DepthStencilFormat, Layout, Place, Sink, Source};
+use stencilblit::{Aspect, DepthStencilFormat, Layout, Place, ReadCopy, Sink, Source, WriteCopy};
 
 use super::Command;
 use crate::model::bounds::Bounds;
@@ -19,14 +20,18 @@ struct Linear {
 }
 
 impl Linear {
-    /// A copy of stencil, or of the depth of one of `depth_formats`.
+    /// A copy of 8-bit colour, of stencil, or of the depth of one of `depth_formats`.
     fn any(plan: &mut Plan, depth_formats: &[DepthStencilFormat]) -> Option<Self> {
         let texture =
-            plan.any_texture(|each| each.depth_stencil().is_some() && !each.is_multisampled())?;
-        let takes_depth = depth_formats.contains(&texture.depth_stencil()?);
-        let aspect = plan.pick(
-            texture.aspects().into_iter().filter(|each| *each == Aspect::Stencil || takes_depth),
-        )?;
+            plan.any_texture(|each| each.color() != Some(Rgba16Float) && !each.is_multisampled())?;
+        let aspect = match texture.depth_stencil() {
+            None => Aspect::All,
+            Some(format) => {
+                let can_copy =
+                    |each: &Aspect| *each == Aspect::Stencil || depth_formats.contains(&format);
+                plan.pick(texture.aspects().into_iter().filter(can_copy))?
+            }
+        };
         let mip = plan.random.u32(..texture.descriptor.mips);
         // Two layers always fit in the buffer.
         let extent = plan.any_extent(&[texture.mip_size(mip), [u32::MAX, u32::MAX, 2]]);
@@ -39,30 +44,38 @@ impl Linear {
         Some(Self { texture, span, via: plan.pick(Via::BOTH)? })
     }
 
-    /// The image and pixel of each texel, and its bytes in linear memory.
-    fn texels(&self) -> impl Iterator<Item = (Image, [u32; 2], std::ops::Range<usize>)> {
+    /// The image, pixel and channel of each number, and its bytes in linear memory.
+    fn numbers(&self) -> impl Iterator<Item = (Image, [u32; 2], usize, std::ops::Range<usize>)> {
         let Span {
             place: Place { mip, origin: [left, top, first], aspect },
             extent: [width, height, layers],
             ..
         } = self.span;
         let size = texel_bytes(self.texture, aspect) as usize;
-        let rows = (0..layers).flat_map(move |layer| (0..height).map(move |y| (layer, y)));
-        rows.flat_map(move |(layer, y)| {
-            (0..width).map(move |x| {
-                let start = self.span.row_start(y as usize, layer as usize) + x as usize * size;
-                (self.texture.image(mip, first + layer), [left + x, top + y], start..start + size)
-            })
-        })
-    }
-
-    fn channel(&self) -> usize {
-        self.texture.channels(self.span.place.aspect).start
+        let mut channels = Vec::from_iter(self.texture.channels(aspect));
+        if self.texture.color().is_some_and(ColorFormat::is_bgra) {
+            channels.swap(0, 2);
+        }
+        let (bytes, mut numbers) = (size / channels.len(), Vec::new());
+        for (layer, y) in (0..layers).flat_map(|layer| (0..height).map(move |y| (layer, y))) {
+            let (image, mut start) = (
+                self.texture.image(mip, first + layer),
+                self.span.row_start(y as usize, layer as usize),
+            );
+            for (x, &channel) in
+                (0..width).flat_map(|x| channels.iter().map(move |channel| (x, channel)))
+            {
+                numbers.push((image, [left + x, top + y], channel, start..start + bytes));
+                start += bytes;
+            }
+        }
+        numbers.into_iter()
     }
 }
 
 fn texel_bytes(texture: Texture, aspect: Aspect) -> u32 {
     match texture.depth_stencil() {
+        None => texture.color().map_or(0, ColorFormat::size),
         _ if aspect == Aspect::Stencil => 1,
         Some(Depth16Unorm) => 2,
         _ => 4,
@@ -73,7 +86,7 @@ fn texel_bytes(texture: Texture, aspect: Aspect) -> u32 {
 pub struct Write(Linear);
 
 impl Write {
-    pub const NAME: &str = "a depth/stencil write";
+    pub const NAME: &str = "a write";
 
     pub fn any(plan: &mut Plan) -> Option<Self> {
         Linear::any(plan, &[Depth16Unorm]).map(Self)
@@ -91,15 +104,15 @@ impl Command for Write {
         unsafe {
             world.blitter.write(
                 world.gl,
-                &span.write(&held.description().unwrap()),
+                &WriteCopy::new(&held, span.place, span.layout, span.extent)?,
                 held.raw,
                 source,
             )
         }
         .context("refused")?;
-        for (image, pixel, range) in self.0.texels() {
-            world.contents_mut(image).at_mut(pixel)[0][self.0.channel()] = match bytes[range] {
-                [Some(stencil)] => Bounds::exactly(stencil),
+        for (image, pixel, channel, range) in self.0.numbers() {
+            world.contents_mut(image).at_mut(pixel)[0][channel] = match bytes[range] {
+                [Some(byte)] => Bounds::exactly(byte),
                 [Some(low), Some(high)] => {
                     Bounds::exactly(f32::from(u16::from_le_bytes([low, high])) / 257.0).widen(0.05)
                 }
@@ -107,6 +120,7 @@ impl Command for Write {
             };
         }
         world.tally.count(Self::NAME, true);
+        world.tally.count("a write of colour", texture.color().is_some());
         Ok(())
     }
 }
@@ -115,15 +129,15 @@ impl Command for Write {
 pub struct Read(Linear);
 
 impl Read {
-    pub const NAME: &str = "a depth/stencil read";
+    pub const NAME: &str = "a read";
 
     pub fn any(plan: &mut Plan) -> Option<Self> {
         Linear::any(plan, &[Depth16Unorm, Depth32Float, Depth32FloatStencil8]).map(Self)
     }
 
     fn apply(&self, world: &World<'_>, bytes: &mut [Option<u8>]) {
-        for (image, pixel, range) in self.0.texels() {
-            known_bytes(world.contents(image).at(pixel)[0][self.0.channel()], &mut bytes[range]);
+        for (image, pixel, channel, range) in self.0.numbers() {
+            known_bytes(world.contents(image).at(pixel)[0][channel], &mut bytes[range]);
         }
     }
 }
@@ -150,7 +164,12 @@ impl Command for Read {
             Via::Buffer => (world.data.clone(), Sink::Buffer(world.data_buffer)),
         };
         unsafe {
-            world.blitter.read(world.gl, &span.read(&held.description().unwrap()), held.raw, sink)
+            world.blitter.read(
+                world.gl,
+                &ReadCopy::new(&held, span.place, span.layout, span.extent)?,
+                held.raw,
+                sink,
+            )
         }
         .context("refused")?;
         self.apply(world, &mut expected);
@@ -158,6 +177,7 @@ impl Command for Read {
             Via::Bytes => compare_bytes(&seen, &expected)?,
             Via::Buffer => world.data = expected,
         }
+        world.tally.count("a read of colour", texture.color().is_some());
         world.tally.count(Self::NAME, true);
         Ok(())
     }
