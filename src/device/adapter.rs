@@ -167,7 +167,38 @@ fn limits(driver: &Driver) -> Limits {
         max_compute_workgroups_per_dimension: 0,
         ..default
     };
-    if has_compute { with_compute(driver, for_draws) } else { for_draws }
+    let all = if has_compute { with_compute(driver, for_draws) } else { for_draws };
+    if driver.fetches_storage(&own.vertex) { with_fetched_buffers(driver, all) } else { all }
+}
+
+/// A vertex stage with no storage buffers reads each through a texture unit, which it has from the
+/// textures that are beyond WebGPU's least. A fragment stage can too, but its limit would promise writes.
+fn with_fetched_buffers(driver: &Driver, limits: Limits) -> Limits {
+    let (own, default, has_compute) = (&driver.limits, Limits::default(), driver.glsl >= 310);
+    let offered = limits.max_sampled_textures_per_shader_stage;
+    let textures_beside = |buffers| {
+        let [vertex, both] =
+            [&own.vertex, &own.combined].map(|stage| stage.textures.value.saturating_sub(buffers));
+        offered.min(vertex).min(both / 2)
+    };
+    let for_every_stage = if has_compute { limits } else { default };
+    let least = offered.min(default.max_sampled_textures_per_shader_stage);
+    let buffers = (0..=for_every_stage.max_storage_buffers_per_shader_stage)
+        .rfind(|&count| textures_beside(count) >= least)
+        .unwrap_or(0);
+    let per_stage = buffers.max(limits.max_storage_buffers_per_shader_stage);
+    Limits {
+        max_sampled_textures_per_shader_stage: textures_beside(buffers),
+        max_samplers_per_shader_stage: textures_beside(buffers),
+        max_storage_buffers_in_vertex_stage: buffers,
+        max_storage_buffers_per_shader_stage: per_stage,
+        max_dynamic_storage_buffers_per_pipeline_layout: per_stage
+            .min(default.max_dynamic_storage_buffers_per_pipeline_layout),
+        max_storage_buffer_binding_size: for_every_stage
+            .max_storage_buffer_binding_size
+            .min(driver.buffer_copy_bytes()),
+        ..limits
+    }
 }
 
 /// A compute shader has a program to itself, so it can have more storage than the stages of a draw. The

@@ -86,6 +86,7 @@ extensions! {
     SRGB_WRITE_CONTROL: NEVER, (3, 0), "GL_EXT_sRGB_write_control";
     STENCIL_EXPORT: NEVER, NEVER, "GL_ARB_shader_stencil_export";
     STENCIL_TEXTURING: (3, 1), (4, 3), "GL_ANGLE_stencil_texturing" "GL_ARB_stencil_texturing" "WEBGL_stencil_texturing";
+    TEXTURE_BUFFER: (3, 2), (4, 3), "GL_OES_texture_buffer" "GL_ARB_texture_buffer_range";
     TEXTURE_STENCIL8: (3, 2), (4, 4), "GL_OES_texture_stencil8" "GL_ARB_texture_stencil8";
     TEXTURE_STORAGE: (3, 0), (4, 2), "GL_ARB_texture_storage";
     TEXTURE_VIEW: NEVER, (4, 3), "GL_OES_texture_view" "GL_EXT_texture_view" "GL_ARB_texture_view";
@@ -101,7 +102,7 @@ const NO_GLSL: u16 = u16::MAX;
 
 /// The extensions that naga's GLSL may ask for, each with the versions of GLSL ES and of desktop GLSL
 /// that need it no more.
-pub const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
+pub const SHADER_EXTENSIONS: [(&str, u16, u16); 11] = [
     ("GL_ARB_arrays_of_arrays", 310, 430),
     ("GL_ARB_shader_storage_buffer_object", 310, 430),
     ("GL_ARB_texture_cube_map_array", 320, 400),
@@ -112,6 +113,7 @@ pub const SHADER_EXTENSIONS: [(&str, u16, u16); 10] = [
     ("GL_NV_image_formats", NO_GLSL, 420),
     (GEOMETRY_SHADER, 320, 330),
     (SAMPLE_VARIABLES, 320, 400),
+    (TEXTURE_BUFFER, 320, 330),
 ];
 
 /// The version as ES counts it, or desktop GL's own. glow reads WebGL 2.0 as 3.0.

@@ -119,6 +119,9 @@ pub struct Faults {
     /// A texture view that starts at a later layer is sampled in the wrong one. Seen on softpipe
     /// (Mesa 22.3).
     pub bad_texture_views: bool,
+    /// A buffer texture that starts 1 MiB into its buffer reads from the start. Seen on softpipe (Mesa
+    /// 22.3).
+    pub bad_buffer_textures: bool,
     /// Negative colours reach a snorm attachment as 0. Seen on softpipe (Mesa 22.3).
     pub bad_snorm_targets: bool,
     /// The context is ANGLE or a browser's, and so may have any of the faults of ANGLE's back ends.
@@ -149,6 +152,7 @@ impl Faults {
             bad_base_level: renderer.contains("PowerVR"),
             bad_snorm_targets: softpipe,
             bad_texture_views: softpipe,
+            bad_buffer_textures: softpipe,
             may_be_angle,
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },

@@ -3,7 +3,7 @@
 use glow::HasContext;
 
 use super::IS_WEBGL;
-use super::extensions::{ANISOTROPY, VIEWPORT_ARRAY};
+use super::extensions::{ANISOTROPY, TEXTURE_BUFFER, VIEWPORT_ARRAY};
 
 /// A GL limit, with its name for errors.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +37,9 @@ pub struct Limits {
     pub uniform_alignment: Limit,
     pub storage_alignment: Limit,
     pub storage_block_size: Limit,
+    /// The most texels of a buffer texture, and the alignment of its first. Both are 0 where there is none.
+    pub buffer_texels: Limit,
+    pub buffer_texture_alignment: Limit,
     pub vertex: StageLimits,
     pub fragment: StageLimits,
     pub compute: StageLimits,
@@ -82,6 +85,7 @@ impl Limits {
         // A size of 2 GiB or more can come back negative.
         let block = limit!(MAX_SHADER_STORAGE_BLOCK_SIZE or 0);
         let block_size = if has_es31 && block.value == 0 { 1 << 27 } else { block.value };
+        let has_buffer_textures = extensions.contains(&TEXTURE_BUFFER);
         let each_axis = |name, query| {
             let ask = |axis| unsafe { gl.get_parameter_indexed_i32(query, axis) }.cast_unsigned();
             [0, 1, 2].map(|axis| Limit { name, value: if has_es31 { ask(axis) } else { 0 } })
@@ -103,6 +107,12 @@ impl Limits {
             uniform_alignment: limit!(UNIFORM_BUFFER_OFFSET_ALIGNMENT),
             storage_alignment: limit!(SHADER_STORAGE_BUFFER_OFFSET_ALIGNMENT or 256),
             storage_block_size: Limit { value: block_size, ..block },
+            buffer_texels: limit!(MAX_TEXTURE_BUFFER_SIZE, has_buffer_textures, 0),
+            buffer_texture_alignment: limit!(
+                TEXTURE_BUFFER_OFFSET_ALIGNMENT,
+                has_buffer_textures,
+                0
+            ),
             program_storage: [
                 limit!(MAX_COMBINED_SHADER_STORAGE_BLOCKS or 0),
                 limit!(MAX_COMBINED_IMAGE_UNIFORMS or 0),

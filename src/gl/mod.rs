@@ -7,6 +7,7 @@
 pub mod constants;
 pub mod extensions;
 mod faults;
+pub mod fetched_buffers;
 mod fixed_function;
 pub mod formats;
 mod limits;

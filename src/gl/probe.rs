@@ -120,6 +120,7 @@ impl Driver {
         let broken = [
             (CLIP_CONTROL, faults.bad_clip_control),
             (RENDER_SNORM, faults.bad_snorm_targets),
+            (TEXTURE_BUFFER, faults.bad_buffer_textures),
             (TEXTURE_VIEW, faults.bad_texture_views),
         ];
         let driver = Self {

@@ -57,17 +57,17 @@ impl Profile {
 const COUNTS: [(Profile, &[usize]); 13] = [
     (Profile::Llvmpipe, &[6, 0, 8, 0, 13]),
     (Profile::Es31, &[6, 0, 8, 0, 14]),
-    (Profile::Es30, &[76, 25, 229, 0, 41]),
+    (Profile::Es30, &[31, 25, 229, 0, 33]),
     (Profile::Softpipe, &[8, 0, 24, 8, 25]),
     (Profile::Zink, &[7, 0, 12, 0, 13]),
     (Profile::Angle, &[7, 0, 20, 15, 21]),
-    (Profile::Direct3d, &[76, 25, 229, 8, 41]),
+    (Profile::Direct3d, &[31, 25, 229, 8, 33]),
     (Profile::Desktop45, &[6, 0, 8, 0, 7]),
-    (Profile::Desktop33, &[60, 25, 133, 0, 30]),
-    (Profile::Chromium, &[76, 25, 229, 2, 52]),
-    (Profile::Firefox, &[76, 25, 229, 17, 54]),
-    (Profile::WebKit, &[76, 25, 229, 2, 52]),
-    (Profile::Portable, &[77, 25]),
+    (Profile::Desktop33, &[15, 25, 133, 0, 22]),
+    (Profile::Chromium, &[31, 25, 229, 2, 44]),
+    (Profile::Firefox, &[31, 25, 229, 17, 46]),
+    (Profile::WebKit, &[31, 25, 229, 2, 44]),
+    (Profile::Portable, &[32, 25]),
 ];
 
 const FILES: [&str; 5] = [

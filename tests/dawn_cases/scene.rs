@@ -1,5 +1,6 @@
 //! The resources that every shader case can read, and its draw: three vertices into a 4x4
-//! `rgba32uint` target that is cleared to 0xDEAD. All is in group 0, and bound through `slots()`.
+//! `rgba32uint` target that is cleared to 0xDEAD. All is in group 0. It is bound through `slots()`, unless
+//! a storage buffer has none.
 
 use std::collections::HashMap;
 
@@ -7,13 +8,16 @@ use harness::int;
 use harness::pipeline::Rig;
 use harness::pipeline::canvas::{self, Canvas};
 use stencilblit::glow::{self, HasContext, PixelUnpackData};
-use stencilblit::pipeline::{RenderPipeline, SlotKind};
+use stencilblit::pipeline::*;
 
 /// The internal format, format and type of a texture, and the bytes of a texel.
 type Format = (u32, u32, u32, i32);
 const COLOUR: Format = (glow::RGBA8, glow::RGBA, glow::UNSIGNED_BYTE, 4);
 const INTEGER: Format = (glow::RGBA8UI, glow::RGBA_INTEGER, glow::UNSIGNED_BYTE, 4);
 const DEPTH: Format = (glow::DEPTH_COMPONENT16, glow::DEPTH_COMPONENT, glow::UNSIGNED_SHORT, 2);
+
+/// How much of the buffer is bound as storage.
+const STORAGE_BYTES: u16 = 16384;
 
 pub struct Scene<'a> {
     gl: &'a glow::Context,
@@ -56,6 +60,23 @@ impl<'a> Scene<'a> {
         }
     }
 
+    /// The bind group of a pipeline that reads a storage buffer through a texture. No such case has other
+    /// resources than buffers.
+    fn group(&self, pipeline: &RenderPipeline) -> Option<BindGroup> {
+        let layout = pipeline.bind_group_layout(0)?;
+        let is_storage = |entry: &BindGroupLayoutEntry| matches!(entry.resource, BindingType::Buffer { ty, .. } if ty != BufferBindingType::Uniform);
+        let has_slot = |entry: &BindGroupLayoutEntry| {
+            pipeline.slots().iter().any(|slot| slot.binding.binding == entry.binding)
+        };
+        layout.entries().iter().find(|entry| is_storage(entry) && !has_slot(entry))?;
+        let buffer = HostBuffer::new(self.buffer, 4 * self.words.len() as u64, BufferUsages::all());
+        let entries = layout.entries().iter().map(|entry| {
+            let size = if is_storage(entry) { STORAGE_BYTES.into() } else { buffer.size };
+            BindGroupEntry::new(entry.binding, BindingResource::Buffer { buffer, offset: 0, size })
+        });
+        Some(BindGroup::new(&layout, &Vec::from_iter(entries)).unwrap())
+    }
+
     /// The words of the target, top row first, or the draw's GL error.
     pub fn draw(&mut self, rig: &mut Rig<'_>, pipeline: &RenderPipeline) -> Result<Vec<u32>, u32> {
         let gl = self.gl;
@@ -68,7 +89,7 @@ impl<'a> Scene<'a> {
                     }
                     SlotKind::StorageBuffer => {
                         let target = glow::SHADER_STORAGE_BUFFER;
-                        gl.bind_buffer_range(target, slot.index, buffer, 0, 16384);
+                        gl.bind_buffer_range(target, slot.index, buffer, 0, STORAGE_BYTES.into());
                     }
                     SlotKind::Texture { sampler } => {
                         gl.active_texture(glow::TEXTURE0 + slot.index);
@@ -83,7 +104,12 @@ impl<'a> Scene<'a> {
             }
         }
         unsafe { gl.clear_buffer_u32_slice(glow::COLOR, 0, &[0xDEAD; 4]) };
-        rig.draw(pipeline, 3);
+        let group = self.group(pipeline);
+        let outcome = rig.encode(pipeline, |encoder| {
+            group.iter().try_for_each(|group| encoder.set_bind_group(0, group, &[]))?;
+            unsafe { encoder.draw(3, 1, 0, 0) }
+        });
+        assert_eq!(outcome, Ok(()));
         let error = unsafe { gl.get_error() };
         let words = self.canvas.words(0).concat();
         if pipeline.slots().iter().any(|slot| slot.kind == SlotKind::StorageBuffer) {

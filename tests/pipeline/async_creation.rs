@@ -108,7 +108,7 @@ fn an_abandoned_link_leaves_no_object() {
 
 #[test]
 fn translation_gives_the_errors_of_a_direct_creation() {
-    let storage = painting(&["<storage> colour: vec4f"], "colour");
+    let storage = painting(&["<storage, read_write> colour: vec4f"], "colour");
     each_device(|rig| {
         for (wgsl, members, fails) in [
             (&covering(PAINT_WHITE), json!({ "multisample": { "count": 3 } }), true),

@@ -37,6 +37,7 @@ mod samples;
 mod shaders;
 #[cfg(not(target_family = "wasm"))]
 mod spied;
+mod storage;
 mod validation;
 mod views;
 mod wgsl_limits;

@@ -29,13 +29,12 @@ fn a_draw_with_bind_groups_asks_gl_nothing() {
     spy::each_device(
         |_| {},
         |rig| {
-            let length = if rig.has_es31() { "arrayLength(&words)" } else { "3" };
-            let wgsl = covering(&format!(
-            "@group(0) @binding(0) var t: texture_2d<f32>;
+            let wgsl = covering(
+"@group(0) @binding(0) var t: texture_2d<f32>;
             @group(0) @binding(1) var<storage> words: array<u32>;
-            struct Out {{ @location(0) colour: vec4f, @builtin(frag_depth) depth: f32 }}
-            @fragment fn fs() -> Out {{ return Out(vec4f(vec4(textureNumLevels(t), {length}, 0, 0)) / 255, 0.5); }}"
-        ));
+            struct Out { @location(0) colour: vec4f, @builtin(frag_depth) depth: f32 }
+            @fragment fn fs() -> Out { return Out(vec4f(vec4(textureNumLevels(t), arrayLength(&words), 0, 0)) / 255, 0.5); }",
+);
             let state = json!({ "format": "depth32float", "depthWriteEnabled": false, "depthCompare": "less" });
             let pipeline = rig.create(&wgsl, json!({ "depthStencil": state }));
             let (mips, words) =
@@ -146,12 +145,12 @@ fn a_barrier_stands_on_each_side_of_a_pass_that_writes_storage() {
     spy::each_device(
         |_| {},
         |rig| {
-            let Some(reading) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &reading, json!({}))
+            let Some(writing) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &writing, json!({}))
             else {
                 return;
             };
-            let (writing, number) =
-                (rig.create(&writing, json!({})), [buffer(rig, &[0.2_f32]).into()]);
+            let (reading, number) =
+                (rig.create(&reading, json!({})), [buffer(rig, &[0.2_f32]).into()]);
             let mut calls = calls(|| {
                 let seen =
                     [&reading, &writing, &reading].map(|each| colour(rig, each, &number).unwrap());

@@ -104,13 +104,19 @@ impl Device {
     pub fn create_buffer(&mut self, usage: BufferUsages, contents: &[u8]) -> Result<Buffer> {
         let size = contents.len() as u64;
         ensure!(size <= MAX_BUFFER_SIZE, "a buffer of {size} bytes is too large");
-        // GL binds uniforms in units of 16 bytes, and the crate would copy a last, partial one.
+        // Uniform blocks and buffer textures have units of 16 bytes, and the crate would copy a last, partial one.
         let (gl, allocated) = (self.current()?, size.next_multiple_of(16));
         let raw = unsafe { gl.create_buffer() }.map_err(Error::msg)?;
+        // llvmpipe makes a write wait for the fragments that read a storage buffer only if it was
+        // allocated as one.
+        let is_storage = usage.contains(BufferUsages::STORAGE)
+            && self.adapter.limits.max_storage_buffers_in_fragment_stage > 0;
+        let target = if is_storage { glow::SHADER_STORAGE_BUFFER } else { glow::COPY_WRITE_BUFFER };
         unsafe {
-            gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(raw));
-            gl.buffer_data_size(glow::COPY_WRITE_BUFFER, allocated.try_into()?, glow::DYNAMIC_DRAW);
-            gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, 0, contents);
+            gl.bind_buffer(target, Some(raw));
+            gl.buffer_data_size(target, allocated.try_into()?, glow::DYNAMIC_DRAW);
+            gl.buffer_sub_data_u8_slice(target, 0, contents);
+            gl.bind_buffer(target, None);
         }
         let host = HostBuffer { allocated, ..HostBuffer::new(raw, size, usage) };
         Ok(Buffer { host, owner: self.own(Garbage::Buffer(raw))? })

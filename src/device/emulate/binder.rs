@@ -18,12 +18,20 @@ use crate::webgpu::{
 /// A buffer, an offset and a size.
 type Range = (glow::Buffer, u64, u64);
 
+/// What a texture unit holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum OnUnit {
+    Window(Window),
+    /// A target, with a texture of ours that has one mip, or with none.
+    Own(u32, Option<glow::Texture>),
+}
+
 /// What an encoder has bound, by the index of each binding point. `None` is unknown.
 #[derive(Debug, Default)]
 pub struct Binder {
     uniform_buffers: Vec<Option<Range>>,
     storage_buffers: Vec<Option<Range>>,
-    textures: Vec<Option<Window>>,
+    textures: Vec<Option<OnUnit>>,
     samplers: Vec<Option<glow::Sampler>>,
     images: Vec<Option<(TextureView, StorageTextureAccess)>>,
     /// The window that each texture has been given.
@@ -70,11 +78,33 @@ impl Binder {
                 Some(BindingResource::Sampler(sampler)) => sampler.raw,
                 _ => recorder.sampler(window.levels[0] < window.levels[1])?,
             };
-            if update(&mut self.samplers, index, sampler) {
-                unsafe { recorder.gl.bind_sampler(index, Some(sampler)) };
-            }
+            self.bind_sampler(recorder, index, sampler);
         }
         Ok(())
+    }
+
+    /// Puts a texture of ours on a target of `unit`, for loads. If that is news, the unit is left active.
+    pub fn bind_own(
+        &mut self,
+        recorder: &mut Recorder,
+        unit: u32,
+        (target, texture): (u32, Option<glow::Texture>),
+    ) -> Result<(), DrawError> {
+        if update(&mut self.textures, unit, OnUnit::Own(target, texture)) {
+            unsafe {
+                recorder.gl.active_texture(glow::TEXTURE0 + unit);
+                recorder.gl.bind_texture(target, texture);
+            }
+        }
+        let sampler = recorder.sampler(false)?;
+        self.bind_sampler(recorder, unit, sampler);
+        Ok(())
+    }
+
+    fn bind_sampler(&mut self, recorder: &Recorder, unit: u32, sampler: glow::Sampler) {
+        if update(&mut self.samplers, unit, sampler) {
+            unsafe { recorder.gl.bind_sampler(unit, Some(sampler)) };
+        }
     }
 
     fn bind_buffer(
@@ -116,7 +146,7 @@ impl Binder {
         unit: u32,
         window: Window,
     ) {
-        if !update(&mut self.textures, unit, window) {
+        if !update(&mut self.textures, unit, OnUnit::Window(window)) {
             return;
         }
         unsafe {
@@ -127,7 +157,7 @@ impl Binder {
             window.apply(recorder);
             // Any other unit that holds this texture now shows the new window too.
             for other in &mut self.textures {
-                other.take_if(|other| other.texture == window.texture && *other != window);
+                other.take_if(|other| matches!(*other, OnUnit::Window(it) if it.texture == window.texture && it != window));
             }
         }
     }

@@ -1,6 +1,8 @@
 //! What WebGPU has and GL lacks, or a driver gets wrong.
 
 pub mod binder;
+mod buffer_copy;
+pub mod buffer_textures;
 pub mod measure;
 mod probe_draw;
 pub mod rotation;
@@ -15,6 +17,7 @@ use crate::gl::record::{Recorder, buffers};
 pub struct Emulation {
     pub binder: binder::Binder,
     pub stand_ins: stand_ins::StandIns,
+    pub buffer_textures: buffer_textures::BufferTextures,
     pub measured: measure::Measured,
     /// Whether the encoder has drawn with a pipeline that can write storage.
     pub has_written: bool,
@@ -28,6 +31,7 @@ impl Emulation {
             buffers::barrier(recorder, glow::ALL_BARRIER_BITS);
         }
         self.stand_ins.release(recorder);
+        self.buffer_textures.release(recorder);
         recorder.release();
         recorder.end_draws();
         unsafe { recorder.context.scratch.let_go(recorder.gl) };

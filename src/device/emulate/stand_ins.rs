@@ -11,9 +11,9 @@ use glow::HasContext;
 
 use crate::device::DrawError;
 use crate::device::lower::sources::Need;
+use crate::gl::Texture;
 use crate::gl::extensions::TEXTURE_VIEW;
-use crate::gl::record::{Recorder, Slot, allocate, attach, buffers};
-use crate::gl::{State, Texture};
+use crate::gl::record::{Recorder, Slot, attach, buffers, reuse};
 use crate::webgpu::copy::Region;
 use crate::webgpu::{
     HostTexture, TexelCopyTexture, TextureDescriptor, TextureView, TextureViewDimension,
@@ -167,10 +167,7 @@ impl StandIns {
             self.bytes -= stand_in.bytes();
             stand_in.end(recorder);
         }
-        // A driver frees nothing that its queued work still reads.
-        if before - self.bytes > recorder.context.scratch.budget.bytes / 4 {
-            unsafe { recorder.gl.finish() };
-        }
+        reuse::await_freed(recorder, before - self.bytes);
     }
 
     /// Ends every stand-in.
@@ -222,14 +219,7 @@ fn storage(
         descriptor = TextureDescriptor { size, dimension: TextureViewDimension::D2, ..descriptor };
     }
     let as_renderbuffer = view.texture.is_renderbuffer() && descriptor.samples > 1;
-    let raw = match recorder.context.scratch.take_spare(Slot::Spare(descriptor, as_renderbuffer)) {
-        Some(spare) => spare,
-        None => {
-            unsafe { recorder.context.scratch.make_room(recorder.gl, live + descriptor.bytes()) };
-            recorder.claim(if as_renderbuffer { State::RENDERBUFFER } else { State::TEXTURES });
-            allocate::texture(recorder, &descriptor, as_renderbuffer)?
-        }
-    };
+    let raw = reuse::spare(recorder, descriptor, as_renderbuffer, live)?;
     Ok(HostTexture { raw, descriptor })
 }
 

@@ -1,5 +1,5 @@
 //! The one encoder. `encoder` takes note of commands, `draws` checks each draw, and `send`, `indices`,
-//! `views` and `attachments` bring GL up to date for it. `pass` is its face in a render pass,
+//! `views`, `fetched` and `attachments` bring GL up to date for it. `pass` is its face in a render pass,
 //! and `compute` in a compute pass, whose commands `dispatches` checks and sends.
 
 mod attachments;
@@ -7,6 +7,7 @@ mod compute;
 mod dispatches;
 mod draws;
 mod encoder;
+mod fetched;
 mod indices;
 mod pass;
 mod scope;

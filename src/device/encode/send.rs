@@ -6,6 +6,7 @@ use glow::HasContext;
 
 use super::encoder::Encoder;
 use crate::device::DrawError;
+use crate::device::emulate::Emulation;
 use crate::device::emulate::viewport::Bounds;
 use crate::device::lower::pipeline::Lowered;
 use crate::device::lower::vertices::{self, Elements, Pointer};
@@ -61,7 +62,8 @@ impl Encoder<'_> {
         changed.map_or(Ok(()), |groups| groups.check(&description.layout))?;
         let (streams, buffers) = (&description.draw.streams, &self.vertex_buffers);
         vertices::plan(streams, buffers, elements, driver, &mut self.pointers)?;
-        Ok(changed.map_or(Ok(()), |groups| sources::check(&pipeline.sources, groups, driver))?)
+        changed.map_or(Ok(()), |groups| sources::check(&pipeline.sources, groups, driver))?;
+        if self.sent.has_groups { Ok(()) } else { self.check_fetched(pipeline) }
     }
 
     /// Sends what [`plan`](Self::plan) has checked, and then lets `draw` make the call.
@@ -75,7 +77,7 @@ impl Encoder<'_> {
         self.send_bounds();
         self.send_pipeline(pipeline);
 
-        let Self { recorder, sent, groups, target, .. } = self;
+        let Self { recorder, emulation, sent, groups, target, .. } = self;
         if sent.pointers != self.pointers {
             vertices::apply(recorder, &self.pointers, &sent.pointers);
             sent.pointers.clone_from(&self.pointers);
@@ -83,6 +85,7 @@ impl Encoder<'_> {
         pipeline.program.uniforms.send(recorder, skipped.instances, |query| match query {
             Query::Fit(index) => Some(sent.bounds.map_or(0, |(_, fit)| fit[index].to_bits())),
             Query::SkippedVertices => Some(skipped.vertices),
+            Query::Fetched(slot, fact) => emulation.buffer_textures.tell(slot, fact),
             Query::Depth(end) => sent.bounds.map(|(bounds, _)| bounds.depths[end].to_bits()),
             _ => uniforms::from_groups(recorder, query, &pipeline.sources, groups.as_ref()?),
         });
@@ -113,12 +116,15 @@ impl Encoder<'_> {
             return Ok(());
         }
         self.substitute(pipeline)?;
+        self.place_fetched(pipeline)?;
         let Some(groups) = &self.groups else { return Ok(()) };
         self.emulation.binder.bind(
             &mut self.recorder,
             (&pipeline.sources, groups),
             &self.substitutes,
         )?;
+        let Emulation { binder, buffer_textures, .. } = &mut *self.emulation;
+        buffer_textures.bind((&mut self.recorder, binder), pipeline.fetched())?;
         self.sent.has_groups = true;
         // Storage writes must also wait for what earlier passes read.
         if pipeline.description.layout.has_writable

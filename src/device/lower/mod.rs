@@ -6,6 +6,7 @@ pub mod pipeline;
 pub mod program;
 pub mod programs;
 pub mod sources;
+pub mod spans;
 pub mod state;
 
 pub mod translator;

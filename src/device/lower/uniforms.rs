@@ -78,11 +78,11 @@ pub fn from_groups(
     let texture = |unit| in_slot(unit, |kind| matches!(kind, SlotKind::Texture { .. }));
     let view = |unit| texture(unit)?.view(groups);
     match query {
-        Query::Depth(_) | Query::Fit(_) | Query::SkippedVertices => None,
+        Query::Depth(_) | Query::Fit(_) | Query::SkippedVertices | Query::Fetched(..) => None,
         Query::ArrayLength { buffer, offset, stride } => {
             let range =
                 groups.range(in_slot(buffer, |kind| kind == SlotKind::StorageBuffer)?.at)?;
-            Some(array_length(range.size.try_into().unwrap_or(i64::MAX), offset, stride))
+            Some(array_length(range.size, offset, stride))
         }
         Query::Levels(unit, _) => view(unit).map(|view| view.mips.end - view.mips.start),
         Query::Samples(unit) => view(unit).map(|view| view.texture.descriptor.samples),
@@ -96,7 +96,9 @@ fn address_modes(parameter: impl Fn(u32) -> i32) -> u32 {
     (parameter(glow::TEXTURE_WRAP_S) | parameter(glow::TEXTURE_WRAP_T) << 16).cast_unsigned()
 }
 
-fn array_length(size: i64, offset: u32, stride: u32) -> u32 {
+/// The elements of a runtime-sized array, at `offset` in a range of `size` bytes.
+pub fn array_length(size: impl TryInto<i64>, offset: u32, stride: u32) -> u32 {
+    let size = size.try_into().unwrap_or(i64::MAX);
     count((size - i64::from(offset)) / i64::from(stride))
 }
 
@@ -108,7 +110,7 @@ fn count(count: i64) -> u32 {
 fn ask(recorder: &Recorder, query: Query) -> u32 {
     let gl = recorder.gl;
     match query {
-        Query::Fit(_) | Query::SkippedVertices => 0,
+        Query::Fit(_) | Query::SkippedVertices | Query::Fetched(..) => 0,
         Query::Depth(end) => {
             let mut range = [0.0; 2];
             unsafe { gl.get_parameter_f32_slice(glow::DEPTH_RANGE, &mut range) };

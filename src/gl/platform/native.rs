@@ -83,6 +83,7 @@ entry_points! {
     ROBUSTNESS { reset_status: glGetGraphicsResetStatus() -> u32; }
     SHADING_RATE { shading_rate: glShadingRate(u32); }
     SHADING_RATE_QCOM { shading_rate_qcom: glShadingRate(u32); }
+    TEXTURE_BUFFER { buffer_texture: glTexBufferRange(u32, u32, u32, isize, isize); }
     TEXTURE_VIEW { texture_view: glTextureView(u32, u32, u32, u32, u32, u32, u32, u32); }
     TWO_SIDED_STENCIL { active_stencil_face: glActiveStencilFace(u32); }
     VIEWPORT_ARRAY {
@@ -327,6 +328,14 @@ impl Platform {
         let [[mip, mips], [layer, layers]] = ranges.map(|each| [each.start, each.end - each.start]);
         self.texture_view.inspect(|make| unsafe {
             make(name.0.get(), target, texture.0.get(), format, mip, mips, layer, layers)
+        });
+    }
+
+    /// `glTexBufferRange`: makes the bound buffer texture show a range of `buffer`, by offset and size.
+    pub(crate) unsafe fn buffer_texture(&self, format: u32, buffer: glow::Buffer, range: [i32; 2]) {
+        let [offset, size] = range.map(|each| each as isize);
+        self.buffer_texture.inspect(|attach| unsafe {
+            attach(glow::TEXTURE_BUFFER, format, buffer.0.get(), offset, size)
         });
     }
 

@@ -288,6 +288,8 @@ impl Platform {
     ) {
     }
 
+    pub(crate) unsafe fn buffer_texture(&self, _: u32, _: glow::Buffer, _: [i32; 2]) {}
+
     pub(crate) unsafe fn set_sample_mask(&self, _: u32) {}
 
     pub(crate) unsafe fn draw_with_base_vertex(&self, _: [u32; 2], _: [i32; 4]) {}

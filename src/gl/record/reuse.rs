@@ -3,7 +3,8 @@
 use glow::HasContext;
 
 use super::{Failure, Image, Recorder, Result, Slot, allocate, attach, clear};
-use crate::gl::{IS_WEBGL, int};
+use crate::TextureDescriptor;
+use crate::gl::{IS_WEBGL, State, Texture, int};
 
 /// The image in `slot`. Making it moves the draw framebuffer and texture bindings.
 pub fn image(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
@@ -26,6 +27,32 @@ pub fn blank(recorder: &mut Recorder, slot: Slot) -> Result<Image> {
     let attachment = scratch.map(|(descriptor, _)| (descriptor.format.attachment(0), true));
     clear::invalidate(recorder, glow::DRAW_FRAMEBUFFER, attachment);
     Ok(image)
+}
+
+/// A spare image or a new one, which is the caller's until it gives it back to the scratch. Those that it
+/// has already are `live`, and take that many bytes of the budget.
+pub fn spare(
+    recorder: &mut Recorder,
+    descriptor: TextureDescriptor,
+    as_renderbuffer: bool,
+    live: u64,
+) -> Result<Texture> {
+    if let Some(spare) =
+        recorder.context.scratch.take_spare(Slot::Spare(descriptor, as_renderbuffer))
+    {
+        return Ok(spare);
+    }
+    unsafe { recorder.context.scratch.make_room(recorder.gl, live + descriptor.bytes()) };
+    recorder.claim(if as_renderbuffer { State::RENDERBUFFER } else { State::TEXTURES });
+    allocate::texture(recorder, &descriptor, as_renderbuffer)
+}
+
+/// Waits for the GPU if many `bytes` of images have just been given back, since a driver frees nothing
+/// that its queued work still reads.
+pub fn await_freed(recorder: &Recorder, bytes: u64) {
+    if bytes > recorder.context.scratch.budget.bytes / 4 {
+        unsafe { recorder.gl.finish() };
+    }
 }
 
 /// The buffer in `slot`, for `size` bytes. Making it moves the unpack buffer binding.

@@ -9,12 +9,13 @@
 //! | `jumps`, `switches` | Turn jumps into flags, and a long `switch` into `if`s |
 //! | `entry` | Adapts the inputs and outputs of the entry point |
 //! | `output` | Steers naga's writer, and repairs its text |
-//! | `key`, `flat`, `nesting`, `slots` | Tell what a program depends on and needs |
+//! | `key`, `flat`, `nesting`, `slots`, `fetched_slots` | Tell what a program depends on and needs |
 #![deny(clippy::wildcard_enum_match_arm)]
 
 mod addressable;
 mod builder;
 mod entry;
+mod fetched_slots;
 mod flat;
 mod jumps;
 mod key;
@@ -36,10 +37,11 @@ use crate::gl::{Compilers, Driver};
 
 use crate::webgpu::{Limits, PipelineError as Error, Stage, Unsupported, require};
 use entry::position;
+pub use fetched_slots::FetchedSlot;
 pub use flat::needs_first_vertex;
 pub use key::ProgramKey;
 use output::{loops, names, text};
-pub use rules::hidden::Query;
+pub use rules::hidden::{Fact, Query};
 use rules::{HelperRules, Rules, branchless, polyfills};
 pub use slots::Slots;
 

@@ -4,15 +4,19 @@ use naga::back::glsl;
 use naga::valid::ModuleInfo;
 use naga::{AddressSpace, GlobalVariable, Handle, ImageClass, Module, ResourceBinding, TypeInner};
 
+use super::fetched_slots::{FetchedSlot, StageSlots};
 use super::rules::Rules;
-use super::rules::hidden::Query;
+use super::rules::hidden::{Fact, Query};
 use crate::gl::{Limit, StageLimits};
 use crate::shader::wgsl::interface;
 use crate::webgpu::{Slot, SlotKind, Unsupported};
 
+const WRITABLE: &str = "a read_write storage buffer";
+
 #[derive(Debug, Default)]
 pub struct Slots {
     pub all: Vec<Slot>,
+    pub fetched: Vec<FetchedSlot>,
     /// ES 3.00 cannot state a binding in the shader, so these two are set by name after linking.
     pub uniform_blocks: Vec<(String, u32)>,
     pub samplers: Vec<(String, u32)>,
@@ -24,6 +28,7 @@ pub struct Slots {
 pub struct Assigned {
     variables: Vec<(Handle<GlobalVariable>, Slot)>,
     queries: Vec<Query>,
+    fetched: StageSlots,
 }
 
 impl Assigned {
@@ -58,7 +63,7 @@ impl Slots {
         &mut self,
         module: &Module,
         info: &ModuleInfo,
-        Rules { driver, textures, hidden, .. }: &Rules<'_>,
+        Rules { driver, textures, fetched, hidden, .. }: &Rules<'_>,
     ) -> Result<Assigned, Unsupported> {
         let stage_limits = driver.limits.of_stage(module.entry_points[0].stage);
         let (uses, globals) = (info.get_entry_point(0), &module.global_variables);
@@ -72,7 +77,7 @@ impl Slots {
                     SlotKind::UniformBuffer
                 }
                 (AddressSpace::Storage { .. }, _) => {
-                    driver.require_es31("a storage buffer")?;
+                    driver.require_es31(WRITABLE)?;
                     SlotKind::StorageBuffer
                 }
                 (_, TypeInner::Image { class: ImageClass::Storage { .. }, .. }) => {
@@ -88,6 +93,20 @@ impl Slots {
             limit(stage_limits, kind).admit(count(assigned.iter().map(|(_, slot)| slot), kind))?;
         }
 
+        let texture = SlotKind::Texture { sampler: None };
+        let mut units = [self.next(texture), count(assigned.iter().map(|(_, slot)| slot), texture)];
+        let own = StageSlots::assign((module, info), fetched, || {
+            units = units.map(|taken| taken + 1);
+            stage_limits.textures.admit(units[1])?;
+            driver.limits.combined.textures.admit(units[0]).map(|()| units[0] - 1)
+        })?;
+        let numbers = (0..).skip(self.fetched.len());
+        let about = |at, fact| {
+            let found = fetched.bindings().zip(numbers.clone()).find(|(each, _)| *each == at);
+            found.map(|(_, number)| Query::Fetched(number, fact))
+        };
+        self.fetched.extend(&own.slots);
+
         // A resource that is only measured has no variable, but the host must still bind it.
         let mut index = |at: ResourceBinding, kind| {
             let known = assigned.iter().find(|(global, _)| globals[*global].binding == Some(at));
@@ -95,14 +114,18 @@ impl Slots {
                 || self.slot(textures.origin(at).unwrap_or(at), kind, &driver.limits.combined);
             known.map_or_else(&mut add, |(_, slot)| Ok(*slot)).map(|slot| slot.index)
         };
-        let texture = SlotKind::Texture { sampler: None };
         let queries = hidden.queries.iter().map(|query| {
             Ok(match *query {
                 Query::Depth(end) => Query::Depth(end),
                 Query::Fit(index) => Query::Fit(index),
                 Query::SkippedVertices => Query::SkippedVertices,
+                Query::Fetched(at, fact) => about(at, fact)
+                    .ok_or_else(|| Unsupported::Internal("a fetched buffer is unknown".into()))?,
                 Query::ArrayLength { buffer, offset, stride } => {
-                    driver.require_es31("a storage buffer")?;
+                    if let Some(query) = about(buffer, Fact::ArrayLength { offset, stride }) {
+                        return Ok(query);
+                    }
+                    driver.require_es31(WRITABLE)?;
                     Query::ArrayLength {
                         buffer: index(buffer, SlotKind::StorageBuffer)?,
                         offset,
@@ -117,7 +140,13 @@ impl Slots {
             })
         });
         let queries = queries.collect::<Result<_, Unsupported>>()?;
-        Ok(Assigned { variables: assigned, queries })
+        Ok(Assigned { variables: assigned, queries, fetched: own })
+    }
+
+    /// The first binding point of a family that is free.
+    fn next(&self, kind: SlotKind) -> u32 {
+        let fetched = self.fetched.iter().filter(|_| matches!(kind, SlotKind::Texture { .. }));
+        count(self.all.iter(), kind) + fetched.map(FetchedSlot::units).sum::<u32>()
     }
 
     fn slot(
@@ -132,7 +161,7 @@ impl Slots {
             (interface::binding(binding), kind != SlotKind::Texture { sampler: None });
         let known = self.all.iter().find(|slot| (slot.binding, slot.kind) == (binding, kind));
         let slot = known.copied().filter(|_| is_shared).unwrap_or_else(|| {
-            let slot = Slot { binding, kind, index: count(self.all.iter(), kind) };
+            let slot = Slot { binding, kind, index: self.next(kind) };
             self.all.push(slot);
             slot
         });
@@ -154,6 +183,7 @@ impl Slots {
                 SlotKind::StorageBuffer | SlotKind::StorageTexture => {}
             }
         }
+        self.samplers.extend(assigned.fetched.samplers(&reflection));
         let names = reflection.immediates_items.into_iter().map(|item| item.access_path);
         self.hidden.extend(names.zip(assigned.queries));
     }

@@ -9,11 +9,26 @@ pub fn int(value: impl TryInto<i32>) -> i32 {
 
 /// A buffer of exactly these bytes.
 pub fn buffer(gl: &glow::Context, bytes: &[u8]) -> glow::Buffer {
+    buffer_on(gl, glow::COPY_WRITE_BUFFER, bytes)
+}
+
+/// llvmpipe makes a write wait for the fragments that read a storage buffer only if it was allocated as one.
+pub fn storage_buffer(gl: &glow::Context, bytes: &[u8]) -> glow::Buffer {
+    let glow::Version { major, minor, is_embedded, .. } = *gl.version();
+    let has_target = (major, minor) >= if is_embedded { (3, 1) } else { (4, 3) };
+    buffer_on(
+        gl,
+        if has_target { glow::SHADER_STORAGE_BUFFER } else { glow::COPY_WRITE_BUFFER },
+        bytes,
+    )
+}
+
+fn buffer_on(gl: &glow::Context, target: u32, bytes: &[u8]) -> glow::Buffer {
     unsafe {
         let buffer = gl.create_buffer().unwrap();
-        gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer));
-        gl.buffer_data_u8_slice(glow::COPY_WRITE_BUFFER, bytes, glow::DYNAMIC_COPY);
-        gl.bind_buffer(glow::COPY_WRITE_BUFFER, None);
+        gl.bind_buffer(target, Some(buffer));
+        gl.buffer_data_u8_slice(target, bytes, glow::DYNAMIC_COPY);
+        gl.bind_buffer(target, None);
         buffer
     }
 }

@@ -23,7 +23,7 @@ pub mod spy;
 
 pub use context::{Context, errors_during};
 pub use copies::*;
-pub use gl_objects::{attach, buffer, delete, int, link, program, read_buffer};
+pub use gl_objects::{attach, buffer, delete, int, link, program, read_buffer, storage_buffer};
 /// With `#[macro_use(test)] extern crate harness`, every `#[test]` of a suite runs in the browser.
 #[cfg(target_family = "wasm")]
 pub use wasm_bindgen_test::wasm_bindgen_test as test;

@@ -154,15 +154,16 @@ fn each_construct_links_when_small_and_is_refused_when_huge() {
         let seed = u64::from(rig.portable);
         for construct in constructs(seed) {
             let name = &construct.name;
-            let needs_storage =
-                ["words[", "counts[", "<storage>"].iter().any(|each| name.contains(each));
+            let needs_storage = ["words[", "counts["].iter().any(|each| name.contains(each));
             if needs_storage && !rig.has_es31() {
                 assert!(!is_accepted(rig, &construct, 2), "{name}");
             } else if !rig.portable {
                 rig.create(&(construct.wgsl)(1), words_target());
             }
             // Repeated text soon passes the limit on bytes, so only the slow test grows it.
-            if !name.contains('$') {
+            // A buffer that is read through a texture gives the driver no type to grow.
+            let is_fetched = name.contains("<storage>") && !rig.has_es31();
+            if !name.contains('$') && !is_fetched {
                 assert!(!is_accepted(rig, &construct, 1 << 23), "{name}");
             }
         }

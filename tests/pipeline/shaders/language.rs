@@ -115,11 +115,8 @@ fn an_invariant_position_is_the_same_code_beside_any_fragment_stage() {
     each_device(|rig| {
         let plain = rig.create(&[vertex, PAINT_WHITE].concat(), members.clone());
         assert!(plain.glsl(Stage::Vertex).contains("invariant gl_Position;"));
-        let wgsl = [vertex, reads].concat();
-        if let Some(other) = rig.create_if(rig.has_es31(), "OpenGL ES 3.1", &wgsl, members.clone())
-        {
-            assert_eq!(plain.glsl(Stage::Vertex), other.glsl(Stage::Vertex));
-        }
+        let other = rig.create(&[vertex, reads].concat(), members.clone());
+        assert_eq!(plain.glsl(Stage::Vertex), other.glsl(Stage::Vertex));
     });
 }
 

@@ -74,7 +74,7 @@ fn levels_follow_the_texture_and_bound_a_load() {
 #[test]
 fn an_array_length_follows_the_bound_range_from_draw_to_draw() {
     let declarations = "struct All { first: vec4f, list: array<vec3f> }
-        @group(0) @binding(0) var<storage> all: All;";
+        @group(0) @binding(0) var<storage, read_write> all: All;";
     each_device(|rig| {
         let Some(pipeline) = on_es31(rig, declarations, "return vec4(arrayLength(&all.list));")
         else {

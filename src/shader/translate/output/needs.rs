@@ -6,7 +6,7 @@ use naga::back::glsl::Features;
 /// causes either. The passes leave no use of naga's other features.
 #[rustfmt::skip]
 const CAUSES: [(Features, &str, &str); 13] = [
-    (Features::BUFFER_STORAGE.union(Features::DYNAMIC_ARRAY_SIZE), "storage_buffer_object", "a storage buffer"),
+    (Features::BUFFER_STORAGE.union(Features::DYNAMIC_ARRAY_SIZE), "storage_buffer_object", "a read_write storage buffer"),
     (Features::IMAGE_LOAD_STORE.union(Features::IMAGE_SIZE), "image_load_store", "a storage texture"),
     (Features::FULL_IMAGE_FORMATS, "image_formats", "a storage texture of this format"),
     (Features::ARRAY_OF_ARRAYS, "arrays_of_arrays", "an array of arrays"),

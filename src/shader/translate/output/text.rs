@@ -3,13 +3,29 @@
 
 use std::borrow::Cow;
 
+use super::rules::fetched::BUFFER_TEXTURES;
 use super::{DESKTOP, Driver, Unsupported, needs, require, untranslatable};
-use crate::gl::extensions::{SAMPLE_VARIABLES, SHADER_EXTENSIONS};
+use crate::gl::extensions::{SAMPLE_VARIABLES, SHADER_EXTENSIONS, TEXTURE_BUFFER};
 
 pub const EXTENSION: &str = "#extension ";
 
+const BUFFER_SAMPLER: &str = "usamplerBuffer";
+
 pub fn repair(text: &str, driver: &Driver) -> Result<String, Unsupported> {
-    settle_extensions(convert_sample_variables(state_loop_conditions(text)), driver)
+    let text = declare_buffer_textures(state_loop_conditions(text));
+    settle_extensions(convert_sample_variables(text), driver)
+}
+
+/// Turns the 2D textures that stand for buffer textures into those, whose fetches take only an x.
+fn declare_buffer_textures(text: String) -> String {
+    let name = format!("_group_{BUFFER_TEXTURES}_binding_");
+    let declaration = format!("usampler2D {name}");
+    let Some(first) = text.find(&declaration) else { return text };
+    let (header, rest) = text.split_at(text[..first].rfind('\n').map_or(0, |end| end + 1));
+    let rest = rest
+        .replace(&declaration, &format!("{BUFFER_SAMPLER} {name}"))
+        .replace(&format!("texelFetch({name}"), &format!("fetchAlong({name}"));
+    format!("{header}#define fetchAlong(texels, at, level) texelFetch(texels, (at).x)\n{rest}")
 }
 
 /// Moves the test that `loops` has put first in a loop into a `while`, or one that is last into a `do`.
@@ -75,7 +91,9 @@ fn convert_sample_variables(text: String) -> String {
 /// that the version has in its core, misspells one, and forgets the one for sample masks.
 fn settle_extensions(text: String, driver: &Driver) -> Result<String, Unsupported> {
     let Some((first_line, mut rest)) = text.split_once('\n') else { return Ok(text) };
-    let mut names = Vec::from_iter(rest.contains("gl_Sample").then_some(SAMPLE_VARIABLES));
+    let unasked = [("gl_Sample", SAMPLE_VARIABLES), (BUFFER_SAMPLER, TEXTURE_BUFFER)].into_iter();
+    let mut names: Vec<_> =
+        unasked.filter_map(|(word, name)| rest.contains(word).then_some(name)).collect();
     while let Some((line, after)) =
         rest.strip_prefix(EXTENSION).and_then(|rest| rest.split_once('\n'))
     {

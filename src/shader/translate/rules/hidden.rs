@@ -22,12 +22,24 @@ pub enum Query<R = u32> {
     SkippedVertices,
     /// How many elements of a runtime-sized array the bound range holds.
     ArrayLength { buffer: R, offset: u32, stride: u32 },
+    /// Something about a storage buffer that is read through a texture.
+    Fetched(R, Fact),
     /// How many mip levels a texture has at most, from its base level on.
     Levels(R, TextureViewDimension),
     /// How many samples a texture has.
     Samples(R),
     /// `GL_TEXTURE_WRAP_S` of a texture's sampler, with `GL_TEXTURE_WRAP_T` in the upper half.
     AddressModes(R, TextureViewDimension),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fact {
+    /// The texel at which the bound range starts.
+    FirstTexel,
+    /// Whether the range is in the copy, and not in the buffer texture.
+    IsCopied,
+    /// As [`Query::ArrayLength`].
+    ArrayLength { offset: u32, stride: u32 },
 }
 
 #[derive(Default)]

@@ -5,6 +5,7 @@ mod bounds;
 pub mod branchless;
 mod buffers;
 pub mod discard;
+pub mod fetched;
 mod gather;
 pub mod hidden;
 pub mod literals;
@@ -13,6 +14,7 @@ pub mod polyfills;
 mod scatter;
 mod texels;
 mod textures;
+mod words;
 pub mod workarounds;
 
 use naga::{DerivativeControl, Expression, Module, Statement};
@@ -23,6 +25,7 @@ use super::walk::{self, Value};
 use super::{Driver, Unsupported, nesting};
 use buffers::Buffers;
 use discard::Demotion;
+use fetched::Fetched;
 use hidden::Hidden;
 use textures::Textures;
 
@@ -30,6 +33,7 @@ pub struct Rules<'a> {
     pub driver: &'a Driver,
     pub textures: Textures,
     pub buffers: Buffers,
+    pub fetched: Fetched,
     pub demotion: Option<Demotion>,
     pub hidden: Hidden,
     pub has_fine_derivatives: bool,
@@ -38,10 +42,13 @@ pub struct Rules<'a> {
 impl<'a> Rules<'a> {
     /// Declares the variables that the rules use.
     pub fn declare(module: &mut Module, driver: &'a Driver) -> Self {
+        let textures = Textures::declare(module);
+        let fetched = Fetched::declare(module, driver, Textures::most_units(module));
         Self {
             driver,
-            textures: Textures::declare(module),
-            buffers: Buffers::declare(module, &driver.faults),
+            textures,
+            buffers: Buffers::declare(module, &driver.faults, &fetched),
+            fetched,
             demotion: Demotion::declare(module),
             hidden: Hidden::default(),
             has_fine_derivatives: false,
@@ -68,7 +75,7 @@ impl Rewrite for Rules<'_> {
     #[rustfmt::skip]
     fn expression(&mut self, builder: &mut Builder<'_>, expression: Expression) -> Result<Value, Unsupported> {
         use Expression::*;
-        let Self { driver, textures, buffers, hidden, .. } = self;
+        let Self { driver, textures, buffers, fetched, hidden, .. } = self;
         let replacement = match expression {
             Literal(_) | Constant(_) => literals::replace(builder, &expression),
             Access { base, index } => {
@@ -80,7 +87,8 @@ impl Rewrite for Rules<'_> {
                 .or_else(|| buffers.member(builder, base, index))
                 .or_else(|| Some(builder.member(base, index))),
             ArrayLength(array) => bounds::array_length(builder, hidden, array),
-            Load { pointer } => Some(buffers.load(builder, pointer)),
+            Load { pointer } => fetched.load(builder, hidden, pointer)
+                .or_else(|| Some(buffers.load(builder, pointer))),
             ImageSample { .. } => texels::sample(builder, textures, hidden, driver, expression.clone())?,
             ImageLoad { .. } => texels::load(builder, textures, hidden, driver, &expression),
             ImageQuery { image, query } => texels::query(builder, textures, hidden, image, query),

@@ -6,7 +6,7 @@ use naga::{
     TypeInner,
 };
 
-use super::walk;
+use super::{fetched, walk};
 use crate::shader::declare::{add_global, add_type};
 
 /// The group of the variables made here. No valid shader uses it.
@@ -112,6 +112,14 @@ impl Textures {
         textures
     }
 
+    /// The most texture units that a stage can need, once it is declared: one for each way of sampling,
+    /// and one for each texture's loads.
+    pub fn most_units(module: &Module) -> usize {
+        let globals = module.global_variables.iter();
+        let textures = globals.filter(|(each, _)| Image::of(module, *each).is_some());
+        textures.count()
+    }
+
     /// The variable for a use of `texture`. A `sampler` or a `usage` of `None` matches any.
     pub fn variable(
         &mut self,
@@ -169,7 +177,11 @@ impl Textures {
 
     /// The binding in the WGSL that a variable's binding stands for.
     pub fn origin(&self, binding: ResourceBinding) -> Option<ResourceBinding> {
-        if binding.group == GROUP { self.find(binding)?.origin } else { Some(binding) }
+        match binding.group {
+            GROUP => self.find(binding)?.origin,
+            fetched::COPIES | fetched::BUFFER_TEXTURES => None,
+            _ => Some(binding),
+        }
     }
 
     /// The binding in the WGSL of the sampler that goes with a variable.
