@@ -22,6 +22,17 @@ impl Driver {
         if self.desktop_glsl >= Some(version) { Ok(()) } else { self.require_es31(what) }
     }
 
+    /// Whether storage textures have only the formats of core ES.
+    pub fn lacks_image_formats(&self) -> bool {
+        self.desktop_glsl.is_none() && !self.shader_extensions.contains(&"GL_NV_image_formats")
+    }
+
+    /// The format in which a translated shader reaches a storage texture of `format`.
+    pub fn image_format(&self, format: ColorFormat) -> ColorFormat {
+        let is_packed = matches!(format.shape(), Shape { components: 2, bits: 32, .. });
+        if is_packed && self.lacks_image_formats() { ColorFormat::Rgba16Uint } else { format }
+    }
+
     pub fn can_attach(&self, format: ColorFormat) -> bool {
         format.is_renderable(Features::all()) && self.check_attachment(format, 1).is_ok()
     }

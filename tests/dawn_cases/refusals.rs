@@ -60,7 +60,7 @@ const COUNTS: [(Profile, &[usize]); 13] = [
     (Profile::Es30, &[31, 25, 229, 0, 33]),
     (Profile::Softpipe, &[8, 0, 24, 8, 25]),
     (Profile::Zink, &[7, 0, 12, 0, 13]),
-    (Profile::Angle, &[7, 0, 20, 15, 21]),
+    (Profile::Angle, &[5, 0, 20, 15, 19]),
     (Profile::Direct3d, &[31, 25, 229, 8, 33]),
     (Profile::Desktop45, &[6, 0, 8, 0, 7]),
     (Profile::Desktop33, &[15, 25, 133, 0, 22]),

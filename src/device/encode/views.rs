@@ -29,7 +29,7 @@ impl Encoder<'_> {
                 && let Some(view) = source.view(groups)
                 && let Some(need) = sources::need((sources, index), view, groups, pass, context)
             {
-                let (view, is_written) = (view.clone(), source.is_written());
+                let (view, is_written) = (source.bound_as(view, context.0), source.is_written());
                 let request = Request {
                     view,
                     need,

@@ -65,6 +65,13 @@ impl Source {
         Some(window)
     }
 
+    /// `view`, in the format that the shader declares.
+    pub fn bound_as(&self, view: &TextureView, driver: &Driver) -> TextureView {
+        let stored = view.format.color().filter(|_| self.is_image());
+        let format = stored.map_or(view.format, |format| driver.image_format(format).into());
+        TextureView { format, ..view.clone() }
+    }
+
     fn is_image(&self) -> bool {
         self.slot.kind == SlotKind::StorageTexture
     }
@@ -98,7 +105,8 @@ pub fn need(
     let has_shape = (view.dimension == texture.dimension && view.layers == (0..texture.layers()))
         || (source.is_image() && view.dimension == TextureViewDimension::D2);
     if source.is_image() {
-        return Some(if has_shape { Need::Immutable } else { Need::Shape });
+        let is_usable = has_shape && !source.bound_as(view, driver).changes_format();
+        return Some(if is_usable { Need::Immutable } else { Need::Shape });
     }
 
     // A texture shows one window at a time. The view of all of it gets the texture, or else the

@@ -5,6 +5,7 @@
 //! |---|---|
 //! | `builder`, `rewrite` | Append to a function, and copy one |
 //! | `addressable` | Retypes the variables that Direct3D cannot store to |
+//! | `packed_images` | Retypes the storage textures whose format the context lacks |
 //! | `rules` | Replaces expressions and statements |
 //! | `jumps`, `switches` | Turn jumps into flags, and a long `switch` into `if`s |
 //! | `entry` | Adapts the inputs and outputs of the entry point |
@@ -21,6 +22,7 @@ mod jumps;
 mod key;
 mod nesting;
 mod output;
+mod packed_images;
 mod rewrite;
 mod rules;
 mod slots;
@@ -113,6 +115,8 @@ fn translate_stage(
     check_types(module, driver)?;
     check_workgroup(module, driver)?;
     jumps::check(module)?;
+    // Before the rules, which then treat its textures like any other.
+    packed_images::pack(module, driver)?;
     let compilers = driver.faults.compilers;
     let is_direct3d = compilers.contains(Compilers::DIRECT3D);
     // Before `rewrite`, which puts the expressions that these two add in order. Only the first needs
