@@ -1,6 +1,7 @@
 //! The example layer, with default and with portable options. Its new textures are full of ones,
 //! so every zero that a test sees comes from the lazy clear.
 
+mod archive;
 mod colour;
 mod cts;
 mod difference;

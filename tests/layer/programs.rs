@@ -1,35 +1,15 @@
-//! Small seeded programs, against the pictures that Dawn drew. `tests/cases/programs.tar.xz` has a
-//! trace of each, whose name starts with its family. `STENCILBLIT_CASES` can name a folder with others.
-
-use std::io::Read;
-use std::path::PathBuf;
-use std::sync::LazyLock;
+//! Small seeded programs, against the pictures that Dawn drew. The name of each trace starts with its
+//! family.
 
 use anyhow::{Result, ensure};
 use image::RgbaImage;
 use stencilblit::glow::{self, HasContext};
 
+use crate::archive::TRACES;
 use crate::difference::{Difference, recorded_picture};
 use crate::each_device;
 
 const MOST_STRAYS: f64 = 0.002;
-
-/// The name and the text of each trace.
-static TRACES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
-    let own = || PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("tests/cases");
-    let path = std::env::var_os("STENCILBLIT_CASES")
-        .map_or_else(own, PathBuf::from)
-        .join("programs.tar.xz");
-    let (packed, mut archive) = (std::fs::read(&path), Vec::new());
-    let packed = packed.unwrap_or_else(|error| panic!("{}: {error}", path.display()));
-    lzma_rs::xz_decompress(&mut &packed[..], &mut archive).unwrap();
-    let read = |mut entry: tar::Entry<'_, _>| {
-        let mut text = String::new();
-        entry.read_to_string(&mut text).unwrap();
-        (entry.path().unwrap().display().to_string(), text)
-    };
-    tar::Archive::new(&archive[..]).entries().unwrap().map(Result::unwrap).map(read).collect()
-});
 
 /// What a device may lack, so that it may refuse a trace.
 #[derive(Clone, Copy)]
@@ -100,4 +80,9 @@ fn passes() {
             (lacks.every_extension, "a blend or writeMask for each target"),
         ]
     });
+}
+
+#[test]
+fn compute() {
+    replay_family("compute", |lacks| [(lacks.es31, "a compute pipeline needs OpenGL ES 3.1")]);
 }

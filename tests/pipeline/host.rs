@@ -203,10 +203,14 @@ pub fn view(texture: HostTexture, view: impl Into<TextureViewDescriptor>) -> Bin
 
 /// The group `index` of `pipeline`, with a resource for each entry in order.
 pub fn group(pipeline: &RenderPipeline, index: u32, resources: &[BindingResource]) -> BindGroup {
-    let layout = pipeline.bind_group_layout(index).unwrap();
+    filled(&pipeline.bind_group_layout(index).unwrap(), resources)
+}
+
+/// The same from a layout.
+pub fn filled(layout: &BindGroupLayout, resources: &[BindingResource]) -> BindGroup {
     let entries = layout.entries().iter().zip(resources);
     let entries = entries.map(|(entry, each)| BindGroupEntry::new(entry.binding, each.clone()));
-    BindGroup::new(&layout, &entries.collect::<Vec<_>>()).unwrap()
+    BindGroup::new(layout, &entries.collect::<Vec<_>>()).unwrap()
 }
 
 /// One draw: its pipeline, its group 0 and that group's dynamic offsets.
@@ -238,11 +242,15 @@ pub fn colour(
     Ok(colours(rig, &[(pipeline, &group(pipeline, 0, resources), &[])])?[0])
 }
 
-/// Covers the viewport with `colour`, which may read `declarations`. Each of those is in group 0,
-/// and they are numbered from 0.
-pub fn painting(declarations: &[&str], colour: &str) -> String {
+/// Puts each of `declarations` in group 0, numbered from 0.
+pub fn declared(declarations: &[&str]) -> String {
     let declare = |(index, each)| format!("@group(0) @binding({index}) var{each};");
-    let declarations: String = declarations.iter().enumerate().map(declare).collect();
+    declarations.iter().enumerate().map(declare).collect()
+}
+
+/// Covers the viewport with `colour`, which may read what is [`declared`].
+pub fn painting(declarations: &[&str], colour: &str) -> String {
+    let declarations = declared(declarations);
     covering(&format!(
         "{declarations} @fragment fn fs() -> @location(0) vec4f {{ return {colour}; }}"
     ))

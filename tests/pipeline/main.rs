@@ -12,6 +12,7 @@ mod bound_buffers;
 mod bound_textures;
 mod boundaries;
 mod color_copies;
+mod compute;
 #[cfg(not(target_family = "wasm"))]
 mod core_only;
 #[cfg(not(target_family = "wasm"))]

@@ -13,7 +13,7 @@ const BUFFER_SAMPLER: &str = "usamplerBuffer";
 
 pub fn repair(text: &str, driver: &Driver) -> Result<String, Unsupported> {
     let text = declare_buffer_textures(state_loop_conditions(text));
-    settle_extensions(convert_sample_variables(text), driver)
+    settle_extensions(make_images_coherent(convert_sample_variables(text)), driver)
 }
 
 /// Turns the 2D textures that stand for buffer textures into those, whose fetches take only an x.
@@ -85,6 +85,19 @@ fn convert_sample_variables(text: String) -> String {
     let text: String = text.split_inclusive('\n').map(convert).collect();
     text.replace("gl_SampleMaskIn", "uint(gl_SampleMaskIn[0])")
         .replace("gl_SampleID", "uint(gl_SampleID)")
+}
+
+/// GLSL's barrier orders only the accesses to `coherent` images, and naga's IR has that only for buffers.
+/// An image that is both read and written has no qualifier after its layout.
+fn make_images_coherent(text: String) -> String {
+    if !text.contains("memoryBarrierImage") {
+        return text;
+    }
+    let qualify = |line: &str| match line.contains("image") {
+        true => line.replacen(") uniform ", ") coherent uniform ", 1),
+        false => line.to_owned(),
+    };
+    text.split_inclusive('\n').map(qualify).collect()
 }
 
 /// Checks the `#extension` lines, which follow `#version`, against the context. naga asks for some

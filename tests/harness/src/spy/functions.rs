@@ -298,6 +298,7 @@ replace! {
             next(x, y, z);
         }
     };
+    glDispatchComputeIndirect(offset: isize) = |next| { note(Access::Dispatch); next(offset) };
     glClientWaitSync(sync: *const c_void, flags: u32, timeout: u64) -> u32 = |next| { wait(); next(sync, flags, timeout) };
     glBufferSubData(target: u32, offset: isize, length: isize, data: *const c_void) = |next| {
         write_to_buffer(target, length, false);
