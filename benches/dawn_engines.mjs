@@ -30,8 +30,8 @@ function run({ op, id, d, a, data, ...call }) {
   else if (op.startsWith('create')) objects[id] = device[op](resolve(d));
   else if (op === 'writeBuffer') queue().writeBuffer(objects[call.buffer], call.offset, data);
   else if (op === 'writeTexture') queue().writeTexture(resolve(call.to), data, call.layout, call.size);
-  else if (op === 'renderPass') {
-    const pass = commands().beginRenderPass(resolve(d));
+  else if (op === 'renderPass' || op === 'computePass') {
+    const pass = op === 'renderPass' ? commands().beginRenderPass(resolve(d)) : commands().beginComputePass();
     for (const [name, ...args] of call.steps) if (name !== 'executeBundles') pass[name](...resolve(args));
     pass.end();
   } else if (op !== 'device') commands()[op](...resolve(a ?? [call.from, call.to, call.size]));

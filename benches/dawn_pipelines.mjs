@@ -23,10 +23,10 @@ const descriptor = (module, stencilWriteMask) => ({
 const modules = [newModule(), newModule()];
 const pipelines = [0, 1, 2, 3].map(index => device.createRenderPipeline(descriptor(modules[index >> 1], index)));
 
-const { COPY_DST, MAP_READ, UNIFORM, VERTEX } = GPUBufferUsage;
-function buffer(usage, floats) {
-  const made = device.createBuffer({ size: floats.length * 4, usage: usage | COPY_DST });
-  queue.writeBuffer(made, 0, new Float32Array(floats));
+const { COPY_DST, COPY_SRC, INDIRECT, MAP_READ, STORAGE, UNIFORM, VERTEX } = GPUBufferUsage;
+function buffer(usage, numbers, Kind = Float32Array) {
+  const made = device.createBuffer({ size: numbers.length * 4, usage: usage | COPY_DST });
+  queue.writeBuffer(made, 0, new Kind(numbers));
   return made;
 }
 const texture = (format, side, usage) => device.createTexture({ format, size: [side, side], usage });
@@ -89,17 +89,17 @@ const workloads = {
   texturesBundle: bundled([pipelines[0]], materials),
 };
 
-async function firstPixel() {
-  const pixel = device.createBuffer({ size: 4, usage: COPY_DST | MAP_READ });
-  submit(encoder => encoder.copyTextureToBuffer({ texture: colour }, { buffer: pixel }, [1, 1]));
-  await pixel.mapAsync(GPUMapMode.READ);
-  return new Uint32Array(pixel.getMappedRange())[0];
+/** The word that `copy` puts in a buffer. */
+async function readWord(copy) {
+  const word = device.createBuffer({ size: 4, usage: COPY_DST | MAP_READ });
+  submit(encoder => copy(encoder, word));
+  await word.mapAsync(GPUMapMode.READ);
+  return new Uint32Array(word.getMappedRange())[0];
 }
 
-/** The microseconds for one operation of a workload. */
-async function time({ name, count }) {
+/** The microseconds that `work` takes, until GL has finished. */
+async function measure(work) {
   device.pushErrorScope('validation');
-  const work = workloads[name](count);
   const start = performance.now();
   globalThis.kept = work();
   // Dawn may hold GL calls back until a submit.
@@ -108,8 +108,43 @@ async function time({ name, count }) {
   const elapsed = performance.now() - start;
   const error = await device.popErrorScope();
   if (error) throw new Error(error.message);
-  if (!['new', 'state', 'repeat'].includes(name) && (await firstPixel()) !== 0xffffffff) throw new Error(`${name} drew the wrong picture`);
-  return (elapsed * 1000) / count;
+  return elapsed * 1000;
 }
 
-await serve({ time });
+/** The microseconds for one operation of a workload. */
+async function time({ name, count }) {
+  const elapsed = await measure(workloads[name](count));
+  const firstPixel = () => readWord((encoder, buffer) => encoder.copyTextureToBuffer({ texture: colour }, { buffer }, [1, 1]));
+  if (!['new', 'state', 'repeat'].includes(name) && (await firstPixel()) !== 0xffffffff) throw new Error(`${name} drew the wrong picture`);
+  return elapsed / count;
+}
+
+const kernels = device.createShaderModule({ code: readFileSync(new URL('dispatches.wgsl', import.meta.url), 'utf8') });
+const computePipelines = ['first', 'second'].map(entryPoint => device.createComputePipeline({ layout: 'auto', compute: { module: kernels, entryPoint } }));
+
+/** The microseconds for one dispatch of a `Workload` in pipelines/dispatches.rs. */
+async function timeDispatches({ count, workgroups, turns, per_pass, is_indirect }) {
+  const [words, counts] = [buffer(STORAGE | COPY_SRC, each(64 * workgroups, () => 0), Uint32Array), buffer(INDIRECT, [workgroups, 1, 1], Uint32Array)];
+  const groups = computePipelines.map(pipeline => device.createBindGroup({
+    layout: pipeline.getBindGroupLayout(0),
+    entries: [words, buffer(UNIFORM, [1, 1, 1, 1], Uint32Array)].map((buffer, binding) => ({ binding, resource: { buffer } })),
+  }));
+  const elapsed = await measure(() => submit(encoder => {
+    for (let first = 0; first < count; first += per_pass) {
+      const pass = encoder.beginComputePass();
+      for (let index = first; index < first + per_pass; index++) {
+        if (index === first || turns > 1) {
+          pass.setPipeline(computePipelines[index % turns]);
+          pass.setBindGroup(0, groups[index % turns]);
+        }
+        if (is_indirect) pass.dispatchWorkgroupsIndirect(counts, 0);
+        else pass.dispatchWorkgroups(workgroups);
+      }
+      pass.end();
+    }
+  }));
+  if ((await readWord((encoder, word) => encoder.copyBufferToBuffer(words, 0, word, 0, 4))) !== count) throw new Error('the wrong sum');
+  return elapsed / count;
+}
+
+await serve({ time, timeDispatches });

@@ -1,9 +1,10 @@
-//! Times pipeline creation and draws beside real Dawn, with the two taking turns.
+//! Times pipeline creation, draws and dispatches beside real Dawn, with the two taking turns.
 //!
 //! `DAWN_DIR` is a folder where `npm install webgpu` has run. Without it only our side is timed.
-//! Arguments choose rows by the short names in `ROWS`, the second table by `emulated`, and the third
-//! by `scaling` or by the short names of its rows.
+//! Arguments choose rows by the short names in `ROWS`, the next two tables by `dispatches` and
+//! `emulated`, and the last by `scaling` or by the short names of its rows.
 
+mod dispatches;
 mod emulated;
 mod passes;
 mod scaling;
@@ -260,6 +261,9 @@ fn main() -> Result<()> {
             }
             None => println!("| {title} | {ours:.2} | no DAWN_DIR | |"),
         }
+    }
+    if chosen.is_empty() || chosen.iter().any(|name| name == "dispatches") {
+        dispatches::report(&context, dawn.as_mut())?;
     }
     if chosen.is_empty() || chosen.iter().any(|name| name == "emulated") {
         emulated::report(&context)?;

@@ -111,9 +111,10 @@ function wrapCanvas() {
 
 function wrapObjects() {
   const create = (op, made, d) => calls.push({ op, id: newId(made), d: snapshot(d) });
-  after(GPUDevice, 'createBuffer createShaderModule createBindGroupLayout createPipelineLayout createBindGroup createRenderPipeline',
+  after(GPUDevice, 'createBuffer createShaderModule createBindGroupLayout createPipelineLayout createBindGroup createRenderPipeline createComputePipeline',
     (_, [d], made, op) => create(op, made, d));
   GPUDevice.prototype.createRenderPipelineAsync = async function (d) { return this.createRenderPipeline(d); };
+  GPUDevice.prototype.createComputePipelineAsync = async function (d) { return this.createComputePipeline(d); };
   // PixiJS describes a sampler with an object of its own, which has getters and cycles.
   const members = 'addressModeU addressModeV addressModeW magFilter minFilter mipmapFilter lodMinClamp lodMaxClamp compare maxAnisotropy';
   after(GPUDevice, 'createSampler', (_, [d = {}], made, op) => create(op, made, Object.fromEntries(members.split(' ').map(key => [key, d[key]]))));
@@ -126,7 +127,9 @@ function wrapObjects() {
     return made;
   };
   after(GPUTexture, 'createView', (texture, [d = {}], made, op) => calls.push({ op, id: newId(made), texture: ids.get(texture), d: snapshot(d) }));
-  after(GPURenderPipeline, 'getBindGroupLayout', (pipeline, [index], made, op) => calls.push({ op, id: newId(made), pipeline: ids.get(pipeline), index }));
+  for (const type of [GPURenderPipeline, GPUComputePipeline]) {
+    after(type, 'getBindGroupLayout', (pipeline, [index], made, op) => calls.push({ op, id: newId(made), pipeline: ids.get(pipeline), index }));
+  }
 }
 
 function wrapQueue() {
@@ -155,16 +158,19 @@ function wrapEncoders() {
   after(GPUDevice, 'createCommandEncoder createRenderBundleEncoder', (_, __, encoder) => held.set(encoder, []));
   after(GPUCommandEncoder, 'copyBufferToTexture copyTextureToBuffer copyTextureToTexture', (encoder, [from, to, size], _, op) =>
     held.get(encoder).push({ op, from: snapshot(from), to: snapshot(to), size: extent(size) }));
-  // A trace with a compute pass is refused when it is replayed.
-  after(GPUCommandEncoder, 'copyBufferToBuffer clearBuffer beginComputePass', (encoder, args, _, op) => held.get(encoder).push({ op, a: snapshot(args) }));
-  after(GPUCommandEncoder, 'beginRenderPass', (encoder, [d], pass, op) => {
-    held.set(pass, []);
-    held.get(encoder).push({ op: 'renderPass', d: snapshot(d), steps: held.get(pass) });
-  });
-
+  after(GPUCommandEncoder, 'copyBufferToBuffer clearBuffer', (encoder, args, _, op) => held.get(encoder).push({ op, a: snapshot(args) }));
+  for (const [name, op] of [['beginRenderPass', 'renderPass'], ['beginComputePass', 'computePass']]) {
+    after(GPUCommandEncoder, name, (encoder, [d], pass) => {
+      held.set(pass, []);
+      held.get(encoder).push({ op, d: snapshot(d), steps: held.get(pass) });
+    });
+  }
   const step = (pass, args, _, name) => held.get(pass).push([name, ...snapshot(args)]);
   for (const type of [GPURenderPassEncoder, GPURenderBundleEncoder]) {
     after(type, 'setPipeline setVertexBuffer setIndexBuffer draw drawIndexed drawIndirect drawIndexedIndirect', step);
+  }
+  after(GPUComputePassEncoder, 'setPipeline dispatchWorkgroups dispatchWorkgroupsIndirect', step);
+  for (const type of [GPURenderPassEncoder, GPURenderBundleEncoder, GPUComputePassEncoder]) {
     after(type, 'setBindGroup', (pass, [index, group, offsets = [], start = 0, count = Infinity], _, name) =>
       step(pass, [index, group, [...offsets].slice(start, start + count)], _, name));
   }

@@ -2,7 +2,10 @@
 //! does nothing, so there are counts, errors and crashes to see, but no pixels and no times.
 
 mod accepted;
+#[path = "../layer/archive.rs"]
+mod archive;
 mod color;
+mod compute;
 mod copies;
 mod events;
 mod passes;

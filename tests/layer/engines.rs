@@ -29,6 +29,13 @@ fn each_recording_is_drawn_as_in_chromium() {
                 {
                     return println!("{what}: {error:#}");
                 }
+                Err(error)
+                    if device.adapter().limits.max_compute_invocations_per_workgroup == 0
+                        && format!("{error:#}")
+                            .ends_with("a compute pipeline needs OpenGL ES 3.1") =>
+                {
+                    return println!("{what}: {error:#}");
+                }
                 Err(error) => return failures.push(format!("{what}: {error:#}")),
             };
             let difference = Difference::between(&ours, &recorded_picture(&trace).0);

@@ -1,5 +1,7 @@
 import * as THREE from 'three/webgpu';
-import { mx_fractal_noise_vec3, pass, positionLocal } from 'three/tsl';
+import {
+  Fn, float, instanceIndex, instancedArray, mx_fractal_noise_vec3, pass, positionLocal, textureStore, uvec2, vec2, vec3, vec4,
+} from 'three/tsl';
 import { bloom } from 'three/addons/tsl/display/BloomNode.js';
 import { onRing, sky, tiles } from './pictures.js';
 
@@ -64,4 +66,33 @@ export async function glow(canvas) {
   const colour = pass(scene, camera).getTextureNode();
   const pipeline = new THREE.RenderPipeline(renderer, colour.add(bloom(colour, 0.6, 0.2, 0.7)));
   return () => pipeline.render();
+}
+
+/** A spiral of beads that a compute shader turns a step in each frame, around a drum that another one paints. */
+export async function beads(canvas) {
+  const { renderer, scene, camera, add } = await stage(canvas);
+  const [count, side] = [256, 128];
+  const [angles, places] = [instancedArray(count, 'float'), instancedArray(count, 'vec4')];
+  const turn = Fn(() => {
+    const [along, turned] = [float(instanceIndex).div(count), angles.element(instanceIndex)];
+    turned.addAssign(along.mul(0.2).add(0.1));
+    const [angle, radius] = [along.mul(25).add(turned), along.oneMinus().mul(1.6).add(1)];
+    places.element(instanceIndex).assign(vec4(angle.cos().mul(radius), along.mul(2).add(0.15), angle.sin().mul(radius), along));
+  })().compute(count);
+  // Compatibility mode has no storage buffers in the vertex stage.
+  const place = places.toAttribute();
+  const material = new THREE.MeshStandardNodeMaterial({ positionNode: positionLocal.add(place.xyz), colorNode: vec3(place.w, 0.3, place.w.oneMinus()) });
+  add(Object.assign(new THREE.Mesh(new THREE.IcosahedronGeometry(0.09, 1), material), { count, frustumCulled: false }), 0, 0, 0);
+
+  const map = Object.assign(new THREE.StorageTexture(side, side), { generateMipmaps: false });
+  const paint = Fn(() => {
+    const texel = uvec2(instanceIndex.mod(side), instanceIndex.div(side));
+    const waves = vec2(texel).mul(8 * Math.PI / side).sin().mul(0.4).add(0.5);
+    textureStore(map, texel, vec4(waves, waves.x.mul(waves.y), 1));
+  })().compute(side * side);
+  add(new THREE.Mesh(new THREE.CylinderGeometry(0.6, 0.6, 1.8, 32), new THREE.MeshStandardMaterial({ map })), 0, 0.9, 0);
+  return () => {
+    renderer.compute([turn, paint]);
+    renderer.render(scene, camera);
+  };
 }
