@@ -62,7 +62,7 @@ fn on_a_phone_a_colour_copy_with_a_buffer_takes_two_passes_and_never_waits() {
             let [write, read] = counts(&mut rig, descriptor, place, extent);
             let row = format!("| {format} | {:?} | {write:?} | {read:?} |", descriptor.dimension);
             println!("{row}");
-            let is_cheap = |counts| matches!(counts, [1 | 2, 0, 0]);
+            let is_cheap = |counts: [usize; 3]| matches!(counts, [1 | 2, 0, 0]);
             excesses.extend((!is_cheap(write) || !is_cheap(read)).then_some(row));
         }
     }
