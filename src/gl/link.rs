@@ -51,11 +51,8 @@ impl Link {
             Some(shader)
         });
         let shaders = shaders.collect();
-        if !captured.is_empty() {
-            unsafe { gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS) };
-        }
-        unsafe { link_outside_feedback(gl, platform, program) };
-        Ok(Self {
+        unsafe { link_outside_feedback(gl, platform, program, captured) };
+Ok(Self {
             program,
             shaders,
             #[cfg(web)]
@@ -131,22 +128,28 @@ fn has_failed_in_hlsl(log: &str) -> bool {
         .is_some_and(|(_, rest)| !rest.contains("Retrying"))
 }
 
-/// Firefox sets the captured varyings in every link, which Mesa refuses while the bound transform
-/// feedback is active, even if it is paused.
+/// Mesa refuses to set the captured varyings while the bound transform feedback is active, even if it is
+/// paused. Firefox sets them in every link.
 ///
 /// # Safety
 /// `gl` is current, and owns `platform` and `program`.
-unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program: glow::Program) {
+unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program: glow::Program, captured: &[&str]) {
+    let link = || unsafe {
+        if !captured.is_empty() {
+            gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS);
+        }
+        gl.link_program(program)
+    };
     unsafe {
-        if !platform.has_feedback_that_fails_links() {
-            return gl.link_program(program);
+        if captured.is_empty() && !platform.has_feedback_that_fails_links() {
+            return link();
         }
         let saved = [Item::FeedbackPaused, Item::ActiveFeedback].map(|item| {
             let value = item.get(gl, platform);
             item.neutral().inspect(|neutral| item.set(gl, platform, neutral));
             (item, value)
         });
-        gl.link_program(program);
-        saved.iter().rev().for_each(|(item, value)| item.set(gl, platform, value));
+link();
+saved.iter().rev().for_each(|(item, value)| item.set(gl, platform, value));
     }
 }

@@ -11,10 +11,10 @@ use stencilblit::pipeline::{
 };
 
 /// Each frame ends with a copy between two new textures for each pair of formats in `copies`.
-fn expect_no_wait(scene: &Scene, copies: &[[ColorFormat; 2]]) {
+fn expect_no_wait(scene: &Scene, copies: &[[ColorFormat; 2]], restore_state: bool) {
     let context = Context::open();
     let (gl, calls) = (context.gl(), Calls::new(&context.raw));
-    let mut player = Player::new(&context, scene);
+    let mut player = Player::new(&context, scene, restore_state);
     let end = |format, mip, layers| {
         let usage = TextureUsages::COPY_SRC | TextureUsages::COPY_DST;
         let descriptor = TextureDescriptor {
@@ -57,17 +57,18 @@ fn the_watch_tells_calls_that_wait_from_those_that_do_not() {
 
 #[test]
 fn a_frame_of_passes_never_waits() {
-    expect_no_wait(&Scene::of_passes(), &[]);
+    expect_no_wait(&Scene::of_passes(), &[], true);
 }
 
 #[test]
 fn a_frame_of_draws_never_waits() {
-    expect_no_wait(&Scene::of_draws(), &[]);
+    expect_no_wait(&Scene::of_draws(), &[], true);
 }
 
+/// A copy to or from sRGB takes pixel transfers, and Chromium waits when it is asked for their state.
 #[test]
-fn a_frame_with_copied_views_never_waits() {
-    expect_no_wait(&Scene::of_copied_views(), &[]);
+fn without_the_restore_a_frame_with_copied_views_never_waits() {
+    expect_no_wait(&Scene::of_copied_views(), &[], false);
 }
 
 #[test]
@@ -75,5 +76,6 @@ fn a_frame_with_colour_copies_never_waits() {
     use ColorFormat::{R32Uint, Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float};
     let same = [Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float, R32Uint].map(|format| [format; 2]);
     let mixed = [[Rgba8Unorm, Rgba8UnormSrgb], [Rgba8UnormSrgb, Rgba8Unorm]];
-    expect_no_wait(&Scene::of_draws(), &[&same[..], &mixed].concat());
+    expect_no_wait(&Scene::of_draws(), &same, true);
+expect_no_wait(&Scene::of_draws(), &mixed, false);
 }

@@ -67,7 +67,7 @@ impl Contestant<'_> {
 /// Returns each one's row and picture. The two take turns, so that a busy machine slows both alike.
 fn race(title: &str, scene: &Scene) -> ([String; 2], [Vec<u8>; 2]) {
     let context = Context::open();
-    let (mut ours, theirs) = (Player::new(&context, scene), with_wgpu::Player::new(scene));
+    let (mut ours, theirs) = (Player::new(&context, scene, true), with_wgpu::Player::new(scene));
     ours.play(0..scene.frame.start);
     theirs.play(0..scene.frame.start);
     let contestant = |name, gl: &Gl, frame| Contestant {

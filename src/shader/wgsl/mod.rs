@@ -44,7 +44,7 @@ pub enum WgslError {
 }
 
 fn within(measure: &'static str, count: usize, limit: usize) -> Result<(), WgslError> {
-    if count <= limit || std::env::var("NOLIM").is_ok() {
+    if count <= limit {
         Ok(())
     } else {
         Err(WgslError::TooComplex { measure, limit })

@@ -45,10 +45,10 @@ pub struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub fn new(context: &'a Context, scene: &'a Scene) -> Self {
+    pub fn new(context: &'a Context, scene: &'a Scene, restore_state: bool) -> Self {
         let gl = context.gl();
-        let mut device =
-            unsafe { Device::new(gl, context.platform(), Default::default()) }.unwrap();
+        let options = stencilblit::Options { restore_state, ..Default::default() };
+        let mut device = unsafe { Device::with_options(gl, context.platform(), Default::default(), options) }.unwrap();
         let textures = scene.images.iter().map(|image| {
             let format: TextureFormat =
                 if image.is_depth { DEPTH.into() } else { colour(false).into() };
