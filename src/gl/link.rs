@@ -141,7 +141,11 @@ unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program
         gl.link_program(program)
     };
     unsafe {
-        if captured.is_empty() && !platform.has_feedback_that_fails_links() {
+        let would_fail = match captured {
+            [] => platform.has_feedback_that_fails_links(),
+            _ => gl.get_parameter_bool(glow::TRANSFORM_FEEDBACK_ACTIVE),
+        };
+        if !would_fail {
             return link();
         }
         let saved = [Item::FeedbackPaused, Item::ActiveFeedback].map(|item| {

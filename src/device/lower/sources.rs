@@ -3,7 +3,7 @@
 use super::groups::{BoundRange, Groups, PipelineLayout, Position};
 use crate::Aspect;
 use crate::device::gl_int;
-use crate::gl::Driver;
+use crate::gl::{Compilers, Driver};
 use crate::gl::extensions::{COPY_IMAGE, FLOAT_LINEAR, STENCIL_TEXTURING};
 use crate::gl::record::window::Window;
 use crate::webgpu::{
@@ -43,7 +43,8 @@ pub fn sources(layout: &PipelineLayout, slots: &[Slot]) -> Vec<Source> {
 pub enum Need {
     /// It has other layers, another dimension, format or window than its texture.
     Shape,
-    /// Only an immutable texture can be an image, or be drawn in a mip that it does not show.
+    /// Only an immutable texture can be an image, be drawn in a mip that it does not show, or on Mesa
+    /// safely show some of its odd mips.
     Immutable,
     /// Nothing but a copy will do, as for the read-only aspect of an attachment, which GL calls a
     /// feedback loop.
@@ -119,13 +120,18 @@ pub fn need(
     };
     let base = view.mips.start;
     let sides = if texture.dimension == TextureViewDimension::D3 { 3 } else { 2 };
-    let is_odd = texture.size[..sides].iter().any(|side| side.trailing_zeros() < base);
+    let is_odd_below = |mip| texture.size[..sides].iter().any(|side| side.trailing_zeros() < mip);
     let has_window = window.is_whole()
         || !((driver.faults.bad_base_level && base > 0)
-            || (loses_odd_mips && is_odd)
+            || (loses_odd_mips && is_odd_below(base))
             || sources.iter().enumerate().any(wins));
+    // The mips of such a mutable texture start in allocations of their own. Once Mesa has read only some
+    // of them, it uploads to the wrong level of the others.
+    let loses_uploads = driver.faults.compilers.contains(Compilers::MESA)
+        && view.mips != (0..texture.mips)
+        && is_odd_below(texture.mips - 1);
     match has_shape && has_window && !view.changes_format() {
-        true => (is_attached && texture.samples == 1).then_some(Need::Immutable),
+        true => (loses_uploads || (is_attached && texture.samples == 1)).then_some(Need::Immutable),
         false => Some(Need::Shape),
     }
 }

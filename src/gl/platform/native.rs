@@ -190,7 +190,7 @@ impl Platform {
                 BindPoint::Texture(_) => gl.is_texture(glow::NativeTexture(name)),
                 BindPoint::Renderbuffer => gl.is_renderbuffer(glow::NativeRenderbuffer(name)),
                 BindPoint::Sampler => self.is_sampler.is_none_or(|is| is(name.get()) != 0),
-                BindPoint::Framebuffer(_) | BindPoint::VertexArray | BindPoint::Program => true,
+                BindPoint::Framebuffer(_) | BindPoint::VertexArray | BindPoint::Program | BindPoint::Feedback => true,
             }
         })
     }
@@ -211,8 +211,8 @@ impl Platform {
                 }
                 BindPoint::Sampler => gl.bind_sampler(0, name.map(glow::NativeSampler)),
                 BindPoint::VertexArray => gl.bind_vertex_array(name.map(glow::NativeVertexArray)),
-                BindPoint::Program => {
-                    gl.use_program(name.map(glow::NativeProgram).filter(|p| gl.is_program(*p)))
+                BindPoint::Feedback => gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, name.map(glow::NativeTransformFeedback)),
+BindPoint::Program => { gl.use_program(name.map(glow::NativeProgram).filter(|p| gl.is_program(*p)))
                 }
             }
         }
@@ -238,10 +238,7 @@ impl Platform {
     pub(crate) unsafe fn replace_idle_feedback(&self, gl: &glow::Context, hosts: &Name) {
         unsafe {
             let idle = self.feedback(gl).filter(|idle| Some(*idle) != *hosts);
-            gl.bind_transform_feedback(
-                glow::TRANSFORM_FEEDBACK,
-                hosts.map(glow::NativeTransformFeedback),
-            );
+            self.bind(gl, BindPoint::Feedback, hosts);
             idle.inspect(|idle| gl.delete_transform_feedback(glow::NativeTransformFeedback(*idle)));
         }
     }

@@ -235,6 +235,7 @@ impl Platform {
             BindPoint::Sampler => raw.bind_sampler(0, object(name)),
             BindPoint::VertexArray => raw.bind_vertex_array(object(name)),
             BindPoint::Program => raw.use_program(object(name)),
+BindPoint::Feedback => raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(name)),
         }
     }
 
@@ -256,7 +257,7 @@ impl Platform {
     /// Deletes that new object, and binds what `feedback` returned before it.
     pub(crate) unsafe fn replace_idle_feedback(&self, gl: &glow::Context, hosts: &Name) {
         let idle = unsafe { self.feedback(gl) };
-        self.raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(hosts));
+        unsafe { self.bind(gl, BindPoint::Feedback, hosts) };
         self.raw.delete_transform_feedback(object(&idle).filter(|_| idle != *hosts));
     }
 

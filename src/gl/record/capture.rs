@@ -4,7 +4,7 @@
 use glow::HasContext;
 
 use super::{Program, Recorder, Result, buffers};
-use crate::gl::int;
+use crate::gl::{BindPoint, int};
 
 /// Integers in a buffer, which each point of a capture gets as its attributes.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +45,12 @@ pub fn run(
                 gl.vertex_attrib_pointer_i32(index, 1, kind, int(count * size), offset);
             }
         }
+        // No group of state names these two, so they come back at once.
+        let platform = &recorder.context.platform;
+        let before = [
+            (glow::TRANSFORM_FEEDBACK_BINDING, BindPoint::Feedback),
+            (glow::TRANSFORM_FEEDBACK_BUFFER_BINDING, BindPoint::Buffer(target)),
+        ].map(|(query, point)| (point, platform.bound(gl, query, point)));
         gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, Some(feedback));
         // Some drivers need the generic binding first.
         gl.bind_buffer(target, Some(output));
@@ -55,7 +61,7 @@ pub fn run(
         gl.end_transform_feedback();
         gl.disable(glow::RASTERIZER_DISCARD);
         gl.bind_buffer_base(target, 0, None);
-        gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, None);
+        before.iter().for_each(|(point, name)| platform.bind(gl, *point, name));
     }
     release_attributes(recorder, 0..input.map_or(0, |input| input.count));
     Ok(())
