@@ -43,9 +43,9 @@ uvec4 spare() {
 }
 
 uvec4 masks() {
-    uvec4 _e2 = spare();
-    uvec4 _e4 = widths();
-    return ((uvec4(4294967295u) >> _e2) * min(_e4, uvec4(1u)));
+    uvec4 _e3 = spare();
+    uvec4 _e10 = widths();
+    return (((uvec4(2u) << (uvec4(31u) - _e3)) - uvec4(1u)) * min(_e10, uvec4(1u)));
 }
 
 uvec4 dropped_bits() {

@@ -284,13 +284,23 @@ fn unpack(
     let Destination { texture, target, mip, origin: [x, top, layer] } = destination;
     attach::bind_texture(recorder, target, texture);
     let (gl, Pixel { format, kind, .. }) = (recorder.gl, pixel);
+    let may_be_drawn = recorder.context.driver.faults.may_be_angle && source.buffer().is_some();
     for (first, run) in bind_data(recorder, glow::PIXEL_UNPACK_BUFFER, source, rows) {
         let [w, h] = [int(run.bytes / pixel.bytes), int(run.count)];
+        // ANGLE on Direct3D uploads from a buffer by drawing, unless an image height is set. Its draw
+        // takes the row length for the width, and an occlusion query counts it.
+        let must_not_draw = may_be_drawn && (run.pitch != run.bytes || recorder.is_counting_samples());
+        let set_image_height = |rows| {
+            if must_not_draw {
+                unsafe { gl.pixel_store_i32(glow::UNPACK_IMAGE_HEIGHT, rows) };
+            }
+        };
+        set_image_height(h);
         let data = match source {
             Source::Bytes(bytes) => PixelUnpackData::Slice(Some(&bytes[run.span()])),
             Source::Buffer(_) => PixelUnpackData::BufferOffset(int(run.offset).cast_unsigned()),
         };
-        // SAFETY: the pixel store is neutral but for the row length, so GL reads just the run.
+        // SAFETY: the pixel store is neutral but for the run's own sizes, so GL reads just the run.
         unsafe {
             gl.pixel_store_i32(glow::UNPACK_ROW_LENGTH, row_length(run, pixel));
             let ([x, y, z], mip) = ([x, top + first, layer].map(int), int(mip));
@@ -299,6 +309,7 @@ fn unpack(
                 None => gl.tex_sub_image_3d(target, mip, x, y, z, w, h, 1, format, kind, data),
             }
         }
+        set_image_height(0);
     }
 }
 

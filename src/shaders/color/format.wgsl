@@ -38,8 +38,9 @@ fn spare() -> vec4u {
     return (32u - widths()) & vec4(31u);
 }
 
+// ANGLE on Direct3D would shift a literal of all ones to the right as a signed number.
 fn masks() -> vec4u {
-    return (vec4(0xFFFFFFFFu) >> spare()) * min(widths(), vec4(1u));
+    return ((vec4(2u) << (31u - spare())) - 1u) * min(widths(), vec4(1u));
 }
 
 // A float of 10 or 11 bits is a half float with no sign, and without this many of its last bits.
