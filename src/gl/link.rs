@@ -52,7 +52,7 @@ impl Link {
         });
         let shaders = shaders.collect();
         unsafe { link_outside_feedback(gl, platform, program, captured) };
-Ok(Self {
+        Ok(Self {
             program,
             shaders,
             #[cfg(web)]
@@ -133,7 +133,12 @@ fn has_failed_in_hlsl(log: &str) -> bool {
 ///
 /// # Safety
 /// `gl` is current, and owns `platform` and `program`.
-unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program: glow::Program, captured: &[&str]) {
+unsafe fn link_outside_feedback(
+    gl: &glow::Context,
+    platform: &Platform,
+    program: glow::Program,
+    captured: &[&str],
+) {
     let link = || unsafe {
         if !captured.is_empty() {
             gl.transform_feedback_varyings(program, captured, glow::INTERLEAVED_ATTRIBS);
@@ -153,7 +158,7 @@ unsafe fn link_outside_feedback(gl: &glow::Context, platform: &Platform, program
             item.neutral().inspect(|neutral| item.set(gl, platform, neutral));
             (item, value)
         });
-link();
-saved.iter().rev().for_each(|(item, value)| item.set(gl, platform, value));
+        link();
+        saved.iter().rev().for_each(|(item, value)| item.set(gl, platform, value));
     }
 }

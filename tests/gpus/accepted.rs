@@ -90,15 +90,18 @@ fn every_shader_of_the_copies_links() {
         let vertex = if name.contains("planes") { "vs_planes" } else { "vs_main" };
         let vertex =
             format!("{vertex}{}.glsl", if name.starts_with("direct") { "_310" } else { "" });
-        let stages: &[_] = match name.contains(".cs_") {
-            true => &[(glow::COMPUTE_SHADER, &name)],
-            false => &[(glow::VERTEX_SHADER, &vertex), (glow::FRAGMENT_SHADER, &name)],
+        let read = |file: &str| std::fs::read_to_string(folder.join(file)).unwrap();
+        let idle = "#version 300 es\nvoid main() {}".to_owned();
+        let stages = match name.split('.').nth(1).and_then(|entry| entry.get(..3)) {
+            Some("cs_") => vec![(glow::COMPUTE_SHADER, read(&name))],
+            Some("vs_") => vec![(glow::VERTEX_SHADER, read(&name)), (glow::FRAGMENT_SHADER, idle)],
+            _ => vec![(glow::VERTEX_SHADER, read(&vertex)), (glow::FRAGMENT_SHADER, read(&name))],
         };
         unsafe {
             let program = gl.create_program().unwrap();
-            for &(stage, file) in stages {
+            for (stage, glsl) in stages {
                 let shader = gl.create_shader(stage).unwrap();
-                gl.shader_source(shader, &std::fs::read_to_string(folder.join(file)).unwrap());
+                gl.shader_source(shader, &glsl);
                 gl.compile_shader(shader);
                 gl.attach_shader(program, shader);
             }

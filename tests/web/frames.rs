@@ -77,5 +77,5 @@ fn a_frame_with_colour_copies_never_waits() {
     let same = [Rgba8Unorm, Rgba8UnormSrgb, Rgba16Float, R32Uint].map(|format| [format; 2]);
     let mixed = [[Rgba8Unorm, Rgba8UnormSrgb], [Rgba8UnormSrgb, Rgba8Unorm]];
     expect_no_wait(&Scene::of_draws(), &same, true);
-expect_no_wait(&Scene::of_draws(), &mixed, false);
+    expect_no_wait(&Scene::of_draws(), &mixed, false);
 }

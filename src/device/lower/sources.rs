@@ -3,9 +3,9 @@
 use super::groups::{BoundRange, Groups, PipelineLayout, Position};
 use crate::Aspect;
 use crate::device::gl_int;
-use crate::gl::{Compilers, Driver};
 use crate::gl::extensions::{COPY_IMAGE, FLOAT_LINEAR, STENCIL_TEXTURING};
 use crate::gl::record::window::Window;
+use crate::gl::{Compilers, Driver};
 use crate::webgpu::{
     BindingType, RenderPass, Slot, SlotKind, StorageTextureAccess, TextureFormat,
     TextureSampleType, TextureView, TextureViewDimension, Unsupported,

@@ -50,8 +50,8 @@ pub enum BindPoint {
     /// On texture unit 0.
     Sampler,
     VertexArray,
-Program,
-Feedback,
+    Program,
+    Feedback,
 }
 
 /// What a pixel transfer needs to know of a buffer.

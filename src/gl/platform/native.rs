@@ -190,7 +190,10 @@ impl Platform {
                 BindPoint::Texture(_) => gl.is_texture(glow::NativeTexture(name)),
                 BindPoint::Renderbuffer => gl.is_renderbuffer(glow::NativeRenderbuffer(name)),
                 BindPoint::Sampler => self.is_sampler.is_none_or(|is| is(name.get()) != 0),
-                BindPoint::Framebuffer(_) | BindPoint::VertexArray | BindPoint::Program | BindPoint::Feedback => true,
+                BindPoint::Framebuffer(_)
+                | BindPoint::VertexArray
+                | BindPoint::Program
+                | BindPoint::Feedback => true,
             }
         })
     }
@@ -211,8 +214,12 @@ impl Platform {
                 }
                 BindPoint::Sampler => gl.bind_sampler(0, name.map(glow::NativeSampler)),
                 BindPoint::VertexArray => gl.bind_vertex_array(name.map(glow::NativeVertexArray)),
-                BindPoint::Feedback => gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, name.map(glow::NativeTransformFeedback)),
-BindPoint::Program => { gl.use_program(name.map(glow::NativeProgram).filter(|p| gl.is_program(*p)))
+                BindPoint::Feedback => gl.bind_transform_feedback(
+                    glow::TRANSFORM_FEEDBACK,
+                    name.map(glow::NativeTransformFeedback),
+                ),
+                BindPoint::Program => {
+                    gl.use_program(name.map(glow::NativeProgram).filter(|p| gl.is_program(*p)))
                 }
             }
         }

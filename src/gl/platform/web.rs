@@ -235,7 +235,9 @@ impl Platform {
             BindPoint::Sampler => raw.bind_sampler(0, object(name)),
             BindPoint::VertexArray => raw.bind_vertex_array(object(name)),
             BindPoint::Program => raw.use_program(object(name)),
-BindPoint::Feedback => raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(name)),
+            BindPoint::Feedback => {
+                raw.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, object(name))
+            }
         }
     }
 

@@ -50,7 +50,8 @@ pub fn run(
         let before = [
             (glow::TRANSFORM_FEEDBACK_BINDING, BindPoint::Feedback),
             (glow::TRANSFORM_FEEDBACK_BUFFER_BINDING, BindPoint::Buffer(target)),
-        ].map(|(query, point)| (point, platform.bound(gl, query, point)));
+        ]
+        .map(|(query, point)| (point, platform.bound(gl, query, point)));
         gl.bind_transform_feedback(glow::TRANSFORM_FEEDBACK, Some(feedback));
         // Some drivers need the generic binding first.
         gl.bind_buffer(target, Some(output));

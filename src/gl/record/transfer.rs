@@ -289,7 +289,8 @@ fn unpack(
         let [w, h] = [int(run.bytes / pixel.bytes), int(run.count)];
         // ANGLE on Direct3D uploads from a buffer by drawing, unless an image height is set. Its draw
         // takes the row length for the width, and an occlusion query counts it.
-        let must_not_draw = may_be_drawn && (run.pitch != run.bytes || recorder.is_counting_samples());
+        let must_not_draw =
+            may_be_drawn && (run.pitch != run.bytes || recorder.is_counting_samples());
         let set_image_height = |rows| {
             if must_not_draw {
                 unsafe { gl.pixel_store_i32(glow::UNPACK_IMAGE_HEIGHT, rows) };

@@ -44,11 +44,7 @@ pub enum WgslError {
 }
 
 fn within(measure: &'static str, count: usize, limit: usize) -> Result<(), WgslError> {
-    if count <= limit {
-        Ok(())
-    } else {
-        Err(WgslError::TooComplex { measure, limit })
-    }
+    if count <= limit { Ok(()) } else { Err(WgslError::TooComplex { measure, limit }) }
 }
 
 /// A broken rule, with the line that `span` starts in.

@@ -48,7 +48,9 @@ impl<'a> Player<'a> {
     pub fn new(context: &'a Context, scene: &'a Scene, restore_state: bool) -> Self {
         let gl = context.gl();
         let options = stencilblit::Options { restore_state, ..Default::default() };
-        let mut device = unsafe { Device::with_options(gl, context.platform(), Default::default(), options) }.unwrap();
+        let mut device =
+            unsafe { Device::with_options(gl, context.platform(), Default::default(), options) }
+                .unwrap();
         let textures = scene.images.iter().map(|image| {
             let format: TextureFormat =
                 if image.is_depth { DEPTH.into() } else { colour(false).into() };
