@@ -86,3 +86,14 @@ fn passes() {
 fn compute() {
     replay_family("compute", |lacks| [(lacks.es31, "a compute pipeline needs OpenGL ES 3.1")]);
 }
+
+#[test]
+fn colour() {
+    replay_family("colour", |_| []);
+}
+
+/// The traces read no block back, so only a format can be missing.
+#[test]
+fn compressed() {
+    replay_family("compressed", |_| []);
+}
