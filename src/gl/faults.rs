@@ -17,6 +17,7 @@
 //! | ANGLE over GL | Transform feedback that has begun but not drawn, even if paused, puts its own program in place of the next draw's | `gl::state_item` | Seen in WebKitGTK |
 //! | ANGLE | After an indexed indirect draw, a draw with the last direct one's offset starts at 0 | `encode::indices` | Seen in Chromium 150 |
 //! | ANGLE | A clear can be skipped if it repeats one that was read before any draw | `encode::attachments` | Seen in Chromium 150 |
+//! | ANGLE | After draws with an empty write mask, an invalidation discards the clear that follows it | `encode::attachments` | Seen in Chromium 150 |
 //! | ANGLE | Floats are misconverted in an upload to `RGB9_E5` | `color/encode.wgsl`, which packs them itself | Seen in Chromium 150 |
 //! | ANGLE | `glCopyImageSubData` takes part of a block only for a whole mip | `color::plan`, and `color::check` finds it | Seen in Chromium 150 |
 //! | Mesa | `glReadPixels` gives 0 for negative snorm | `color::check` finds it | Seen on 22.3 |

@@ -455,3 +455,22 @@ fn depth_bias_on_depth24plus_has_its_unit_in_either_storage() {
         }
     });
 }
+
+#[test]
+fn a_clear_lands_after_a_pass_whose_draws_wrote_nothing() {
+    let masked = json!({ "fragment": { "targets": [{ "format": "rgba8unorm", "writeMask": 0 }] } });
+    each_device(|rig| {
+        let pipeline = rig.create(&covering(PAINT_WHITE), masked.clone());
+        for draws_again in [false, true] {
+            let made = labelled(rig, TextureDescriptor::new(RGBA, [2, 1, 1], ORDINARY));
+            let loaded = ColorAttachment::new(image(made, 0, 0), Operations::LOAD);
+            run(rig, pass([loaded], None), |encoder| triangle(encoder, &pipeline, &[])).unwrap();
+            run(rig, pass([cleared(made, [0.2; 4])], None), |encoder| match draws_again {
+                true => triangle(encoder, &pipeline, &[]),
+                false => Ok(()),
+            })
+            .unwrap();
+            assert_eq!(read(rig, made, 0, 0), [[51; 4]; 2], "{draws_again}");
+        }
+    });
+}

@@ -21,6 +21,8 @@ pub struct Emulation {
     pub measured: measure::Measured,
     /// Whether the encoder has drawn with a pipeline that can write storage.
     pub has_written: bool,
+    /// Whether the pipeline of the last draw, in any encoder, has a target that it does not write.
+    pub has_masked_last: bool,
 }
 
 impl Emulation {

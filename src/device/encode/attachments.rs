@@ -192,21 +192,21 @@ impl<'a> Encoder<'a> {
         let (pass, recorder) = (target.pass, &self.recorder);
         // ANGLE can believe that an image is still clear after a draw, and skip a clear to the same
         // value. Invalidating makes it forget.
-        invalidate(recorder, pass, |_, loads, _| !loads);
+        // Just after draws that masked a target out, it would drop the clear as well, so there a clear
+        // to other values does that.
+        let clears_twice =
+            self.emulation.has_masked_last && self.abilities.driver.faults.may_be_angle;
+        invalidate(recorder, pass, |_, loads, _| !loads && !clears_twice);
         unsafe {
             recorder.context.platform.set_scissor_test(recorder.gl, false);
             recorder.gl.color_mask(true, true, true, true);
             recorder.gl.depth_mask(true);
             recorder.gl.stencil_mask(u32::MAX);
         }
-        for (index, ColorAttachment { view, operations, .. }) in pass.colors() {
-            if let Some((to, format)) = operations.clear_value().zip(view.format.color()) {
-                clear::color(recorder, index, format.kind(), to);
-            }
+        if clears_twice {
+            send_clears(recorder, pass, true);
         }
-        let (depth, stencil) = depth_and_stencil(pass);
-        let stencil = stencil.and_then(Operations::clear_value).map(|to| to.to_le_bytes()[0]);
-        clear::depth_stencil(recorder, depth.and_then(Operations::clear_value), stencil);
+        send_clears(recorder, pass, false);
     }
 
     /// Resolves, discards, and gives the host's textures what was drawn into copies of them.
@@ -266,6 +266,23 @@ impl<'a> Encoder<'a> {
             gl.bind_framebuffer(glow::FRAMEBUFFER, None);
         }
     }
+}
+
+/// Clears what the pass clears, to its own values or else to any that differ from them.
+fn send_clears(recorder: &Recorder, pass: &RenderPass, differs: bool) {
+    for (index, ColorAttachment { view, operations, .. }) in pass.colors() {
+        if let Some((to, format)) = operations.clear_value().zip(view.format.color()) {
+            let to = if differs { to.map(|channel| f64::from(channel < 0.5)) } else { to };
+            clear::color(recorder, index, format.kind(), to);
+        }
+    }
+    let (depth, stencil) = depth_and_stencil(pass);
+    let depth = depth
+        .and_then(Operations::clear_value)
+        .map(|to| if differs { f32::from(to < 0.5) } else { to });
+    let stencil =
+        stencil.and_then(Operations::clear_value).map(|to| to.to_le_bytes()[0] ^ u8::from(differs));
+    clear::depth_stencil(recorder, depth, stencil);
 }
 
 /// Invalidates the attachments of the read framebuffer that `is_meant` picks, by whether each is

@@ -173,6 +173,7 @@ impl Encoder<'_> {
                 previous.map(|(old, reference)| (&old.description.draw.state, reference));
             state.apply(recorder, *stencil_reference, previous, has_float_depth);
             sent.pipeline = Some((pipeline.clone(), *stencil_reference));
+            self.emulation.has_masked_last = state.masks_a_target();
         }
         if state.reads_blend_constant
             && sent.blend_constant.replace(*blend_constant) != Some(*blend_constant)

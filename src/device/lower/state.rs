@@ -95,6 +95,10 @@ impl FixedState {
             .any(|(_, target)| target.blend.is_some_and(|blend| blend.is_dual_source()))
     }
 
+    pub fn masks_a_target(&self) -> bool {
+        self.muted != 0 || self.targets.iter().any(|(_, target)| target.write_mask.is_empty())
+    }
+
     /// Sets what differs from `previous`. With none, the context's neutral switches are in place
     /// and the rest is unknown.
     pub fn apply(
