@@ -1,6 +1,7 @@
 //! Every kind of command. One is plain data that a [`Plan`] makes up, and whose `Debug` is its line
 //! in the report of a failure.
 
+mod dispatches;
 mod host;
 mod linear_copies;
 mod pass;
@@ -47,6 +48,7 @@ macro_rules! kinds {
 
 kinds! {
     pass::Pass: 22,
+    dispatches::ComputePass: 4,
     texture_copies::CopyColor: 6,
     texture_copies::CopyDepthStencil: 4,
     linear_copies::Write: 4,
