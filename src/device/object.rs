@@ -133,11 +133,11 @@ impl Device {
     /// `gl` is this device's context and is current.
     unsafe fn free(&mut self, gl: &glow::Context, delete: fn(&mut Programs, &Recorder)) {
         let recorder = &mut unsafe { own(&mut self.blitter).context.recorder(gl) };
-        let was_drawing = recorder.context.state.is_drawing;
+        let was_encoding = recorder.context.state.is_encoding;
         self.emulation.recover(recorder);
         delete(&mut self.programs, recorder);
         // GL keeps a deleted program for as long as it is in use. The release brings back any other.
-        if was_drawing {
+        if was_encoding {
             recorder.claim(State::PROGRAM);
             unsafe { glow::HasContext::use_program(gl, None) };
             recorder.release();

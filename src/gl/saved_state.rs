@@ -21,7 +21,9 @@ pub struct SavedState {
     /// The groups of the encoder under way.
     pub owned: State,
     /// Whether an encoder has begun and not ended. It may have been dropped.
-    pub is_drawing: bool,
+    pub is_encoding: bool,
+    /// Whether it has set the state that draws depend on, which a compute pass leaves alone.
+    pub has_draw_state: bool,
     /// The host's clip origin and depth mode, once they have been read.
     hosts_clip: Option<[u32; 2]>,
     has_changed_clip: bool,
@@ -42,7 +44,8 @@ impl SavedState {
             is_portable: driver.is_portable,
             claimed: State::empty(),
             owned: State::empty(),
-            is_drawing: false,
+            is_encoding: false,
+            has_draw_state: false,
             hosts_clip: None,
             has_changed_clip: false,
             changed: State::empty(),
@@ -106,8 +109,9 @@ impl SavedState {
         (claimed & self.owned).public()
     }
 
-    /// Adds `groups` to an encoder's.
+    /// Adds `groups` to an encoder's. The first call begins it.
     pub fn own(&mut self, groups: State) {
+        self.is_encoding = true;
         self.owned |= groups.with_parts();
         self.changed |= groups.public();
     }
@@ -122,7 +126,7 @@ impl SavedState {
         groups: State,
     ) {
         self.own(groups);
-        self.is_drawing = true;
+        self.has_draw_state = true;
         for (_, item) in self.rows.iter().filter(|(users, _)| users.for_pipelines) {
             let Some(neutral) = item.neutral() else { continue };
             if !(self.is_portable
@@ -150,8 +154,8 @@ impl SavedState {
 
     /// Turns off the capabilities that a pipeline may have turned on, and puts clip control back.
     pub unsafe fn end_draws(&mut self, gl: &glow::Context, platform: &Platform) {
-        self.owned = State::empty();
-        if !std::mem::take(&mut self.is_drawing) {
+        (self.owned, self.is_encoding) = (State::empty(), false);
+        if !std::mem::take(&mut self.has_draw_state) {
             return;
         }
         for (users, item) in &self.rows {

@@ -67,7 +67,7 @@ pub fn parts(statement: &mut Statement) -> Parts<'_> {
         }
         WorkGroupUniformLoad { pointer, result } => (vec![pointer], Some(result), vec![]),
         Emit(_) | Break | Continue | Kill | ControlBarrier(_) | MemoryBarrier(_) => return Parts::default(),
-        statements_not_in_render_stages!() => return Parts::default(),
+        statements_not_in_webgpu!() => return Parts::default(),
     };
     Parts { operands, result, blocks }
 }
@@ -165,8 +165,9 @@ pub fn operands_mut(expression: &mut Expression) -> Vec<&mut Value> {
             all([image, sampler, coordinate], optional)
         }
         Literal(_) | Constant(_) | Override(_) | ZeroValue(_) | FunctionArgument(_)
-        | GlobalVariable(_) | LocalVariable(_) | CallResult(_) | AtomicResult { .. } => vec![],
-        not_in_render_stages!() => vec![],
+        | GlobalVariable(_) | LocalVariable(_) | CallResult(_) | AtomicResult { .. }
+        | WorkGroupUniformLoadResult { .. } => vec![],
+        not_in_webgpu!() => vec![],
     }
 }
 
@@ -253,27 +254,27 @@ pub fn sort_functions(module: &mut Module, kept: Vec<Handle<Function>>) {
     }
 }
 
-/// A pattern for the expressions that validation keeps out of vertex and fragment stages.
+/// A pattern for the expressions of naga's own extensions, which validation refuses.
 #[rustfmt::skip]
-macro_rules! not_in_render_stages { () => {
-    Expression::WorkGroupUniformLoadResult { .. } | Expression::RayQueryVertexPositions { .. }
+macro_rules! not_in_webgpu { () => {
+    Expression::RayQueryVertexPositions { .. }
     | Expression::RayQueryProceedResult | Expression::RayQueryGetIntersection { .. }
     | Expression::HitObjectQuery { .. } | Expression::SubgroupBallotResult
     | Expression::SubgroupOperationResult { .. } | Expression::CooperativeLoad { .. }
     | Expression::CooperativeMultiplyAdd { .. }
 }}
-pub(super) use not_in_render_stages;
+pub(super) use not_in_webgpu;
 
 /// The same for statements.
 #[rustfmt::skip]
-macro_rules! statements_not_in_render_stages { () => {
+macro_rules! statements_not_in_webgpu { () => {
     Statement::ImageAtomic { .. } | Statement::RayQuery { .. }
     | Statement::RayPipelineFunction(_) | Statement::HitObject { .. } | Statement::DebugPrintf { .. }
     | Statement::SubgroupBallot { .. } | Statement::SubgroupGather { .. }
     | Statement::SubgroupCollectiveOperation { .. } | Statement::SubgroupBallotFindBit { .. }
     | Statement::CooperativeStore { .. }
 }}
-pub(super) use statements_not_in_render_stages;
+pub(super) use statements_not_in_webgpu;
 
 /// A pattern for the types that no buffer can hold.
 #[rustfmt::skip]

@@ -41,7 +41,7 @@ impl Emulation {
 
     /// Ends an encoder that was dropped, if there is one.
     pub fn recover(&mut self, recorder: &mut Recorder) {
-        if recorder.context.state.is_drawing {
+        if recorder.context.state.is_encoding {
             self.binder.recover(recorder);
             recorder.drop_encoder_fixtures();
             self.release(recorder);

@@ -11,7 +11,8 @@ use crate::webgpu::{BindGroup, BufferUsages, HostBuffer};
 /// Runs a compute pass. The setters only take note, and each dispatch sends GL what has changed.
 ///
 /// Each dispatch sees what the earlier ones have written, and after [`end`](Self::end) so does every GL
-/// command. Until then it owns all that an [`Encoder`] with bind groups does. A command that fails has
+/// command. Until then it owns the program, the vertex array and the bindings that
+/// [`Encoder::use_bind_groups`] lists, and none of the state that draws depend on. A command that fails has
 /// run nothing, and the pass can go on.
 #[derive(Debug)]
 #[must_use = "call `end` to make the results visible"]
@@ -29,7 +30,7 @@ impl Device {
         &'a mut self,
         gl: &'a glow::Context,
     ) -> Result<ComputePassEncoder<'a>, DrawError> {
-        let mut encoder = unsafe { self.begin(gl) }?;
+        let mut encoder = unsafe { self.encoder(gl) }?;
         encoder.use_bind_groups();
         Ok(ComputePassEncoder { encoder, pipeline: None })
     }
@@ -84,7 +85,8 @@ impl ComputePassEncoder<'_> {
         self.encoder.dispatch_indirect(&pipeline.0, counts)
     }
 
-    /// `end`. It does what [`Encoder::finish`] does.
+    /// `end`. It lets go of the program and the bind groups as [`Encoder::finish`] does, and issues the
+    /// last barrier.
     ///
     /// # Safety
     /// The context is current, and the textures that dispatches have used are alive.

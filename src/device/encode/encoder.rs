@@ -21,15 +21,13 @@ use crate::gl::State;
 use crate::gl::record::Recorder;
 use crate::webgpu::{BindGroup, BufferRange, IndexFormat, TextureView, require};
 
-/// What every encoder owns.
-const DRAW_STATE: State = State::PROGRAM
-    .union(State::RASTERIZER)
+/// What an encoder that draws owns, besides the program and the bindings.
+const DRAW_STATE: State = State::RASTERIZER
     .union(State::DEPTH_STENCIL_TESTS)
     .union(State::DEPTH_STENCIL_MASKS)
     .union(State::COLOUR)
     .union(State::FIXED_FUNCTION)
-    .union(State::SRGB)
-    .union(State::BINDINGS);
+    .union(State::SRGB);
 
 /// Draws with pipelines. The setters only take note, and each draw sends GL what has changed.
 ///
@@ -69,13 +67,26 @@ impl Device {
     /// # Safety
     /// `gl` is this device's context, and is current.
     pub unsafe fn begin<'a>(&'a mut self, gl: &'a glow::Context) -> Result<Encoder<'a>, DrawError> {
+        let mut encoder = unsafe { self.encoder(gl) }?;
+        encoder.recorder.begin_draws(DRAW_STATE);
+        Ok(encoder)
+    }
+
+    /// An encoder that owns no more than a dispatch needs.
+    ///
+    /// # Safety
+    /// As for [`begin`](Self::begin).
+    pub(super) unsafe fn encoder<'a>(
+        &'a mut self,
+        gl: &'a glow::Context,
+    ) -> Result<Encoder<'a>, DrawError> {
         let Blitter { context, router, .. } = own(&mut self.blitter);
         let mut recorder = unsafe { context.recorder(gl) };
         self.emulation.recover(&mut recorder);
         let made = recorder.make_fixtures().and_then(|()| recorder.attributes());
         recorder.release();
         unsafe { gl.bind_vertex_array(Some(made?)) };
-        recorder.begin_draws(DRAW_STATE);
+        recorder.context.state.own(State::PROGRAM | State::BINDINGS);
         Ok(Encoder {
             recorder,
             router,

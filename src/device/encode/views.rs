@@ -75,7 +75,9 @@ impl Encoder<'_> {
             unsafe { recorder.gl.bind_vertex_array(recorder.context.fixtures.attributes) };
         }
         if !(disturbed - State::TEXTURES - State::FRAMEBUFFERS).is_empty() {
-            recorder.begin_draws(State::empty());
+            if recorder.context.state.has_draw_state {
+                recorder.begin_draws(State::empty());
+            }
             sent.forget_state();
         }
         if disturbed.contains(State::FRAMEBUFFERS) {

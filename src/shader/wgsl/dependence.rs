@@ -183,7 +183,7 @@ impl<'a> Analysis<'a> {
                     let operands = walk::parts(&mut statement).operands;
                     self.has_effects |= control != 0 || operands.iter().any(|each| any(frame, **each) != 0);
                 }
-                ControlBarrier(_) | MemoryBarrier(_) | WorkGroupUniformLoad { .. } | walk::statements_not_in_render_stages!() => {}
+                ControlBarrier(_) | MemoryBarrier(_) | WorkGroupUniformLoad { .. } | walk::statements_not_in_webgpu!() => {}
             }
         }
     }

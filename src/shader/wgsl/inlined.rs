@@ -241,7 +241,7 @@ impl Counter<'_> {
             }
             Return { value } => Size { operations: copies(value.as_slice()), ..none },
             Break | Continue | Kill => Size { operations: 1, ..none },
-            ControlBarrier(_) | MemoryBarrier(_) | WorkGroupUniformLoad { .. } | walk::statements_not_in_render_stages!() => none,
+            ControlBarrier(_) | MemoryBarrier(_) | WorkGroupUniformLoad { .. } | walk::statements_not_in_webgpu!() => none,
         }
     }
 }

@@ -98,3 +98,24 @@ fn a_barrier_parts_each_write_from_what_comes_before_and_after() {
     };
     spy::each_device(|_| {}, |rig| run_or_refuse(rig, test));
 }
+
+/// A layer of a mutable texture is copied in the middle of the pass.
+#[test]
+fn a_pass_neither_depends_on_the_state_of_draws_nor_changes_it() {
+    use stencilblit::glow::{self, HasContext};
+    let switches = [glow::BLEND, glow::CULL_FACE, glow::RASTERIZER_DISCARD, glow::SCISSOR_TEST];
+    with_compute(|rig| {
+        let (gl, append, out) =
+            (rig.gl, single(rig, &[OUT, LOADED], APPEND), buffer(rig, &[0_u32]));
+        let made =
+            mutable(rig, TextureDescriptor::new(ColorFormat::Rgba8Unorm, [1, 1, 2], ORDINARY));
+        fill(rig, made, |[_, _, layer, _]| vec![[3, 7][layer as usize]; 4]);
+        unsafe { gl.scissor(0, 0, 0, 0) };
+        switches.iter().for_each(|each| unsafe { gl.enable(*each) });
+        let [first, second] = [0, 1].map(|layer| [out.into(), image(made, 0, layer).into()]);
+        run_steps(rig, &[(&append, &first), (&append, &second)]);
+        assert_eq!(switches.map(|each| unsafe { gl.is_enabled(each) }), [true; 4]);
+        switches.iter().for_each(|each| unsafe { gl.disable(*each) });
+        assert_eq!(words(rig, out), [37]);
+    });
+}

@@ -104,7 +104,7 @@ impl Rewrite for Rules<'_> {
             Override(_) | ZeroValue(_) | Splat { .. } | Swizzle { .. }
             | FunctionArgument(_) | GlobalVariable(_) | LocalVariable(_) | Unary { .. }
             | Derivative { .. } | Relational { .. } | Bitcast { .. } | CallResult(_)
-            | AtomicResult { .. } | walk::not_in_render_stages!() => None,
+            | AtomicResult { .. } | WorkGroupUniformLoadResult { .. } | walk::not_in_webgpu!() => None,
         };
         Ok(replacement.unwrap_or_else(|| builder.emit(expression)))
     }
