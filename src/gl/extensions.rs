@@ -102,8 +102,9 @@ const NO_GLSL: u16 = u16::MAX;
 
 /// The extensions that naga's GLSL may ask for, each with the versions of GLSL ES and of desktop GLSL
 /// that need it no more.
-pub const SHADER_EXTENSIONS: [(&str, u16, u16); 11] = [
+pub const SHADER_EXTENSIONS: [(&str, u16, u16); 12] = [
     ("GL_ARB_arrays_of_arrays", 310, 430),
+    ("GL_ARB_compute_shader", 310, 430),
     ("GL_ARB_shader_storage_buffer_object", 310, 430),
     ("GL_ARB_texture_cube_map_array", 320, 400),
     (BLEND_FUNC_EXTENDED, NO_GLSL, 330),
