@@ -57,38 +57,41 @@ uint word_at(int byte, int y) {
     format = (_e5 + uvec4(uint((y >> 30u))));
     uint _e14 = format.y;
     int bytes = (1 << _e14);
-    uvec4 _e16 = starts();
-    uvec4 is_in_word = uvec4(equal((_e16 >> uvec4(5u)), uvec4((uint((byte & (bytes - 1))) >> 2u))));
+    uint _e18 = format.y;
+    uint _e22 = format.y;
+    int in_texel = (byte - ((byte >> _e18) << _e22));
+    uvec4 _e25 = starts();
+    uvec4 is_in_word = uvec4(equal((_e25 >> uvec4(5u)), uvec4((uint(in_texel) >> 2u))));
     bool loop_init = true;
     while(true) {
         if (!loop_init) {
-            int _e81 = done;
-            done = (_e81 + bytes);
+            int _e87 = done;
+            done = (_e87 + bytes);
         }
         loop_init = false;
-        int _e33 = done;
-        if ((_e33 < 4)) {
+        int _e39 = done;
+        if ((_e39 < 4)) {
         } else {
             break;
         }
         {
-            int _e36 = done;
-            uint _e40 = format.y;
-            uint _e45 = _immediates_binding_cs.args.z;
-            int x = min(max(((byte + _e36) >> _e40), 0), (int(_e45) - 1));
-            uvec4 _e53 = _immediates_binding_cs.args;
-            uvec4 _e58 = load((ivec2(_e53.xy) + ivec2(x, y)));
-            uvec4 _e59 = masks();
-            uvec4 numbers = (_e58 & _e59);
-            uvec4 _e61 = starts();
-            uvec4 parts = ((numbers << (_e61 & uvec4(31u))) * is_in_word);
-            uint _e67 = word_1;
-            int _e75 = done;
-            word_1 = (_e67 | ((((parts.x | parts.y) | parts.z) | parts.w) << uint((_e75 * 8))));
+            int _e42 = done;
+            uint _e46 = format.y;
+            uint _e51 = _immediates_binding_cs.args.z;
+            int x = min(max(((byte + _e42) >> _e46), 0), (int(_e51) - 1));
+            uvec4 _e59 = _immediates_binding_cs.args;
+            uvec4 _e64 = load((ivec2(_e59.xy) + ivec2(x, y)));
+            uvec4 _e65 = masks();
+            uvec4 numbers = (_e64 & _e65);
+            uvec4 _e67 = starts();
+            uvec4 parts = ((numbers << (_e67 & uvec4(31u))) * is_in_word);
+            uint _e73 = word_1;
+            int _e81 = done;
+            word_1 = (_e73 | ((((parts.x | parts.y) | parts.z) | parts.w) << uint((_e81 * 8))));
         }
     }
-    uint _e83 = word_1;
-    return _e83;
+    uint _e89 = word_1;
+    return _e89;
 }
 
 uint row_word(int index, int y_1) {

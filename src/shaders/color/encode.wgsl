@@ -34,7 +34,9 @@ fn word_at(byte: i32, y: i32) -> u32 {
     // tests, since it then dispatches the wrong one.
     format = given.format + u32(y >> 30u);
     let bytes = 1i << format.y;
-    let is_in_word = vec4u(starts() >> vec4(5u) == vec4(u32(byte & (bytes - 1)) >> 2u));
+    // With `byte & (bytes - 1)` here, Direct3D gives 0 for every word but the first.
+    let in_texel = byte - ((byte >> format.y) << format.y);
+    let is_in_word = vec4u(starts() >> vec4(5u) == vec4(u32(in_texel) >> 2u));
     var word = 0u;
     for (var done = 0i; done < 4; done += bytes) {
         let x = clamp((byte + done) >> format.y, 0, i32(given.args.z) - 1);
