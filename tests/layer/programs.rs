@@ -92,8 +92,8 @@ fn colour() {
     replay_family("colour", |_| []);
 }
 
-/// The traces read no block back, so only a format can be missing.
+/// A portable device has only ETC2.
 #[test]
 fn compressed() {
-    replay_family("compressed", |_| []);
+    replay_family("compressed", |lacks| [(lacks.every_extension, "needs a feature that the device lacks")]);
 }

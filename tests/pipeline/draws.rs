@@ -301,6 +301,10 @@ fn an_attribute_is_right_in_an_indexed_draw_after_one_that_did_not_use_it() {
         [x.to_le_bytes(), y.to_le_bytes(), [index / 3 * 50; 4]].concat()
     };
     each_device(|rig| {
+        // Plain GL fails this there too, though ANGLE counts the attribute as active in both programs.
+        if rig.renderer().contains("Direct3D11") && rig.renderer().contains("llvmpipe") {
+            return println!("NOT CHECKED: DXVK over lavapipe reads the attribute's first vertex");
+        }
         let pipelines = [PAINT_WHITE, pass_on]
             .map(|fragment| rig.create(&[place, fragment].concat(), members.clone()));
         let vertices = buffer(rig.gl, &(0..9).flat_map(vertex).collect::<Vec<_>>());

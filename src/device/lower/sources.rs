@@ -120,16 +120,17 @@ pub fn need(
     };
     let base = view.mips.start;
     let sides = if texture.dimension == TextureViewDimension::D3 { 3 } else { 2 };
-    let is_odd_below = |mip| texture.size[..sides].iter().any(|side| side.trailing_zeros() < mip);
+    let (mut sides, last) = (texture.size[..sides].iter(), texture.mips - 1);
+let is_odd = sides.clone().any(|side| side.trailing_zeros() < base);
     let has_window = window.is_whole()
         || !((driver.faults.bad_base_level && base > 0)
-            || (loses_odd_mips && is_odd_below(base))
+            || (loses_odd_mips && is_odd)
             || sources.iter().enumerate().any(wins));
     // The mips of such a mutable texture start in allocations of their own. Once Mesa has read only some
     // of them, it uploads to the wrong level of the others.
     let loses_uploads = driver.faults.compilers.contains(Compilers::MESA)
         && view.mips != (0..texture.mips)
-        && is_odd_below(texture.mips - 1);
+        && sides.any(|side| side.trailing_zeros() < last && !side.is_power_of_two());
     match has_shape && has_window && !view.changes_format() {
         true => (loses_uploads || (is_attached && texture.samples == 1)).then_some(Need::Immutable),
         false => Some(Need::Shape),
