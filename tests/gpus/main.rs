@@ -9,3 +9,4 @@ mod compute;
 mod copies;
 mod events;
 mod passes;
+mod storage;

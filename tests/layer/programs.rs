@@ -83,6 +83,11 @@ fn passes() {
 }
 
 #[test]
+fn storage() {
+    replay_family("storage", |_| []);
+}
+
+#[test]
 fn compute() {
     replay_family("compute", |lacks| [(lacks.es31, "a compute pipeline needs OpenGL ES 3.1")]);
 }

@@ -3,6 +3,7 @@
 use harness::pipeline::json::with_descriptor;
 use harness::pipeline::*;
 use serde_json::{Value, json};
+use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::*;
 
 fn adapter(rig: &Rig<'_>) -> Adapter {
@@ -129,6 +130,23 @@ fn both_stages_can_reach_their_limits_at_once_and_go_no_further() {
 }
 
 #[test]
+fn the_vertex_stage_has_storage_buffers_beside_all_its_textures() {
+    each_device(|rig| {
+        let limits = adapter(rig).limits;
+        let counts @ [buffers, textures] = [
+            limits.max_storage_buffers_in_vertex_stage,
+            limits.max_sampled_textures_per_shader_stage,
+        ];
+        create(rig, &reading_all(counts), json!({})).unwrap();
+        // Each takes a texture unit where GL has no such buffers.
+        let units = unsafe { rig.gl.get_parameter_i32(glow::MAX_VERTEX_TEXTURE_IMAGE_UNITS) };
+        assert!(textures >= 16 && (buffers >= 4 || units < 20), "{counts:?} with {units} units");
+        assert!(buffers <= limits.max_storage_buffers_per_shader_stage);
+        assert!(limits.max_storage_buffer_binding_size >= 1 << 26);
+    });
+}
+
+#[test]
 fn every_inter_stage_variable_can_be_used_beside_the_position() {
     each_device(|rig| {
         let count = adapter(rig).limits.max_inter_stage_shader_variables;
@@ -153,7 +171,6 @@ fn every_inter_stage_variable_can_be_used_beside_the_position() {
 #[test]
 #[cfg(not(target_family = "wasm"))]
 fn the_limits_fit_within_those_that_gl_has_for_a_whole_program() {
-    use stencilblit::glow;
     let buffers = |limits: Limits| {
         limits.max_storage_buffers_in_vertex_stage + limits.max_storage_buffers_in_fragment_stage
     };

@@ -14,8 +14,9 @@ use crate::{
     Batch, ColorFormat, ErrorKind, Layout, Place, TextureDescriptor, TextureUsages, WriteCopy,
 };
 
-/// The most bytes that are read back at once.
-const MOST_READ: u32 = 1 << 20;
+/// The most bytes of one pixel transfer. The Raspberry Pi's driver does a longer one on the CPU, after
+/// waiting for the GPU.
+const BAND: u32 = 1 << 20;
 
 /// Bytes that start at a multiple of [`TEXEL`], and end below 2 GiB.
 pub struct Span {
@@ -74,8 +75,15 @@ fn upload(
     copy: &HostTexture,
     source: Source,
 ) -> Result<(), DrawError> {
-    let to = Destination::of(copy.raw, &write.0.region);
-    Ok(transfer::upload(recorder, source, write.0.rows(), Pixel::FOUR_WORDS, to)?)
+    let (to, rows) = (Destination::of(copy.raw, &write.0.region), write.0.rows());
+    for (first, band) in rows.chunks(band_rows(copy)) {
+        transfer::upload(recorder, source, band, Pixel::FOUR_WORDS, to.lowered(first))?;
+    }
+    Ok(())
+}
+
+fn band_rows(copy: &HostTexture) -> u32 {
+    (BAND / TEXEL / copy.descriptor.size[0]).max(1)
 }
 
 /// The span has `count` texels, of which the buffer has the first `whole` in full.
@@ -109,15 +117,15 @@ fn on_gpu(
     Ok(())
 }
 
-/// Waits for the GPU, and takes the span's `count` texels through host memory, some rows at a time.
+/// Waits for the GPU, and takes the span's `count` texels through host memory, a band at a time.
 fn through_memory(
     recorder: &mut Recorder,
     span: &Span,
     copy: &HostTexture,
     count: u32,
 ) -> Result<(), DrawError> {
-    let (gl, target, row) = (recorder.gl, glow::ELEMENT_ARRAY_BUFFER, copy.descriptor.size[0]);
-    let step = row * (MOST_READ / TEXEL / row).max(1);
+    let (gl, target) = (recorder.gl, glow::ELEMENT_ARRAY_BUFFER);
+    let step = copy.descriptor.size[0] * band_rows(copy);
     let mut memory = vec![0_u32; (count.min(step) * TEXEL / 4) as usize];
     for first in (0..count).step_by(step as usize) {
         let (start, bytes) =

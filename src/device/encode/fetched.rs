@@ -60,6 +60,7 @@ impl Encoder<'_> {
         Ok(())
     }
 
+    /// The part of a slot's bound range that its stage can read.
     fn fetched_range<D>(
         &self,
         pipeline: &Lowered<D>,
@@ -67,7 +68,8 @@ impl Encoder<'_> {
     ) -> Result<BoundRange, DrawError> {
         let at = pipeline.description.layout.find(slot.binding);
         let range = self.groups.as_ref().zip(at).and_then(|(groups, at)| groups.range(at));
-        range.ok_or_else(|| {
+        let most = slot.fixed_size.map_or(u64::MAX, u64::from);
+        range.map(|range| BoundRange { size: range.size.min(most), ..range }).ok_or_else(|| {
             let what = "a storage buffer, in a stage that GL gives none,".into();
             Unsupported::Missing { what, needs: "a bind group" }.into()
         })

@@ -13,6 +13,8 @@ use crate::webgpu::{Binding, Unsupported};
 #[derive(Clone, Copy, Debug)]
 pub struct FetchedSlot {
     pub binding: Binding,
+    /// The most that the stage can read of the bound range, unless that ends in a runtime-sized array.
+    pub fixed_size: Option<u32>,
     pub copy_unit: Option<u32>,
     pub buffer_texture_unit: Option<u32>,
 }
@@ -39,7 +41,9 @@ impl StageSlots {
         mut next_unit: impl FnMut() -> Result<u32, Unsupported>,
     ) -> Result<Self, Unsupported> {
         let (uses, mut own) = (info.get_entry_point(0), Self::default());
-        for (number, binding) in (0..).zip(fetched.bindings()) {
+        for (number, (binding, fixed_size)) in
+            (0..).zip(fetched.bindings().zip(fetched.fixed_sizes()))
+        {
             let mut unit = |group| {
                 let wanted = Some(ResourceBinding { group, binding: number });
                 let found = module.global_variables.fetch_if(|global| global.binding == wanted);
@@ -52,7 +56,7 @@ impl StageSlots {
             };
             let (copy_unit, buffer_texture_unit) = (unit(COPIES)?, unit(BUFFER_TEXTURES)?);
             let binding = interface::binding(binding);
-            own.slots.push(FetchedSlot { binding, copy_unit, buffer_texture_unit });
+            own.slots.push(FetchedSlot { binding, fixed_size, copy_unit, buffer_texture_unit });
         }
         Ok(own)
     }

@@ -1,4 +1,4 @@
-//! What GL is given for a buffer that a stage reads. `benches/storage.rs` has the times.
+//! What GL is given for a buffer that a stage reads. `benches/storage` has the times.
 
 use harness::pipeline::*;
 use harness::spy::{self, Cost};
@@ -12,7 +12,11 @@ const MIB: usize = 1 << 20;
 
 /// The cost of draws that each read the first word of `size` bytes, at one of `offsets` in 8 MiB.
 fn cost(rig: &mut Rig<'_>, size: u64, offsets: impl IntoIterator<Item = u32>) -> Cost {
-    let wgsl = "@group(0) @binding(0) var<storage> all: array<u32>;";
+    cost_as(rig, "array<u32>", size, offsets)
+}
+
+fn cost_as(rig: &mut Rig<'_>, ty: &str, size: u64, offsets: impl IntoIterator<Item = u32>) -> Cost {
+    let wgsl = &format!("@group(0) @binding(0) var<storage> all: {ty};");
     let pipeline = rig.create(&reading(Stage::Vertex, wgsl, "return vec4(all[0]);"), dynamic());
     let buffer = storage(rig, 0..2 << 20);
     let (group, offsets) = (
@@ -35,6 +39,8 @@ fn a_copy_costs_about_what_the_draws_bind_and_never_much_more_than_the_buffer() 
         |rig| {
             let one = cost(rig, 256, [4096]);
             assert!(one.moved_bytes + one.allocated_bytes < 4096, "{one:?}");
+            let start = cost_as(rig, "array<u32, 64>", 1 << 22, [4096]);
+            assert!(start.moved_bytes + start.allocated_bytes < 4096, "{start:?}");
             let neighbours = cost(rig, 256, (0..400).map(|step| 256 * step));
             assert!(
                 neighbours.moved_bytes < MIB / 4 && neighbours.peak_objects < 10,

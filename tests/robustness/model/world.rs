@@ -31,7 +31,7 @@ pub struct World<'a> {
     pub mesh: Mesh,
     pub vertex_buffer: glow::Buffer,
     pub index_buffer: glow::Buffer,
-    /// The buffer that copies go to and come from, and those of its bytes that are known.
+    /// The buffer that copies and shaders read and write, and those of its bytes that are known.
     pub data_buffer: glow::Buffer,
     pub data: Vec<Option<u8>>,
     /// Every texture that has been made, for the report.
@@ -69,7 +69,7 @@ impl<'a> World<'a> {
             vertex_buffer: harness::buffer(gl, &mesh.vertex_bytes()),
             index_buffer: canvas::index_buffer(gl, &mesh.index_bytes()).buffer,
             mesh,
-            data_buffer: harness::buffer(gl, &data),
+            data_buffer: harness::storage_buffer(gl, &data),
             data: data.into_iter().map(Some).collect(),
             history: Vec::new(),
             textures: BTreeMap::new(),

@@ -33,6 +33,7 @@ pub struct Fetched {
 struct Buffer {
     variable: Handle<GlobalVariable>,
     binding: ResourceBinding,
+    fixed_size: Option<u32>,
     copy: Handle<GlobalVariable>,
     buffer_texture: Option<Handle<GlobalVariable>>,
 }
@@ -56,6 +57,7 @@ impl Fetched {
         let buffers = (0..).zip(read_only).map(|(index, (variable, binding))| Buffer {
             variable,
             binding,
+            fixed_size: fixed_size(module, variable),
             copy: texture(module, COPIES, index),
             buffer_texture: has_both.then(|| texture(module, BUFFER_TEXTURES, index)),
         });
@@ -69,6 +71,11 @@ impl Fetched {
     /// The binding of each buffer in the WGSL, in the order of its textures' numbers.
     pub fn bindings(&self) -> impl Iterator<Item = ResourceBinding> {
         self.buffers.iter().map(|buffer| buffer.binding)
+    }
+
+    /// In the same order, the size of each whose type has one.
+    pub fn fixed_sizes(&self) -> impl Iterator<Item = Option<u32>> {
+        self.buffers.iter().map(|buffer| buffer.fixed_size)
     }
 
     /// Replaces a load from a fetched buffer. The pointer has been kept in bounds already.
@@ -114,6 +121,12 @@ impl Fetched {
         builder.push(Statement::If { condition, accept, reject });
         Some(builder.load(pointer))
     }
+}
+
+/// The bytes of a variable with no runtime-sized array.
+fn fixed_size(module: &Module, variable: Handle<GlobalVariable>) -> Option<u32> {
+    let ty = &module.types[module.global_variables[variable].ty].inner;
+    (!ty.is_dynamically_sized(&module.types)).then(|| ty.size(module.to_ctx()))
 }
 
 fn texture(module: &mut Module, group: u32, binding: u32) -> Handle<GlobalVariable> {

@@ -235,3 +235,23 @@ pub fn picture(canvas: &Canvas<'_>) -> Vec<String> {
     let mark = |pixel: &Pixel| if *pixel == CLEAR { '.' } else { '#' };
     pixels.chunks(pixels.len().isqrt()).map(|row| row.iter().map(mark).collect()).collect()
 }
+
+/// Shaders whose vertex stage reads this many storage buffers, and whose stages each read this many
+/// textures.
+pub fn reading_all([buffers, textures]: [u32; 2]) -> String {
+    let each = |text: &str, count: u32| -> String {
+        (0..count).map(|number| text.replace('#', &number.to_string())).collect()
+    };
+    format!(
+        "{} {} @vertex fn vs() -> @builtin(position) vec4f {{ return vec4f() {} {}; }}
+        @fragment fn fs() -> @location(0) vec4f {{ return vec4f() {}; }}",
+        each("@group(0) @binding(#) var<storage> b#: array<vec4f>;", buffers),
+        each(
+            "@group(1) @binding(#) var v#: texture_2d<f32>; @group(2) @binding(#) var f#: texture_2d<f32>;",
+            textures
+        ),
+        each("+ b#[1]", buffers),
+        each("+ textureLoad(v#, vec2(0), 0)", textures),
+        each("+ textureLoad(f#, vec2(0), 0)", textures),
+    )
+}

@@ -1,5 +1,7 @@
 //! What the host does between the crate's commands, mostly without telling it.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use harness::int;
 use stencilblit::glow::{self, HasContext};
@@ -9,7 +11,7 @@ use crate::model::mesh::Mesh;
 use crate::model::plan::Plan;
 use crate::model::raw::Litter;
 use crate::model::texture::{Image, Texture};
-use crate::model::world::World;
+use crate::model::world::{DATA_BYTES, World};
 
 /// Ends a step.
 #[derive(Debug)]
@@ -126,6 +128,39 @@ impl Command for Remesh {
             }
         }
         world.mesh = mesh;
+        world.tally.count(Self::NAME, true);
+        Ok(())
+    }
+}
+
+/// Writes other bytes into a part of the data buffer, which draws have read as storage.
+#[derive(Debug)]
+pub struct Restock {
+    bytes: Range<usize>,
+    seed: u8,
+}
+
+impl Restock {
+    pub const NAME: &str = "new bytes in the data buffer";
+
+    pub fn any(plan: &mut Plan) -> Option<Self> {
+        let start = if plan.random.bool() { 0 } else { plan.random.usize(..DATA_BYTES) };
+        Some(Self {
+            bytes: start..plan.random.usize(start + 1..=DATA_BYTES),
+            seed: plan.random.u8(..),
+        })
+    }
+}
+
+impl Command for Restock {
+    fn run(&self, world: &mut World<'_>) -> Result<()> {
+        let (gl, target) = (world.gl, glow::COPY_WRITE_BUFFER);
+        let bytes = harness::noise(self.seed.into(), self.bytes.len());
+        unsafe {
+            gl.bind_buffer(target, Some(world.data_buffer));
+            gl.buffer_sub_data_u8_slice(target, int(self.bytes.start), &bytes);
+        }
+        world.data.splice(self.bytes.clone(), bytes.into_iter().map(Some));
         world.tally.count(Self::NAME, true);
         Ok(())
     }

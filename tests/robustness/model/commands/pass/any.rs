@@ -3,7 +3,7 @@
 use stencilblit::pipeline::PrimitiveTopology::{LineList, LineStrip, TriangleList, TriangleStrip};
 use stencilblit::pipeline::{IndexFormat, LoadOp, Operations, StoreOp};
 
-use super::{Call, Color, Draw, Indices, Pass, Shade, Source, Tests};
+use super::{Call, Color, Draw, Indices, Pass, Shade, Source, Stored, Tests};
 use crate::model::mesh::{INDEXED_VERTICES, INDICES, VERTICES};
 use crate::model::plan::Plan;
 use crate::model::texture::Image;
@@ -58,9 +58,10 @@ impl Pass {
     fn any_draw(&self, plan: &mut Plan) -> Draw {
         let has_color = self.colors.iter().any(Option::is_some);
         let uniform = Shade::Uniform(plan.random.u32(..).to_le_bytes());
-        let shade = match plan.random.u8(..5) {
+        let shade = match plan.random.u8(..6) {
             0 | 1 if has_color => Shade::Flat,
             2 | 3 if has_color => Source::any_pair(plan, self).map_or(uniform, Shade::Sampled),
+            4 if has_color => Shade::Stored(Stored::any(plan)),
             _ => uniform,
         };
         let area = self.first().area();

@@ -2,9 +2,9 @@
 
 use stencilblit::Aspect;
 use stencilblit::pipeline::TextureViewDimension::{Cube, D2Array, D3};
-use stencilblit::pipeline::{LoadOp, StoreOp};
+use stencilblit::pipeline::{LoadOp, Stage, StoreOp};
 
-use super::{Color, Draw, Pass, Shade, Source};
+use super::{Color, Draw, Pass, Shade, Source, Stored};
 use crate::model::texture::Image;
 use crate::model::world::World;
 
@@ -20,6 +20,9 @@ impl Pass {
             self.draws.iter().any(|each| each.call.count > 0 && is(each))
         };
         let source = |is: &dyn Fn(&Source) -> bool| draw(&|each| each.sources().iter().any(is));
+        let stored = |is: &dyn Fn(Stored) -> bool| {
+            draw(&|each| matches!(each.shade, Shade::Stored(it) if is(it)))
+        };
         let changes_format = |each: &Color| Some(each.format) != each.image.texture.color();
         let is_flat = |each: &Draw| matches!(each.shade, Shade::Flat);
         let has_two = self.colors.iter().all(Option::is_some);
@@ -48,6 +51,9 @@ impl Pass {
             ),
             ("a flat draw", draw(&|each| is_flat(each) && each.call.indices.is_none())),
             ("a flat indexed draw", draw(&|each| is_flat(each) && each.call.indices.is_some())),
+            ("storage in the vertex stage", stored(&|each| each.stage == Stage::Vertex)),
+            ("storage in the fragment stage", stored(&|each| each.stage == Stage::Fragment)),
+            ("storage from an offset", stored(&|each| each.offset > 0)),
             ("a view of an array", source(&|each| each.dimension == D2Array)),
             ("a view of a cube", source(&|each| each.dimension == Cube)),
             ("a view of a volume", source(&|each| each.dimension == D3)),

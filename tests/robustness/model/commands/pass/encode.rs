@@ -4,7 +4,7 @@ use anyhow::Result;
 use stencilblit::glow::HasContext;
 use stencilblit::pipeline::*;
 
-use super::{Call, Color, Draw, Pass, Shade};
+use super::{Call, Color, Draw, Pass, Shade, Stored};
 use crate::model::mesh::Mesh;
 use crate::model::texture::Image;
 use crate::model::world::World;
@@ -119,6 +119,10 @@ impl<'a> Prepared<'a> {
             0,
         ]);
         let mut entries = Vec::new();
+        if let Shade::Stored(stored) = draw.shade {
+            words[4] = stored.index;
+            entries.push(BindGroupEntry::new(Stored::BINDING, stored.resource(world)));
+        }
         for ((index, source), binding) in draw.sources().iter().enumerate().zip(1..) {
             words[4 + 4 * index..][..4].copy_from_slice(&source.parameters());
             entries.push(BindGroupEntry::new(

@@ -92,6 +92,7 @@ impl Pass {
             {
                 let color = match &draw.shade {
                     Shade::Uniform(color) => color.map(Bounds::exactly),
+                    Shade::Stored(stored) => stored.read(world, pixel),
                     Shade::Flat => primitive.color.map(Bounds::exactly),
                     Shade::Sampled(sources) => sources[(x + y) as usize % 2].read(world, pixel),
                 };

@@ -8,6 +8,7 @@ mod expect;
 mod pipelines;
 mod raster;
 mod source;
+mod stored;
 
 use std::fmt;
 use std::rc::Rc;
@@ -16,6 +17,7 @@ use anyhow::Result;
 pub use pipelines::{Pipelines, Style};
 use source::Source;
 use stencilblit::pipeline::{ColorFormat, IndexFormat, LoadOp, Operations, PrimitiveTopology};
+use stored::Stored;
 
 use super::Command;
 use crate::model::abilities::Abilities;
@@ -86,6 +88,7 @@ enum Shade {
     Flat,
     /// Two views, in a checkerboard.
     Sampled([Source; 2]),
+    Stored(Stored),
 }
 
 impl Pass {

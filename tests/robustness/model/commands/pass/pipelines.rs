@@ -9,7 +9,7 @@ use stencilblit::glow;
 use stencilblit::pipeline::PrimitiveTopology::{LineList, LineStrip, TriangleStrip};
 use stencilblit::pipeline::{Device, Error, Features, IndexFormat, RenderPipeline, ShaderModule};
 
-use super::{Call, Color, Draw, Pass, Shade, Source};
+use super::{Call, Color, Draw, Pass, Shade, Source, Stored};
 
 /// The fixed-function state. A draw writes depth and stencil wherever its pass lets it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,8 +99,9 @@ fn wgsl(sources: &[Source]) -> String {
         _ => "select(read0(pixel), read1(pixel), (pixel.x + pixel.y) % 2 == 1)",
     };
     format!(
-        "{} {views} fn shade(pixel: vec2u) -> vec4f {{ return {color}; }}",
-        include_str!("shaders.wgsl")
+        "{} {} {views} fn shade(pixel: vec2u) -> vec4f {{ return {color}; }}",
+        include_str!("shaders.wgsl"),
+        Stored::WGSL
     )
 }
 
@@ -113,7 +114,11 @@ fn descriptor(pass: &Pass, Draw { call, shade, style, .. }: &Draw) -> Value {
         )
     };
     let targets: Vec<_> = pass.colors.iter().zip(style.masks).map(target).collect();
-    let entry_point = if matches!(shade, Shade::Flat) { "paint_flat" } else { "paint" };
+    let [vertex, fragment] = match shade {
+        Shade::Flat => ["place", "paint_flat"],
+        Shade::Stored(stored) => stored.entry_points(),
+        _ => ["place", "paint"],
+    };
     let compare = |is_tested| if is_tested { "less" } else { "always" };
     let depth_stencil = pass.tests.map(|tests| {
         let format = tests.image.texture.depth_stencil().unwrap();
@@ -134,8 +139,8 @@ fn descriptor(pass: &Pass, Draw { call, shade, style, .. }: &Draw) -> Value {
         { "format": "unorm8x4", "offset": 8, "shaderLocation": 1 },
     ]);
     json!({
-        "vertex": { "buffers": [{ "arrayStride": 12, "attributes": attributes }] },
-        "fragment": targets.iter().any(Option::is_some).then(|| json!({ "entryPoint": entry_point, "targets": targets })),
+        "vertex": { "entryPoint": vertex, "buffers": [{ "arrayStride": 12, "attributes": attributes }] },
+        "fragment": targets.iter().any(Option::is_some).then(|| json!({ "entryPoint": fragment, "targets": targets })),
         "primitive": primitive(*call, style.culls_back),
         "depthStencil": depth_stencil,
         "multisample": { "count": pass.first().texture.descriptor.samples },
