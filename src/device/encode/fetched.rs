@@ -45,12 +45,7 @@ impl Encoder<'_> {
             }
             let placed = match placed {
                 Some(placed) => placed,
-                None => {
-                    let mut textures = std::mem::take(&mut self.emulation.buffer_textures);
-                    let outcome = self.aside(|batch, _| textures.copy(batch, &range));
-                    self.emulation.buffer_textures = textures;
-                    outcome?
-                }
+                None => self.aside(|batch, all| all.buffer_textures.copy(batch, &range))?,
             };
             self.emulation.buffer_textures.placed.push(placed);
         }

@@ -5,7 +5,8 @@ use glow::HasContext;
 use super::encoder::Encoder;
 use crate::Batch;
 use crate::device::DrawError;
-use crate::device::emulate::stand_ins::{Request, StandIns};
+use crate::device::emulate::Emulation;
+use crate::device::emulate::stand_ins::Request;
 use crate::device::lower::pipeline::Lowered;
 use crate::device::lower::sources;
 use crate::gl::State;
@@ -52,24 +53,24 @@ impl Encoder<'_> {
     pub(super) fn stand_in(&mut self, request: Request) -> Result<TextureView, DrawError> {
         match self.emulation.stand_ins.find(&request) {
             Some(known) => Ok(known.clone()),
-            None => self.aside(|batch, stand_ins| stand_ins.make(batch, request)),
+            None => self.aside(|batch, all| all.stand_ins.make(batch, request)),
         }
     }
 
     /// Gives the host's textures what was written to the copies that `is_meant` picks.
     pub(super) fn write_back(&mut self, is_meant: fn(&Request) -> bool) -> Result<(), DrawError> {
         match self.emulation.stand_ins.has_written(is_meant) {
-            true => self.aside(|batch, stand_ins| stand_ins.write_back(batch, is_meant)),
+            true => self.aside(|batch, all| all.stand_ins.write_back(batch, is_meant)),
             false => Ok(()),
         }
     }
 
     /// Runs copies in the middle of the encoder, which then takes back the state that they have used.
-    pub(super) fn aside<T>(&mut self, work: impl FnOnce(&mut Batch, &mut StandIns) -> T) -> T {
+    pub(super) fn aside<T>(&mut self, work: impl FnOnce(&mut Batch, &mut Emulation) -> T) -> T {
         let Self { recorder, router, emulation, sent, .. } = self;
         emulation.binder.release(recorder);
         sent.has_groups = false;
-        let outcome = work(&mut Batch { recorder, router }, &mut emulation.stand_ins);
+        let outcome = work(&mut Batch { recorder, router }, emulation);
         let disturbed = recorder.release();
         if disturbed.contains(State::PROGRAM) {
             unsafe { recorder.gl.bind_vertex_array(recorder.context.fixtures.attributes) };

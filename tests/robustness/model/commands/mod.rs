@@ -56,6 +56,7 @@ kinds! {
     host::Upload: 2,
     host::Replace: 3,
     host::Remesh: 1,
+    host::Restock: 3,
     host::ShowLevels: 1,
     host::LeaveState: 4,
     host::Trim: 1,
