@@ -39,6 +39,7 @@
 //! | ANGLE on Direct3D | A blit of a part of a stencil or packed image takes the wrong rows or column | `record::draw`, where `select::check` finds it | Seen in February 2026 |
 //! | ANGLE on Direct3D | An upload of depth below row 0 takes the wrong rows | `routes::depth_draws`, `routes::packed_blit` | Seen in February 2026 |
 //! | ANGLE on Direct3D | An upload from a buffer is a draw, which misreads the row length and counts in an occlusion query | `record::transfer` | Seen in February 2026 |
+//! | ANGLE on Direct3D | A buffer that has received a 2D read gets the same bytes again from a 3D read of that size | `color::planner` | Seen in February 2026 |
 //! | Mesa | Once only some mips of a mutable texture with an odd side have been read, uploads to the others are lost | `lower::sources` | Seen on 22.3 |
 //! | ANGLE on Direct3D | A blit of `DEPTH_COMPONENT24` changes the last bit | `Capabilities::storage` | Seen in February 2026 |
 //! | ANGLE | A dispatch overtakes a blit into a texture that has stayed bound | `record::draw` | Seen in Chromium 150 |
@@ -174,7 +175,7 @@ bitflags::bitflags! {
         const DIRECT3D = 1 << 0;
         const MESA = 1 << 1;
         const SOFTPIPE = 1 << 2;
-const SWIFTSHADER = 1 << 3;
+        const SWIFTSHADER = 1 << 3;
     }
 }
 

@@ -16,7 +16,6 @@ pub enum Profile {
     Angle,
     /// ANGLE's Direct3D 11 back end, under `ci/wine`.
     Direct3d,
-
     Desktop45,
     Desktop33,
     Chromium,
@@ -53,16 +52,16 @@ impl Profile {
     }
 }
 
-/// The refusals in each of [`FILES`]. Six of the shaders are naga's, on every context.
+/// The refusals in each of [`FILES`]. Four of the shaders are naga's, on every context.
 const COUNTS: [(Profile, &[usize]); 13] = [
-    (Profile::Llvmpipe, &[6, 0, 8, 0, 13]),
-    (Profile::Es31, &[6, 0, 8, 0, 14]),
+    (Profile::Llvmpipe, &[4, 0, 8, 0, 13]),
+    (Profile::Es31, &[4, 0, 8, 0, 14]),
     (Profile::Es30, &[31, 25, 229, 0, 33]),
     (Profile::Softpipe, &[8, 0, 24, 8, 25]),
     (Profile::Zink, &[7, 0, 12, 0, 13]),
     (Profile::Angle, &[5, 0, 20, 15, 19]),
     (Profile::Direct3d, &[31, 25, 229, 8, 33]),
-    (Profile::Desktop45, &[6, 0, 8, 0, 7]),
+    (Profile::Desktop45, &[4, 0, 8, 0, 7]),
     (Profile::Desktop33, &[15, 25, 133, 0, 22]),
     (Profile::Chromium, &[31, 25, 229, 2, 44]),
     (Profile::Firefox, &[31, 25, 229, 17, 46]),

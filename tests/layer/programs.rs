@@ -100,5 +100,7 @@ fn colour() {
 /// A portable device has only ETC2.
 #[test]
 fn compressed() {
-    replay_family("compressed", |lacks| [(lacks.every_extension, "needs a feature that the device lacks")]);
+    replay_family("compressed", |lacks| {
+        [(lacks.every_extension, "needs a feature that the device lacks")]
+    });
 }

@@ -196,8 +196,12 @@ impl Planner {
             (_, Job::Read(_, Via::Decoder)) => false,
             (ColorCompute | ColorPack, Job::Read(_, Via::Bytes | Via::Buffer)) => is_plain,
             (ColorReadPixels, Job::Read(_, via)) => {
-                let is_safe = via == Via::Bytes || Pixel::swapping(format).can_pack(&self.driver);
-                can_attach && can_transfer && is_safe
+                // ANGLE on Direct3D keeps a staging texture with each buffer, and reuses it for any read
+                // of the same size. Between a 2D texture and a 3D one, that copies nothing.
+                let may_be_stale =
+                    self.driver.faults.may_be_angle && end.dimension == TextureViewDimension::D3;
+                let can_pack = Pixel::swapping(format).can_pack(&self.driver) && !may_be_stale;
+                can_attach && can_transfer && (via == Via::Bytes || can_pack)
             }
             (ColorReinterpret, Job::Read(..)) => !format.is_bgra() && format != plan::alias(format),
 

@@ -121,7 +121,7 @@ pub fn need(
     let base = view.mips.start;
     let sides = if texture.dimension == TextureViewDimension::D3 { 3 } else { 2 };
     let (mut sides, last) = (texture.size[..sides].iter(), texture.mips - 1);
-let is_odd = sides.clone().any(|side| side.trailing_zeros() < base);
+    let is_odd = sides.clone().any(|side| side.trailing_zeros() < base);
     let has_window = window.is_whole()
         || !((driver.faults.bad_base_level && base > 0)
             || (loses_odd_mips && is_odd)

@@ -64,7 +64,7 @@ impl<'a> World<'a> {
             abilities,
             tally,
             device: unsafe { Device::new(gl, platform, descriptor) }.unwrap(),
-            blitter: unsafe { Blitter::new(gl, platform, options) }.unwrap(),
+            blitter: unsafe { Blitter::lazy(gl, platform, options) }.unwrap(),
             pipelines: Pipelines::default(),
             vertex_buffer: harness::buffer(gl, &mesh.vertex_bytes()),
             index_buffer: canvas::index_buffer(gl, &mesh.index_bytes()).buffer,

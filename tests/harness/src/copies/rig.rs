@@ -119,6 +119,30 @@ impl Rig {
         assert_eq!(unsafe { gl.get_error() }, glow::NO_ERROR, "the copy left a GL error");
     }
 
+    /// Copies one texel, so that the blitter checks the route of `operation`, which may be refused.
+    fn settle(&mut self, operation: Operation, storage: Storage) {
+        let description = crate::shapes::plain(self, storage, 0, [1; 3]);
+        let [subject, other] = [(); 2].map(|()| self.subject(description));
+        let (gl, blitter, texture) = (self.context.gl(), &mut self.blitter, subject.texture);
+        let (span, mut texel) = (Span::whole(&description, operation.aspect(), 0), [0; 4]);
+        let outcome = match operation {
+            Operation::WriteStencil | Operation::WriteDepth => unsafe {
+                blitter.write(gl, &span.write(&description), texture, Source::Bytes(&texel))
+            },
+            Operation::ReadStencil | Operation::ReadDepth => unsafe {
+                blitter.read(gl, &span.read(&description), texture, Sink::Bytes(&mut texel))
+            },
+            _ => {
+                let end = (&description, Place::default());
+                let copy = TextureCopy::new(end, end, [1; 3]).unwrap();
+                unsafe { blitter.copy(gl, &copy, texture, other.texture) }
+            }
+        };
+        let no_route = Unsupported::NoRoute { operation, storage }.into();
+        outcome.unwrap_or_else(|error| assert_eq!(*error.kind(), no_route));
+        [subject, other].into_iter().for_each(|each| each.delete(gl));
+    }
+
     /// Writes noise from the smallest legal source.
     pub fn write(&mut self, subject: &mut Subject, span: &Span, via: Via) {
         let data = noise(self.next_seed(), span.size(&subject.description));
@@ -228,15 +252,13 @@ pub fn each_route(
     options: &Options,
     mut test: impl FnMut(&mut Rig, Storage),
 ) {
-    let mut features = Features::all();
     for route in Route::ALL.into_iter().filter(|route| route.operation() == operation) {
-        // A blitter is slow to make, so none is made for a route that the last one showed to be missing.
-        if !route.storages().iter().any(|&storage| features.contains(route.needs(storage))) {
-            continue;
-        }
-        let mut rig = Rig::new(options.clone().force(route));
-        features = rig.blitter.capabilities().features();
+        // Checking the routes of every other operation would take longer than most tests.
+        let mut rig = Rig::lazy(options.clone().force(route));
         for &storage in route.storages() {
+            if rig.blitter.capabilities().route(operation, storage) == Some(route) {
+                rig.settle(operation, storage);
+            }
             if rig.blitter.capabilities().route(operation, storage) == Some(route) {
                 println!("{route:?} on {storage:?}");
                 test(&mut rig, storage);
