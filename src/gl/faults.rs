@@ -51,6 +51,8 @@
 //! | NVIDIA, PowerVR | `.length()` of a storage array is wrong, or does not compile | `translate::rules::bounds` | Dawn's toggles |
 //! | Mali, NVIDIA, Android | Several GLSL constructs are miscompiled | `translate::rules::workarounds` | ANGLE's workarounds |
 //! | Chromium | Deleting a program whose link has not been waited for raises an error | `gl::link` | Seen in 150 on GL |
+//! | Chromium | A deleted array or 3D texture stays bound, if its unit has no other | `platform::web` | Seen in 150 |
+//! | Chromium | `glReadPixels` of one or two 16-bit channels, as the driver offers it, ends the GPU process | `record::transfer` | Seen in 150 on GL |
 //! | Firefox | A 16-bit depth renderbuffer has 24 bits, so blits to a texture fail | `routes::depth_draws` | Seen on Mesa 22.3 |
 //! | Firefox | A link fails while transform feedback is active | `gl::link` | Seen on Mesa 22.3 |
 //! | NVIDIA, Apple | Padding after the last row counts against a buffer's size | `copy::layout` | <https://anglebug.com/42260492> |

@@ -69,7 +69,8 @@ impl<'a> Scene<'a> {
             pipeline.slots().iter().any(|slot| slot.binding.binding == entry.binding)
         };
         layout.entries().iter().find(|entry| is_storage(entry) && !has_slot(entry))?;
-        let buffer = HostBuffer::new(self.buffer, 4 * self.words.len() as u64, BufferUsages::all());
+        let usage = BufferUsages::STORAGE | BufferUsages::UNIFORM;
+        let buffer = HostBuffer::new(self.buffer, 4 * self.words.len() as u64, usage);
         let entries = layout.entries().iter().map(|entry| {
             let size = if is_storage(entry) { STORAGE_BYTES.into() } else { buffer.size };
             BindGroupEntry::new(entry.binding, BindingResource::Buffer { buffer, offset: 0, size })

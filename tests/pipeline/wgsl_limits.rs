@@ -116,7 +116,7 @@ fn wgsl_up_to_the_limits_does_not_overflow_a_small_stack() {
                     // naga has lower limits of its own on brackets and blocks.
                     Err(WgslError::Invalid(_)) if depth >= 100 => {}
                     Err(WgslError::TooComplex { .. })
-                        if depth > 128 && cfg!(target_family = "wasm") => {}
+                        if depth >= 100 && cfg!(target_family = "wasm") => {}
                     Err(error) => panic!("depth {depth}: {error}"),
                 }
             }

@@ -212,16 +212,19 @@ impl Platform {
         integer(&self.raw.get_sampler_parameter(object(&sampler)?, name)).try_into().ok()
     }
 
-    /// The object that `query` names. A deleted program is none: it ends once another is used.
+    /// The object that `query` names. A deleted program is none: it ends once another is used. So is a
+    /// deleted array or volume, which Chromium can go on reporting.
     pub(crate) unsafe fn bound(&self, _: &glow::Context, query: u32, _: BindPoint) -> Name {
-        let name = self.parameter(query);
-        let deleted = |program| self.raw.get_program_parameter(program, glow::DELETE_STATUS);
-        match query {
-            glow::CURRENT_PROGRAM if object(&name).is_some_and(|p| deleted(p).is_truthy()) => {
-                JsValue::NULL
+        let (raw, name) = (&self.raw, self.parameter(query));
+        let is_deleted = match query {
+            glow::CURRENT_PROGRAM => object(&name)
+                .is_some_and(|it| raw.get_program_parameter(it, glow::DELETE_STATUS).is_truthy()),
+            glow::TEXTURE_BINDING_2D_ARRAY | glow::TEXTURE_BINDING_3D => {
+                object(&name).is_some_and(|it| !raw.is_texture(Some(it)))
             }
-            _ => name,
-        }
+            _ => false,
+        };
+        if is_deleted { JsValue::NULL } else { name }
     }
 
     /// Binds what `bound` returned.

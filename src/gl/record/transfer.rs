@@ -4,7 +4,7 @@ use glow::{CompressedPixelUnpackData, HasContext, PixelPackData, PixelUnpackData
 
 use super::buffers::copy_rows;
 use super::{Recorder, Result, Sink, Slot, Source, attach, reuse};
-use crate::gl::{Driver, State, Texture, int};
+use crate::gl::{Driver, IS_WEBGL, State, Texture, int};
 use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{ColorFormat, Storage};
 
@@ -178,7 +178,8 @@ pub fn upload_blocks(
 }
 
 /// Whether the read framebuffer, which holds `format`, offers its own bytes. Each kind of format has one
-/// pixel that ES always reads, and the driver names another.
+/// pixel that ES always reads, and the driver names another. Reading that one can end Chromium's GPU
+/// process.
 pub fn can_download(Recorder { gl, context, .. }: &Recorder, format: ColorFormat) -> bool {
     let pair @ [layout, kind] = format.gl_transfer();
     let is_certain = match layout {
@@ -187,7 +188,7 @@ pub fn can_download(Recorder { gl, context, .. }: &Recorder, format: ColorFormat
     };
     let queries = [glow::IMPLEMENTATION_COLOR_READ_FORMAT, glow::IMPLEMENTATION_COLOR_READ_TYPE];
     let named = || queries.map(|query| unsafe { gl.get_parameter_i32(query) }.cast_unsigned());
-    is_certain || context.driver.is_desktop || named() == pair
+    is_certain || context.driver.is_desktop || (!IS_WEBGL && named() == pair)
 }
 
 /// Cuts `rows` into runs that the repacking scratch can hold at `pitch`, with their first row.

@@ -8,6 +8,9 @@ const MAX_BYTES: usize = 1 << 20;
 /// Braces come on top of this, and naga stops those at 127. WebAssembly has no thread to move to, and
 /// usually 1 MiB of stack.
 const MAX_DEPTH: usize = if cfg!(target_family = "wasm") { 128 } else { 1024 };
+/// Braces and the `else`s between them, each of which naga makes a block. A browser's call stack can end
+/// before 240 of them.
+const MAX_BLOCKS: usize = if cfg!(target_family = "wasm") { 144 } else { usize::MAX };
 /// naga recurses along declarations that name each other, and a browser's own call stack ends before 4,000 frames.
 const MAX_DECLARATIONS: usize = if cfg!(target_family = "wasm") { 1024 } else { 4096 };
 /// WGSL promises 2,048 private ones. None can name another, so naga does not recurse along them.
@@ -21,8 +24,9 @@ const MAX_CONSTANT_CHAIN: usize = 64;
 pub fn check(source: &str) -> Result<(Vec<&str>, bool), WgslError> {
     within("bytes of source", source.len(), MAX_BYTES)?;
     let tokens = tokens(source);
-    let Measures { depth, braces, declarations, variables } = measure(&tokens);
+    let Measures { depth, braces, blocks, declarations, variables } = measure(&tokens);
     within("nesting depth", depth, MAX_DEPTH)?;
+    within("nested blocks", blocks, MAX_BLOCKS)?;
     within("module-scope declarations", declarations, MAX_DECLARATIONS)?;
     within("module-scope variables", variables, MAX_VARIABLES)?;
     check_constants(&tokens)?;
@@ -131,6 +135,8 @@ struct Measures {
     depth: usize,
     /// How deeply braces nest.
     braces: usize,
+    /// The same, where each `else if` before a brace counts too.
+    blocks: usize,
     /// Those at module scope, other than variables.
     declarations: usize,
     variables: usize,
@@ -138,11 +144,12 @@ struct Measures {
 
 fn measure(tokens: &[&str]) -> Measures {
     let (mut level, mut outer) = (Level::default(), Vec::new());
-    let (mut measures, mut braces) = (Measures::default(), 0_usize);
+    let (mut measures, mut braces, mut elses) = (Measures::default(), 0_usize, 0);
     for (index, &token) in tokens.iter().enumerate() {
         let (previous, next) = (tokens[..index].last().copied(), tokens.get(index + 1).copied());
         match token {
             "(" | "[" | "{" => {
+                elses += level.chains[ELSE].current;
                 outer.push((std::mem::take(&mut level), token == "{"));
                 braces += usize::from(token == "{");
             }
@@ -150,6 +157,7 @@ fn measure(tokens: &[&str]) -> Measures {
                 let (before, was_brace) = outer.pop().unwrap_or_default();
                 let inner = level.depth() + usize::from(!was_brace);
                 (level, braces) = (before, braces - usize::from(was_brace));
+                elses -= level.chains[ELSE].current;
                 level.inner = level.inner.max(inner);
                 match token {
                     "]" => level.link(ACCESS),
@@ -178,6 +186,7 @@ fn measure(tokens: &[&str]) -> Measures {
         }
         measures.depth = measures.depth.max(outer.len() - braces + level.depth());
         measures.braces = measures.braces.max(braces);
+        measures.blocks = measures.blocks.max(braces + elses);
     }
     measures
 }

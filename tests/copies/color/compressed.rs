@@ -13,7 +13,10 @@ use super::{at, describe};
 /// Mip 1 has three blocks and a half each way.
 fn ragged(format: ColorFormat, turn: usize) -> TextureDescriptor {
     let [width, height] = format.block();
-    let dimension = [D2, D2Array, if width == height { Cube } else { D2Array }][turn % 3];
+    // Firefox has no arrays of these two.
+    let is_rgtc = ["bc4", "bc5"].iter().any(|name| format.name().starts_with(name));
+    let array = if is_rgtc && cfg!(target_family = "wasm") { Cube } else { D2Array };
+    let dimension = [D2, array, if width == height { Cube } else { array }][turn % 3];
     let plain = describe(format, dimension, 1);
     TextureDescriptor { size: [7 * width, 7 * height, plain.size[2]], mips: 4, ..plain }
 }

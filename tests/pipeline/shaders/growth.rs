@@ -3,6 +3,7 @@
 
 use harness::pipeline::json::{Refusal, with_descriptor};
 use harness::pipeline::{Rig, each_device, words_target};
+use stencilblit::glow::{self, HasContext};
 use stencilblit::pipeline::{Error, Features, Unsupported, WgslError};
 
 use super::fragment;
@@ -133,6 +134,14 @@ fn constructs(seed: u64) -> Vec<Construct> {
     all
 }
 
+impl Construct {
+    /// Only Mesa's compiler lists each element of a buffer, and not of one that is read through a texture.
+    fn can_grow(&self, rig: &Rig<'_>) -> bool {
+        let is_mesa = unsafe { rig.gl.get_parameter_string(glow::VERSION) }.contains("Mesa");
+        !self.name.contains("COUNT> } @group") || (is_mesa && rig.has_es31())
+    }
+}
+
 /// Whether the module translates. It must be refused only for its size, or for what the context lacks.
 fn is_accepted(rig: &Rig<'_>, construct: &Construct, count: usize) -> bool {
     let (wgsl, translator) = ((construct.wgsl)(count), rig.device.translator());
@@ -161,9 +170,7 @@ fn each_construct_links_when_small_and_is_refused_when_huge() {
                 rig.create(&(construct.wgsl)(1), words_target());
             }
             // Repeated text soon passes the limit on bytes, so only the slow test grows it.
-            // A buffer that is read through a texture gives the driver no type to grow.
-            let is_fetched = name.contains("<storage>") && !rig.has_es31();
-            if !name.contains('$') && !is_fetched {
+            if !name.contains('$') && construct.can_grow(rig) {
                 assert!(!is_accepted(rig, &construct, 1 << 23), "{name}");
             }
         }

@@ -7,6 +7,7 @@ use stencilblit::glow::{self, HasContext};
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
     pub is_portable: bool,
+    pub may_be_angle: bool,
     pub has_four_samples: bool,
     /// Whether the host can read `rgba16float` back, whatever the device may use.
     pub host_reads_floats: bool,
@@ -40,8 +41,10 @@ impl Abilities {
         let has = |es, desktop, extension| !is_portable && context_has(es, desktop, extension);
         let host_reads_floats = context_has((3, 2), (3, 0), "color_buffer_float");
         let has_es31 = has((3, 1), (4, 3), "");
+        let renderer = unsafe { gl.get_parameter_string(glow::RENDERER) };
         Self {
             is_portable,
+            may_be_angle: cfg!(target_family = "wasm") || renderer.contains("ANGLE"),
             has_four_samples: unsafe { gl.get_parameter_i32(glow::MAX_SAMPLES) } >= 4,
             host_reads_floats,
             attaches_floats: host_reads_floats && !is_portable,
@@ -50,7 +53,7 @@ impl Abilities {
             has_es31,
             has_stencil_textures: has((3, 2), (4, 4), "texture_stencil8"),
             masks_each_target: has((3, 2), (4, 0), "draw_buffers_indexed"),
-            places_lines: unsafe { gl.get_parameter_string(glow::RENDERER) } != "softpipe",
+            places_lines: renderer != "softpipe",
             reads_stencil: has((3, 1), (4, 3), "stencil_texturing"),
             takes_first_vertex: has(NEVER, (3, 2), "provoking_vertex"),
         }

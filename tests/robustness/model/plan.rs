@@ -36,7 +36,12 @@ impl Plan {
         let colors = [Rgba8Unorm, Bgra8Unorm, floats, Rgba8Unorm, R8Unorm][seed as usize % 5];
         let has_samples = abilities.has_four_samples && seed % 7 < 4;
 
-        let exists = |each: &Storage| *each != Storage::Stencil8 || abilities.has_stencil_textures;
+        // Otherwise the device would create a texture in another storage than the host does.
+        let exists = |each: &Storage| match each {
+            Storage::Stencil8 => abilities.has_stencil_textures,
+            Storage::Depth24 => !abilities.may_be_angle,
+            _ => true,
+        };
         let storage = plan.pick(Storage::choices(tests).iter().copied().filter(exists)).unwrap();
         let (tests, drawn) = (TextureFormat::DepthStencil(tests, storage), Rgba8Unorm.into());
         let sampled = if plan.can_attach(colors) { colors.into() } else { drawn };

@@ -180,21 +180,21 @@ fn lazy_zeroing_spares_a_write_and_clears_the_rest() {
 }
 
 thread_local! {
-    static BLITTERS_MADE: Cell<u32> = const { Cell::new(0) };
+    static ROUTES_CHECKED: Cell<u32> = const { Cell::new(0) };
 }
 
-/// Counts the message that `Blitter::new` logs. wgpu runs it on the thread that submits.
-struct CountBlitters;
+/// Counts the message that the blitter logs once it has checked a route. wgpu runs it on the thread that submits.
+struct CountChecks;
 
-impl log::Log for CountBlitters {
+impl log::Log for CountChecks {
     fn enabled(&self, _: &log::Metadata<'_>) -> bool {
         true
     }
 
     fn log(&self, record: &log::Record<'_>) {
         let is_ours = record.target().starts_with("stencilblit");
-        if is_ours && record.args().to_string().starts_with("ready on") {
-            BLITTERS_MADE.set(BLITTERS_MADE.get() + 1);
+        if is_ours && record.args().to_string().contains(" takes ") {
+            ROUTES_CHECKED.set(ROUTES_CHECKED.get() + 1);
         }
     }
 
@@ -202,18 +202,18 @@ impl log::Log for CountBlitters {
 }
 
 #[test]
-fn only_the_first_depth_stencil_copy_makes_a_blitter() {
-    log::set_logger(&CountBlitters).unwrap();
-    log::set_max_level(log::LevelFilter::Info);
+fn only_the_first_depth_stencil_copy_of_each_kind_checks_a_route() {
+    log::set_logger(&CountChecks).unwrap();
+    log::set_max_level(log::LevelFilter::Debug);
     let gpu = Gpu::open();
     assert!(gpu.has(wgpu::DownlevelFlags::DEPTH_TEXTURE_AND_BUFFER_COPIES));
     let draws = Draws::new(&gpu, Format::Depth24PlusStencil8);
     let texture = Tracked::filled(&draws, &FLAT, 1);
     // This draws with depth and stencil, and copies colour.
     texture.check_by_drawing();
-    assert_eq!(BLITTERS_MADE.get(), 0);
-    for _ in 0..2 {
-        texture.check_by_copying();
-        assert_eq!(BLITTERS_MADE.get(), 1);
-    }
+    assert_eq!(ROUTES_CHECKED.get(), 0);
+    texture.check_by_copying();
+    assert!(ROUTES_CHECKED.replace(0) > 0);
+    texture.check_by_copying();
+    assert_eq!(ROUTES_CHECKED.get(), 0);
 }

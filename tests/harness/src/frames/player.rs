@@ -171,6 +171,9 @@ impl<'a> Player<'a> {
             let framebuffer = gl.create_framebuffer().unwrap();
             gl.bind_framebuffer(glow::READ_FRAMEBUFFER, Some(framebuffer));
             view.attach(gl, glow::READ_FRAMEBUFFER, 0);
+            // Without the restore, a copy leaves its own.
+            gl.bind_buffer(glow::PIXEL_PACK_BUFFER, None);
+            gl.pixel_store_i32(glow::PACK_ROW_LENGTH, 0);
             let data = PixelPackData::Slice(Some(&mut texels));
             gl.read_pixels(0, 0, int(side), int(side), glow::RGBA, glow::UNSIGNED_BYTE, data);
             gl.delete_framebuffer(framebuffer);
