@@ -175,7 +175,7 @@ void main() {
     uint _e21 = row_word((x_1 + 2), y_2);
     uint _e24 = row_word((x_1 + 3), y_2);
     uvec4 words = uvec4(_e15, _e18, _e21, _e24);
-    Captured _tmp_return = Captured(vec4(0.0, 0.0, 0.0, 1.0), words);
+    Captured _tmp_return = Captured(vec4(0.0, 0.0, 0.0, -1.0), words);
     gl_Position = _tmp_return.position;
     _vs2fs_location0 = _tmp_return.words;
     gl_PointSize = 1.0;

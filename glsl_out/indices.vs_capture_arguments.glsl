@@ -7,7 +7,7 @@ struct Arguments {
     vec4 position;
     uvec4 first_four;
 };
-const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, 1.0);
+const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, -1.0);
 
 uniform uvec4 _immediates_binding_vs;
 

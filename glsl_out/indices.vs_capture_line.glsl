@@ -7,7 +7,7 @@ struct Line {
     vec4 position;
     uvec2 ends;
 };
-const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, 1.0);
+const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, -1.0);
 
 layout(location = 0) in uint _p2vs_location0;
 layout(location = 1) in uint _p2vs_location1;

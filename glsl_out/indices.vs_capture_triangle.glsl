@@ -7,7 +7,7 @@ struct Triangle {
     vec4 position;
     uvec3 corners;
 };
-const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, 1.0);
+const vec4 NOWHERE = vec4(0.0, 0.0, 0.0, -1.0);
 
 layout(location = 0) in uint _p2vs_location0;
 layout(location = 1) in uint _p2vs_location1;

@@ -123,7 +123,7 @@ impl Batch<'_, '_> {
             });
             outcome.map_err(|error| error.kind)
         };
-        // A check would add to the host's occlusion query, and can make ANGLE wait for its result for ever.
+        // A check would add to the host's occlusion query.
         let is_unchecked = self.must_wait_for_check(&copy, via);
         let capabilities = &self.router.capabilities;
         if let Some(job) = capabilities.color_job((&copy).into(), via)? {

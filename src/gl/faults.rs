@@ -37,6 +37,7 @@
 //! | Direct3D | A store to an array in a struct does not compile | `translate::addressable` | Seen in `d3dcompiler_47` |
 //! | ANGLE on Direct3D, softpipe | A point can be reported as facing the back | `translate::entry` | Seen in February 2026 and on Mesa 22.3 |
 //! | ANGLE on Direct3D | A blit of a part of a stencil or packed image takes the wrong rows or column | `record::draw`, where `select::check` finds it | Seen in February 2026 |
+//! | ANGLE on GL | A blit whose rectangle is over twice the size of its destination takes the wrong texels | `select::check` | Seen in WebKitGTK |
 //! | ANGLE on Direct3D | An upload of depth below row 0 takes the wrong rows | `routes::depth_draws`, `routes::packed_blit` | Seen in February 2026 |
 //! | ANGLE on Direct3D | An upload from a buffer is a draw, which misreads the row length and counts in an occlusion query | `record::transfer` | Seen in February 2026 |
 //! | ANGLE on Direct3D | A buffer that has received a 2D read gets the same bytes again from a 3D read of that size | `color::planner` | Seen in February 2026 |
@@ -107,6 +108,9 @@ pub struct Faults {
     /// A copy of a buffer's array of matrices has zeros for most columns. Seen on SwiftShader
     /// (Chromium 150).
     pub loses_matrix_arrays: bool,
+    /// An occlusion query never ends if it takes in a draw with the rasterizer off. Seen on SwiftShader
+    /// (Chromium 150), whose `DrawCall::teardown` skips the query.
+    pub hangs_counting_discards: bool,
     /// `texelFetch` takes one invocation's level for the whole 2x2 quad. Seen on softpipe (Mesa 22.3).
     pub shares_fetch_level: bool,
     /// `atan(y, x)` can be wrong. Reported for NVIDIA: <https://crbug.com/672380>.
@@ -163,6 +167,7 @@ impl Faults {
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),
+            hangs_counting_discards: renderer.contains("SwiftShader"),
             loses_matrix_arrays: renderer.contains("SwiftShader"),
             misplaced_fetch: renderer.contains("SwiftShader"),
         }

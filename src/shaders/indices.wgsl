@@ -3,7 +3,8 @@
 // What `vs_capture_arguments` adds to a first index, and how many indices are bound from there.
 var<immediate> args: vec4u;
 
-const NOWHERE = vec4f(0, 0, 0, 1);
+// Behind the eye, so that a point is clipped even where it is not discarded.
+const NOWHERE = vec4f(0, 0, 0, -1);
 
 struct Triangle {
     @builtin(position) position: vec4f,

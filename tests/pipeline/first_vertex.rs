@@ -84,6 +84,32 @@ fn lists_and_strips_without_indices_from_any_first_vertex() {
     });
 }
 
+/// A browser gives a query's result only in a later task.
+#[test]
+#[cfg(not(target_family = "wasm"))]
+fn the_hosts_occlusion_query_counts_a_rotated_draw_and_not_the_rotation() {
+    use stencilblit::glow::{self, HasContext};
+    each_device(|rig| {
+        let (gl, flat) = (rig.gl, pipeline(rig, "triangle-list", "0"));
+        let range = vertices(rig, triangle_at(1).into_iter());
+        for (indices, expected) in [([0_u32, 0, 0], 0), ([0, 1, 2], 1)] {
+            let indices = canvas::index_buffer(gl, bytemuck::cast_slice(&indices));
+            let (_canvas, query) =
+                (rig.canvas(harness::int(SIDE)), unsafe { gl.create_query() }.unwrap());
+            rig.encode(&flat, |encoder| unsafe {
+                encoder.set_vertex_buffer(0, range)?;
+                encoder.set_index_buffer(indices, IndexFormat::Uint32)?;
+                gl.begin_query(glow::ANY_SAMPLES_PASSED, query);
+                let outcome = encoder.draw_indexed(3, 1, 0, 0, 0);
+                gl.end_query(glow::ANY_SAMPLES_PASSED);
+                outcome
+            })
+            .unwrap();
+            assert_eq!(unsafe { gl.get_query_parameter_u32(query, glow::QUERY_RESULT) }, expected);
+        }
+    });
+}
+
 #[test]
 fn random_indexed_batches_each_take_their_first_index() {
     each_device(|rig| {

@@ -222,7 +222,24 @@ impl Checker<'_, '_, '_> {
                 self.expect(is_right, route)?;
             }
         }
-        Ok(())
+        match aspects.last() {
+            Some(&aspect) if route == Route::ScissoredBlit => self.overhang(route, aspect),
+            _ => Ok(()),
+        }
+    }
+
+    /// Copies the last columns of an image to one that is only that wide. A scissored blit then has a
+    /// rectangle far larger than its destination, which ANGLE on GL shrinks inexactly.
+    fn overhang(&mut self, route: Route, aspect: Aspect) -> Result {
+        const COLUMNS: u32 = 5;
+        let from = (self.filled(self.plain_shape(SMALL, 0))?, self.images.seed);
+        let to = self.images.get(self.plain_shape([COLUMNS, SMALL[1]], 0))?;
+        self.images.copy(routes::copy(route), ([from.0; 2], to), to.region.aspect, &[])?;
+        let texel = self.images.storage.aspect_bytes(aspect) as usize;
+        let (source, seen) = (self.contents(from, aspect)?, self.view(to, aspect)?);
+        let (wide, narrow) = (SMALL[0] as usize * texel, COLUMNS as usize * texel);
+        let is_right = source.chunks(wide).map(|row| &row[wide - narrow..]).eq(seen.chunks(narrow));
+        self.expect(is_right, route)
     }
 
     /// What a right view would give of an image that was filled with `seed`. Its own view may go by the

@@ -20,7 +20,7 @@ pub struct Input {
 
 /// Runs `program` on `points`, and writes what it captures to `output`, from a byte offset and for a
 /// length. The caller owns the program, the vertex array and the array buffer binding, and has left no
-/// dual-source blend factor.
+/// dual-source blend factor. The program puts its points where they are clipped.
 pub fn run(
     recorder: &mut Recorder,
     (program, uniforms): (&Program, [[u32; 4]; 2]),
@@ -56,7 +56,11 @@ pub fn run(
         // Some drivers need the generic binding first.
         gl.bind_buffer(target, Some(output));
         gl.bind_buffer_range(target, 0, Some(output), int(range[0]), int(range[1]));
-        gl.enable(glow::RASTERIZER_DISCARD);
+        if !(recorder.context.driver.faults.hangs_counting_discards
+            && recorder.is_counting_samples())
+        {
+            gl.enable(glow::RASTERIZER_DISCARD);
+        }
         gl.begin_transform_feedback(glow::POINTS);
         gl.draw_arrays(glow::POINTS, 0, int(points));
         gl.end_transform_feedback();

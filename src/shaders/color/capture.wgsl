@@ -12,5 +12,6 @@ fn vs_capture(@builtin(vertex_index) point: u32) -> Captured {
     let x = i32(point % given.rows.y) * 4;
     let y = i32(point / given.rows.y);
     let words = vec4(row_word(x, y), row_word(x + 1, y), row_word(x + 2, y), row_word(x + 3, y));
-    return Captured(vec4(0, 0, 0, 1), words);
+    // Behind the eye, so that the point is clipped even where it is not discarded.
+    return Captured(vec4(0, 0, 0, -1), words);
 }

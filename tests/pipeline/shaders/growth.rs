@@ -201,13 +201,15 @@ fn each_construct_links_at_its_limit_in_10_s_and_1_gb() {
     let seed = std::env::var("STENCILBLIT_SEED").map_or(0, |seed| seed.parse().unwrap());
     let mut too_costly = Vec::new();
     each_device(|rig| {
-        for construct in if rig.portable { Vec::new() } else { constructs(seed) } {
+        let mut grown = constructs(seed);
+        grown.retain(|construct| !rig.portable && construct.can_grow(rig));
+        for construct in &grown {
             // Doubles the count until it is refused, and then closes in to a sixteenth.
             let (mut accepted, mut refused, mut slowest) = (0_usize, None::<usize>, 0_f64);
             while refused.is_none_or(|refused| refused - accepted > 1 + accepted / 16) {
                 let count = refused.map_or(2 * accepted + 1, |refused| accepted.midpoint(refused));
                 let (start, _) = usage();
-                match is_accepted(rig, &construct, count) {
+                match is_accepted(rig, construct, count) {
                     true => accepted = count,
                     false => refused = Some(count),
                 }
