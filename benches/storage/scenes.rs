@@ -14,7 +14,6 @@ const MIB: u32 = 1 << 20;
 
 /// Each `vec4f` of the buffer places a small triangle, and lights the fragments.
 const WGSL: &str = "
-    
     @group(0) @binding(0) var<storage> all: All;
     @vertex fn vs(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
         let corner = vec2f(vec2((index % 3) & 1, (index % 3) >> 1));
