@@ -134,6 +134,9 @@ pub struct Faults {
     pub bad_buffer_textures: bool,
     /// Negative colours reach a snorm attachment as 0. Seen on softpipe (Mesa 22.3).
     pub bad_snorm_targets: bool,
+    /// A draw that follows an integer clear takes small values for 0, since as floats they are subnormal.
+    /// Seen on softpipe (Mesa 22.3).
+    pub zeroes_integer_clears: bool,
     /// The context is ANGLE or a browser's, and so may have any of the faults of ANGLE's back ends.
     /// A browser need not say which it runs on. Invalidating one layer can zero the others (seen in
     /// Chromium 150 on GL), and a resolve into a cube's face can scramble its rows (on SwiftShader).
@@ -161,6 +164,7 @@ impl Faults {
             delays_clip_control: renderer.starts_with("Adreno"),
             bad_base_level: renderer.contains("PowerVR"),
             bad_snorm_targets: softpipe,
+            zeroes_integer_clears: softpipe,
             bad_texture_views: softpipe,
             bad_buffer_textures: softpipe,
             may_be_angle,

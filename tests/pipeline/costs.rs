@@ -115,9 +115,9 @@ fn a_pass_on_one_srgb_slice_copies_that_slice_alone() {
         // The first pass also checks the routes.
         run_empty(rig, descriptor.clone());
         let cost = spy::cost(|| run_empty(rig, descriptor));
-        // Each way, a copy may read the slice into a buffer and upload it from there.
+        // Each way, a copy may read the slice into a buffer, move it (on zink), and upload it.
         let slice = 32 * 32 * 4;
-        assert!(cost.moved_bytes <= 4 * slice && cost.allocated_bytes <= 8 * slice, "{cost:?}");
+        assert!(cost.moved_bytes <= 6 * slice && cost.allocated_bytes <= 8 * slice, "{cost:?}");
         assert_eq!([99, 100].map(|slice| read(rig, volume, 0, slice)[0]), [[99; 4], [100; 4]]);
     });
 }

@@ -194,7 +194,7 @@ fn a_limit_that_one_compiler_needs_applies_to_that_compiler() {
     let chain = format!("var r = u; {} return r;", "r = r * r + u;".repeat(1600));
     let list = |length| {
         format!(
-            "fn f(i: u32) -> vec4u {{ var list: array<vec4u, {length}>; list[i].x = 1; return list[1]; }}"
+            "fn f(i: u32) -> vec4u {{ var list: array<vec4u, {length}>; list[1].x = i; return list[i]; }}"
         )
     };
     let branches = format!(

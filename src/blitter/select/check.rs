@@ -223,7 +223,9 @@ impl Checker<'_, '_, '_> {
             }
         }
         match aspects.last() {
-            Some(&aspect) if route == Route::ScissoredBlit => self.overhang(route, aspect),
+            Some(&aspect) if route == Route::ScissoredBlit && job.is_partial => {
+                self.overhang(route, aspect)
+            }
             _ => Ok(()),
         }
     }

@@ -45,6 +45,9 @@ pub fn color(recorder: &Recorder, index: u32, kind: ScalarKind, to: [f64; 4]) {
             ScalarKind::Sint => gl.clear_buffer_i32_slice(buffer, index, &to.map(|x| x as _)),
             ScalarKind::Uint => gl.clear_buffer_u32_slice(buffer, index, &to.map(|x| x as _)),
         }
+        if kind != ScalarKind::Float && recorder.context.driver.faults.zeroes_integer_clears {
+            gl.flush();
+        }
     }
 }
 

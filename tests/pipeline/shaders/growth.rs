@@ -166,6 +166,9 @@ fn each_construct_links_when_small_and_is_refused_when_huge() {
             let needs_storage = ["words[", "counts["].iter().any(|each| name.contains(each));
             if needs_storage && !rig.has_es31() {
                 assert!(!is_accepted(rig, &construct, 2), "{name}");
+            } else if rig.is_softpipe() && name.contains("list") {
+                // It has too few registers for two such arrays, and a store to one takes a branch for each index.
+                assert!(!is_accepted(rig, &construct, 64), "{name}");
             } else if !rig.portable {
                 rig.create(&(construct.wgsl)(1), words_target());
             }

@@ -5,6 +5,7 @@ use naga::{AddressSpace, BinaryOperator, Expression, Scalar, Statement};
 
 use super::builder::Builder;
 use super::walk::{self, Value};
+use crate::shader::declare::add_global;
 
 /// Appends any statement. GLSL copies a pointer argument back after a call, so a call can be such a
 /// store too.
@@ -13,8 +14,7 @@ pub fn append(builder: &mut Builder<'_>, mut statement: Statement) {
     if let Statement::Call { arguments, .. } = &mut statement {
         for argument in arguments {
             if is_affected(builder, *argument) {
-                let value = builder.load(*argument);
-                let copy = builder.variable(value);
+                let copy = copy_of(builder, *argument);
                 stores.push((std::mem::replace(argument, copy), copy));
             }
         }
@@ -28,6 +28,19 @@ pub fn append(builder: &mut Builder<'_>, mut statement: Statement) {
         let value = builder.load(copy);
         store(builder, pointer, value);
     }
+}
+
+/// A new variable in the same address space as `pointer`, with the value that it points to.
+fn copy_of(builder: &mut Builder<'_>, pointer: Value) -> Value {
+    let value = builder.load(pointer);
+    if builder.type_of(pointer).pointer_space() == Some(AddressSpace::Function) {
+        return builder.variable(value);
+    }
+    let ty = builder.type_handle(value);
+    let global = add_global(builder.module, AddressSpace::Private, ty);
+    let pointer = builder.global(global);
+    builder.push(Statement::Store { pointer, value });
+    pointer
 }
 
 fn is_affected(builder: &mut Builder<'_>, pointer: Value) -> bool {
