@@ -88,6 +88,9 @@ pub struct Faults {
     /// `glCopyImageSubData` crashes between multisampled images that have depth alone. Seen on iris
     /// and crocus (Mesa 25).
     pub crashes_copying_depth_samples: bool,
+    /// `glReadPixels` of a renderbuffer's stencil into a buffer crashes. It samples a second copy of
+    /// the stencil, which only textures have. Seen on crocus (Mesa 25), on Intel's seventh generation.
+    pub crashes_reading_renderbuffer_stencil: bool,
     /// A new blend constant is sent only with a new blend state or a new command buffer. Seen on
     /// zink (Mesa 22.3).
     pub stale_blend_constant: bool,
@@ -154,6 +157,8 @@ impl Faults {
             races_pack_writes: zink,
             races_buffer_swaps: zink,
             crashes_copying_depth_samples: renderer.starts_with("Mesa Intel"),
+            crashes_reading_renderbuffer_stencil: renderer.starts_with("Mesa Intel")
+                && ["(IVB", "(BYT", "(HSW"].iter().any(|chip| renderer.contains(chip)),
             stale_blend_constant: zink,
             compilers: Compilers::of(renderer, version),
             unclamped_snorm: softpipe,

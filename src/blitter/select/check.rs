@@ -88,6 +88,9 @@ impl Checker<'_, '_, '_> {
     /// Finds how `route` can read: with the first way of taking snapshots that makes it right.
     fn read(&mut self, route: Route, job: Job) -> Result<Choice> {
         let (storage, [surface, _]) = (job.storage, job.ends);
+        if self.ranking.crashes_reading(route, surface) {
+            return Err(job.no_route().into());
+        }
         // Only a read can show that a filler works, so each is tried until one does.
         let fillers = match self.findings.fillers.contains_key(&storage) {
             false if surface == Surface::Renderbuffer => {

@@ -154,6 +154,12 @@ impl Ranking {
         routes
     }
 
+    /// Whether the driver would not survive a check of the route.
+    pub fn crashes_reading(&self, route: Route, surface: Surface) -> bool {
+        self.faults.crashes_reading_renderbuffer_stencil
+            && (route, surface) == (Route::StencilReadPixels, Surface::Renderbuffer)
+    }
+
     pub fn log_unavailable(&self, job: Job) {
         for route in self.forced(job) {
             let missing = route.needs(job.storage) - self.features;
