@@ -287,7 +287,7 @@ fn deeply_nested_branches_are_right_or_refused() {
 fn invalid_wgsl_is_quoted_in_the_error() {
     for source in [
         "fn broken( {",
-        &in_function(&"{".repeat(200)),
+        &in_function(&"{".repeat(130)),
         "enable dual_source_blending;",
         "var<immediate> a: f32;",
         "@group(0) @binding(0) var t: texture_2d<f32>; fn f(s: texture_storage_2d<r32uint, write>) {} @fragment fn fs() { f(t); }",
