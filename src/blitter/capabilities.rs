@@ -134,9 +134,10 @@ impl Capabilities {
     ) -> Result<Option<color::Job>, Unsupported> {
         let Some(job) = color::Job::of(copy, via) else { return Ok(None) };
         match copy {
-            DescribedCopy::Write(WriteCopy(copy)) | DescribedCopy::Read(ReadCopy(copy)) => {
-                self.holds(&copy.region)
+            DescribedCopy::Write(WriteCopy(copy)) => {
+                self.holds(&copy.region).and(self.color.admit_write(job, &copy.region))
             }
+            DescribedCopy::Read(ReadCopy(copy)) => self.holds(&copy.region),
             DescribedCopy::Texture(copy) => {
                 self.holds(&copy.source).and(self.holds(&copy.destination))
             }

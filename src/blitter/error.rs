@@ -134,6 +134,8 @@ pub enum Unsupported {
     MissingFormat { format: ColorFormat, needs: &'static str },
     #[error("no route gives the right bytes for this copy of {0} on this driver")]
     NoColorRoute(ColorFormat),
+    #[error("this browser writes {0} only in whole mips")]
+    PartialWrite(ColorFormat),
     #[error("this context copies multisampled textures only with all of their aspects")]
     MultisampledAspect,
     #[error("no route gives the right bytes for {operation:?} on {storage:?} on this driver")]

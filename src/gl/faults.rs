@@ -62,6 +62,9 @@
 //! | Adreno 5xx, older Mali | Discarded fragments still write stencil | `select::check` | <https://github.com/hrydgard/ppsspp/pull/11684> |
 //! | Adreno, Mali | A coarse shading rate that the host left applies to our draws | `gl::state_list` | Reported by other GL layers |
 
+use crate::ColorFormat;
+use crate::webgpu::Features;
+
 /// The faults of one driver whose remedies cost too much to apply everywhere.
 #[derive(Clone, Copy, Debug)]
 pub struct Faults {
@@ -144,10 +147,16 @@ pub struct Faults {
     /// A browser need not say which it runs on. Invalidating one layer can zero the others (seen in
     /// Chromium 150 on GL), and a resolve into a cube's face can scramble its rows (on SwiftShader).
     pub may_be_angle: bool,
+    /// An upload of ASTC must cover its whole mip in one call. Seen in Firefox, on any driver.
+    pub refuses_partial_astc: bool,
 }
 
 impl Faults {
-    pub fn of(renderer: &str, version: &str, may_be_angle: bool) -> Self {
+    pub fn needs_whole_uploads(&self, format: ColorFormat) -> bool {
+        self.refuses_partial_astc && format.feature() == Features::TEXTURE_COMPRESSION_ASTC
+    }
+
+    pub fn of([vendor, renderer, version]: [&str; 3], may_be_angle: bool) -> Self {
         let (zink, softpipe) = (renderer.starts_with("zink"), renderer.starts_with("softpipe"));
         Self {
             max_pitch: if renderer.contains("PowerVR") { 0 } else { 1 << 20 },
@@ -173,6 +182,7 @@ impl Faults {
             bad_texture_views: softpipe,
             bad_buffer_textures: softpipe,
             may_be_angle,
+            refuses_partial_astc: vendor == "Mozilla",
             max_nesting: softpipe.then_some(32).or(renderer.contains("llvmpipe").then_some(80)),
             max_divisor: if renderer.contains("V3D") { 0xFFFF } else { i32::MAX.cast_unsigned() },
             bad_base_vertex: renderer.contains("Mali") || renderer.contains("Immortalis"),

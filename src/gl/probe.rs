@@ -82,8 +82,8 @@ impl Driver {
     /// # Safety
     /// `gl` is current, and `platform` belongs to it.
     pub unsafe fn probe(gl: &glow::Context, platform: &Platform) -> Result<Self, ProbeError> {
-        let names = [glow::RENDERER, glow::VERSION];
-        let [Some(renderer), Some(version_text)] =
+        let names = [glow::VENDOR, glow::RENDERER, glow::VERSION];
+        let [Some(vendor), Some(renderer), Some(version_text)] =
             names.map(|name| unsafe { platform.string(name) })
         else {
             return Err(ProbeError::ContextLost);
@@ -116,7 +116,7 @@ impl Driver {
         let shader_extensions = SHADER_EXTENSIONS.into_iter().map(|(name, ..)| name);
         let is_angle = version_text.contains("ANGLE")
             || gl.supported_extensions().contains("GL_ANGLE_request_extension");
-        let faults = Faults::of(&renderer, &version_text, IS_WEBGL || is_angle);
+        let faults = Faults::of([&vendor, &renderer, &version_text], IS_WEBGL || is_angle);
         let broken = [
             (CLIP_CONTROL, faults.bad_clip_control),
             (RENDER_SNORM, faults.bad_snorm_targets),

@@ -265,6 +265,9 @@ pub fn upload(
     texture: Texture,
     source: Source,
 ) -> Result {
+    if recorder.context.driver.faults.needs_whole_uploads(format) {
+        return Ok(transfer::upload_blocks_at_once(recorder, source, piece, texture)?);
+    }
     if format.is_compressed() {
         transfer::upload_blocks(recorder, source, piece, texture);
         return Ok(());

@@ -12,6 +12,7 @@ use crate::blitter::route::Route::{self, *};
 use crate::gl::record::Recorder;
 use crate::gl::record::transfer::Pixel;
 use crate::gl::{Driver, Family, Features};
+use crate::webgpu::copy::Region;
 use crate::{ScalarKind, TextureViewDimension};
 
 /// The order where the CPU does the drawing too, and wherever host memory makes a copy wait anyway.
@@ -78,6 +79,16 @@ impl Planner {
         }
         self.admit(job)?;
         Ok(self.find(job, &mut Some(recorder))?.ok_or_else(|| self.refusal(job))?)
+    }
+
+    /// WebGL cannot read the other blocks, so part of a mip cannot be made into a whole one.
+    pub fn admit_write(&self, job: Job, region: &Region) -> Result<(), Unsupported> {
+        let format = job.end().format;
+        let is_partial = !region.is_whole() && !region.is_empty();
+        match is_partial && self.driver.faults.needs_whole_uploads(format) {
+            true => Err(Unsupported::PartialWrite(format)),
+            false => Ok(()),
+        }
     }
 
     /// Formats are the host's to choose, so those that `portable` hides count too.

@@ -3,7 +3,7 @@
 use glow::{CompressedPixelUnpackData, HasContext, PixelPackData, PixelUnpackData};
 
 use super::buffers::copy_rows;
-use super::{Recorder, Result, Sink, Slot, Source, attach, reuse};
+use super::{Recorder, Result, Sink, Slot, Source, allocate, attach, reuse};
 use crate::gl::{Driver, IS_WEBGL, State, Texture, int};
 use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{ColorFormat, Storage};
@@ -175,6 +175,33 @@ pub fn upload_blocks(
             }
         }
     }
+}
+
+/// As [`upload_blocks`], in one call. It cannot go in bands to fit the budget, so the memory in which
+/// it closes up the rows is freed at once.
+pub fn upload_blocks_at_once(
+    recorder: &mut Recorder,
+    source: Source,
+    layer: &LinearCopy,
+    texture: Texture,
+) -> Result {
+    let (rows, tight) = (layer.rows(), layer.tightened());
+    let size = tight.rows().span().end;
+    match source {
+        _ if rows.span().len() == size => upload_blocks(recorder, source, layer, texture),
+        Source::Bytes(bytes) => {
+            let mut memory = vec![0; size];
+            rows.copy(bytes, tight.rows(), &mut memory);
+            upload_blocks(recorder, Source::Bytes(&memory), &tight, texture);
+        }
+        Source::Buffer(buffer) => {
+            let closed = allocate::buffer(recorder, size, glow::STREAM_DRAW)?;
+            copy_rows(recorder, (buffer, rows), (closed, tight.rows()));
+            upload_blocks(recorder, Source::Buffer(closed), &tight, texture);
+            unsafe { recorder.gl.delete_buffer(closed) };
+        }
+    }
+    Ok(())
 }
 
 /// Whether the read framebuffer, which holds `format`, offers its own bytes. Each kind of format has one

@@ -3,6 +3,7 @@
 use harness::{Rig, Via};
 use stencilblit::ColorFormat::{self, *};
 use stencilblit::TextureViewDimension::{Cube, D2, D2Array};
+use stencilblit::glow::{self, HasContext};
 use stencilblit::{
     ErrorKind, Features, Options, ReadCopy, Sink, TextureCopy, TextureDescriptor, Unsupported,
     WriteCopy,
@@ -39,9 +40,17 @@ fn every_format_is_written_and_where_possible_read_and_copied() {
                 .at(48),
             subject.span(at(1, blocks([2, 1, last])), blocks([2, 3, 1])).padded(1, [3, 0]).at(1),
             subject.whole(3),
+            subject.whole(1).padded(256, [0, 1]).at(32),
         ];
+        let is_firefox = unsafe { rig.gl().get_parameter_string(glow::VENDOR) } == "Mozilla";
+        let refused = if is_firefox && format.name().starts_with("astc") { 2 } else { 0 };
+        for span in &spans[..refused] {
+            let copy = WriteCopy::new(&subject.host, span.place, span.layout, span.extent).unwrap();
+            let refusal = rig.blitter.capabilities().supports(&copy);
+            assert_eq!(refusal, Err(Unsupported::PartialWrite(format)));
+        }
         for (span, via) in
-            spans.iter().zip([Via::Buffer, Via::Bytes].into_iter().cycle().skip(turn))
+            spans[refused..].iter().zip([Via::Buffer, Via::Bytes].into_iter().cycle().skip(turn))
         {
             rig.write_color(&mut subject, span, via);
         }
@@ -88,12 +97,9 @@ fn a_format_is_supported_just_where_the_context_lists_it() {
     let rig = Rig::lazy(Options::default());
     for &format in ColorFormat::ALL.iter().chain(ColorFormat::COMPRESSED) {
         let [width, height] = format.block();
-        let write = WriteCopy::new(
-            &describe(format, D2, width * height),
-            at(0, [0; 3]),
-            Default::default(),
-            [width, height, 1],
-        );
+        let block =
+            TextureDescriptor { size: [width, height, 1], mips: 1, ..describe(format, D2, 1) };
+        let write = WriteCopy::new(&block, at(0, [0; 3]), Default::default(), block.size);
         match rig.blitter.capabilities().supports(&write.unwrap()) {
             Err(Unsupported::MissingFormat { .. }) => assert!(!rig.has_format(format), "{format}"),
             route => assert!(route.is_ok() && rig.has_format(format), "{format}: {route:?}"),
