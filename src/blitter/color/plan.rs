@@ -287,9 +287,11 @@ fn swap_on_cpu(
     let tight = Rows::tight(rows.bytes, rows.count);
     let swap = |recorder: &mut Recorder, memory: &mut [u8]| {
         for (index, row) in (0..).zip(memory.chunks_exact_mut(rows.bytes)) {
-            row.copy_from_slice(&bytes[rows.row(index)]);
-            for word in bytemuck::cast_slice_mut::<_, u32>(row) {
-                *word = word.swap_bytes().rotate_right(8);
+            let (from, to) = (bytes[rows.row(index)].as_chunks().0, row.as_chunks_mut().0);
+            for (from, to) in from.iter().zip(to) {
+                // Masks and shifts vectorise on every CPU, and a byte swap does not.
+                let word = u32::from_le_bytes(*from);
+                *to = (word & 0xFF00_FF00 | (word & 0x00FF_00FF).rotate_left(16)).to_le_bytes();
             }
         }
         transfer::upload(recorder, Source::Bytes(memory), tight, Pixel::color(format), to)

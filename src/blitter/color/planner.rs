@@ -26,6 +26,9 @@ const TRANSFERS_FIRST: &[Route] = &[
 /// These come before all those on a GPU. Phones' drivers do their rivals on the CPU, after waiting.
 const ON_A_GPU: &[Route] = &[ColorDraw, ColorCompute, ColorBlit];
 
+/// Mesa's software drivers take several times as long to upload BGRA as we take to swap it.
+const ON_THE_CPU: &[Route] = &[ColorSwap];
+
 /// Clones share their verdicts, and any thread may ask.
 #[derive(Clone, Debug)]
 pub struct Planner {
@@ -177,7 +180,11 @@ impl Planner {
             job,
             Job::Write(_, Via::Buffer) | Job::Read(_, Via::Buffer) | Job::Copy { .. }
         );
-        let first = if stays_on_gpu && !self.is_software { ON_A_GPU } else { &[] };
+        let first = match (self.is_software, stays_on_gpu) {
+            (true, _) => ON_THE_CPU,
+            (false, true) => ON_A_GPU,
+            (false, false) => &[],
+        };
         let mut routes = Vec::new();
         for &route in self.forced.iter().chain(first).chain(TRANSFERS_FIRST) {
             routes.extend((self.serves(route, job) && !routes.contains(&route)).then_some(route));

@@ -6,8 +6,8 @@ use crate::blitter::run::pieces;
 use crate::blitter::run::{CopyFn, direct};
 use crate::gl::Texture;
 use crate::gl::record::{Program, Recorder, Sink, Slot, draw};
+use crate::shaders;
 use crate::webgpu::copy::LinearCopy;
-use crate::{Aspect, shaders};
 
 /// The words and rows that a workgroup of `store.wgsl` writes.
 const WORKGROUP: [u32; 2] = [64, 8];
@@ -19,10 +19,11 @@ pub fn read(
     sink: &mut Sink,
     copy_route: CopyFn,
 ) -> Result {
-    let program = match copy.region.aspect {
-        Aspect::Stencil => recorder.program(&shaders::STORE_STENCIL_CS_STORE)?,
-        _ => recorder.program(&shaders::STORE_DEPTH_CS_STORE)?,
-    };
+    let program = recorder.program(match copy.texel_bytes() {
+        1 => &shaders::STORE_STENCIL_CS_STORE,
+        2 => &shaders::STORE_DEPTH16_CS_STORE,
+        _ => &shaders::STORE_DEPTH32_CS_STORE,
+    })?;
     let output = matches!(sink, Sink::Bytes(_)).then_some(Slot::Readback(copy.texel_bytes()));
     pieces::each_piece(recorder, &sample::slots(&copy.region, output), copy, |recorder, piece| {
         let source = sample::fetchable(recorder, texture, &piece.region, copy_route)?;

@@ -13,7 +13,7 @@ uniform Given _immediates_binding_cs;
 
 uniform highp sampler2D _group_0_binding_0_cs;
 
-layout(std430, binding = 0) buffer type_10_block_0Compute { uint _group_0_binding_1_cs[]; };
+layout(std430, binding = 0) buffer type_9_block_0Compute { uint _group_0_binding_1_cs[]; };
 
 
 vec2 between(ivec2 first) {
@@ -21,36 +21,20 @@ vec2 between(ivec2 first) {
     return (vec2(((ivec2(_e3.xy) + first) + ivec2(1))) / vec2(uvec2(textureSize(_group_0_binding_0_cs, 0).xy)));
 }
 
-vec4 gather(int x, int y) {
-    vec2 _e5 = between(ivec2(x, y));
-    vec4 _e6 = textureGather(_group_0_binding_0_cs, vec2(_e5), 0);
-    return _e6;
-}
-
 uvec2 column(int word_1, int row) {
-    vec4 _e4 = gather((word_1 * 2), row);
-    uvec4 depths = uvec4(ivec4(((_e4 * 65535.0) + vec4(0.5))));
+    vec2 _e7 = between(ivec2((word_1 * 2), row));
+    vec4 _e8 = textureGather(_group_0_binding_0_cs, vec2(_e7), 0);
+    uvec4 depths = uvec4(ivec4(((_e8 * 65535.0) + vec4(0.5))));
     return (depths.wx | (depths.zy << uvec2(16u)));
 }
 
 uvec2[5] block_at(ivec2 at) {
-    uint _e4 = _immediates_binding_cs.rows.z;
-    uint _e9 = _immediates_binding_cs.args.z;
-    if ((_e4 == (4u * _e9))) {
-        vec4 _e16 = gather((at.x - 2), at.y);
-        uvec4 before_1 = floatBitsToUint(_e16);
-        vec4 _e20 = gather(at.x, at.y);
-        uvec4 left = floatBitsToUint(_e20);
-        vec4 _e26 = gather((at.x + 2), at.y);
-        uvec4 right = floatBitsToUint(_e26);
-        return uvec2[5](before_1.zy, left.wx, left.zy, right.wx, right.zy);
-    }
-    uvec2 _e38 = column((at.x - 1), at.y);
-    uvec2 _e41 = column(at.x, at.y);
-    uvec2 _e46 = column((at.x + 1), at.y);
-    uvec2 _e51 = column((at.x + 2), at.y);
-    uvec2 _e56 = column((at.x + 3), at.y);
-    return uvec2[5](_e38, _e41, _e46, _e51, _e56);
+    uvec2 _e5 = column((at.x - 1), at.y);
+    uvec2 _e8 = column(at.x, at.y);
+    uvec2 _e13 = column((at.x + 1), at.y);
+    uvec2 _e18 = column((at.x + 2), at.y);
+    uvec2 _e23 = column((at.x + 3), at.y);
+    return uvec2[5](_e5, _e8, _e13, _e18, _e23);
 }
 
 uint bytes_from(int first_1) {
