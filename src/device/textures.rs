@@ -52,7 +52,8 @@ impl Device {
         let (descriptor, driver) = (&descriptor, &self.translator.0.driver);
         let recorder = &mut unsafe { blitter.context.recorder(gl) };
         // ANGLE copies no samples between a renderbuffer and a texture.
-        let is_read = descriptor.usage != TextureUsages::RENDER_ATTACHMENT && driver.glsl >= 310;
+        let is_read = descriptor.usage != TextureUsages::RENDER_ATTACHMENT
+            && (driver.glsl >= 310 || driver.desktop_glsl.is_some());
         let is_renderbuffer = descriptor.samples > 1 && !is_read;
         self.admit(descriptor, is_renderbuffer)?;
         let target = if is_renderbuffer { glow::RENDERBUFFER } else { descriptor.gl_target() };

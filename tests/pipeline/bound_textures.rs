@@ -253,7 +253,7 @@ fn a_multisampled_texture_is_bound_where_the_context_has_them() {
         if unsafe { rig.gl.get_parameter_i32(glow::MAX_SAMPLES) } < 4 {
             return assert!(matches!(made, Err(ResourceError::Unsupported(_))), "{made:?}");
         }
-        if !rig.has_es31() {
+        if !rig.has_es31() && !rig.is_desktop_from((3, 3)) {
             // The usage is refused only by a bind group, which takes no renderbuffer.
             return assert!(matches!(made.unwrap().raw, stencilblit::Texture::Renderbuffer(_)));
         }

@@ -16,6 +16,7 @@ pub fn texture(
     let (gl, target, format) =
         (recorder.gl, descriptor.gl_target(), descriptor.format.gl_internal_format());
     let ([width, height, depth], mips) = (descriptor.size.map(int), int(descriptor.mips));
+    let samples = int(descriptor.samples);
     unsafe {
         if as_renderbuffer {
             let raw = gl.create_renderbuffer().map_err(|_| recorder.creation_failure())?;
@@ -24,16 +25,16 @@ pub fn texture(
         }
         let raw = gl.create_texture().map_err(|_| recorder.creation_failure())?;
         gl.bind_texture(target, Some(raw));
+        let driver = &recorder.context.driver;
         match descriptor.dimension {
-            // Only with fixed sample locations can it share a framebuffer with a renderbuffer.
-            _ if descriptor.samples > 1 => gl.tex_storage_2d_multisample(
-                target,
-                int(descriptor.samples),
-                format,
-                width,
-                height,
-                true,
-            ),
+            // Only with fixed sample locations can it share a framebuffer with a renderbuffer. Desktop GL
+            // has no immutable samples before 4.3.
+            _ if samples > 1 && driver.is_desktop && driver.glsl < 310 => {
+                gl.tex_image_2d_multisample(target, samples, int(format), width, height, true)
+            }
+            _ if samples > 1 => {
+                gl.tex_storage_2d_multisample(target, samples, format, width, height, true)
+            }
             TextureViewDimension::D1 | TextureViewDimension::D2 | TextureViewDimension::Cube => {
                 gl.tex_storage_2d(target, mips, format, width, height)
             }
