@@ -23,17 +23,22 @@ pub struct Events {
 
 /// What the driver does for `work`, from an idle GPU until it is idle again.
 pub fn during(gl: &glow::Context, work: impl FnOnce()) -> Events {
+    during_on(&mut (), |()| unsafe { gl.finish() }, |()| work())
+}
+
+/// The same for a `host` that keeps its context to itself, and has a way to `finish`.
+pub fn during_on<T>(host: &mut T, finish: impl Fn(&mut T), work: impl FnOnce(&mut T)) -> Events {
     let path = std::env::var_os("STENCILBLIT_EVENTS").expect("ci/gpus runs this test");
     let take = || {
         let log = std::fs::read_to_string(&path).unwrap_or_default();
         std::fs::write(&path, "").unwrap();
         log
     };
-    unsafe { gl.finish() };
+    finish(host);
     take();
-    work();
+    work(host);
     let in_calls = take();
-    unsafe { gl.finish() };
+    finish(host);
     let afterwards = take();
 
     let (mut events, mut is_busy) = (Events::default(), false);

@@ -10,3 +10,4 @@ mod copies;
 mod events;
 mod passes;
 mod storage;
+mod uniforms;

@@ -2,6 +2,7 @@
 //! so every zero that a test sees comes from the lazy clear.
 
 mod archive;
+mod buffers;
 mod colour;
 mod cts;
 mod difference;

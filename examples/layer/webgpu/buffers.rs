@@ -7,28 +7,40 @@ use stencilblit::pipeline::HostBuffer;
 use super::{Buffer, Device};
 
 impl Device {
-    pub(super) fn write_buffer(&self, buffer: &Buffer, offset: i32, bytes: &[u8]) {
-        let (gl, target) = (self.context.gl(), glow::COPY_WRITE_BUFFER);
-        // A phone's driver waits for the draws that read a buffer, unless all of it is replaced. So a
-        // write of the whole buffer takes in the padding too.
+    pub(super) fn write_buffer(&mut self, buffer: &Buffer, offset: i32, bytes: &[u8]) {
+        if self.shadows.write(buffer.host.raw, index(offset), bytes) {
+            return;
+        }
+        // As with a shadow, a write of the whole buffer spares a wait, so it takes in the padding too.
         let HostBuffer { size, allocated, .. } = buffer.host;
         let padding =
             if bytes.len() as u64 == size { ((allocated - size) % 16) as usize } else { 0 };
         let padded = (padding > 0).then(|| [bytes, &[0; 16][..padding]].concat());
-        let bytes = padded.as_deref().unwrap_or(bytes);
-        unsafe {
-            gl.bind_buffer(target, Some(buffer.host.raw));
-            gl.buffer_sub_data_u8_slice(target, offset, bytes);
+        upload(self.context.gl(), buffer.host.raw, offset, padded.as_deref().unwrap_or(bytes));
+    }
+
+    /// Comes before anything that reads a GL buffer.
+    pub(super) fn upload_shadows(&mut self) {
+        for (buffer, bytes) in self.shadows.take_changed() {
+            upload(self.context.gl(), buffer, 0, bytes);
         }
     }
 
     /// The numbers are the two offsets and the size.
     pub(super) fn copy_buffer(
-        &self,
+        &mut self,
         source: &Buffer,
         destination: &Buffer,
         [from, to, size]: [i32; 3],
     ) {
+        if let [Some(bytes), Some(_)] =
+            [source, destination].map(|it| self.shadows.get(it.host.raw))
+        {
+            let bytes = bytes[index(from)..][..index(size)].to_vec();
+            return self.write_buffer(destination, to, &bytes);
+        }
+        self.upload_shadows();
+        self.shadows.forget(destination.host.raw);
         let (gl, read, write) =
             (self.context.gl(), glow::COPY_READ_BUFFER, glow::COPY_WRITE_BUFFER);
         unsafe {
@@ -38,11 +50,13 @@ impl Device {
         }
     }
 
-    pub(super) fn map<T>(&self, buffer: &Buffer, look: impl FnOnce(&[u8]) -> T) -> Result<T> {
+    pub(super) fn map<T>(&mut self, buffer: &Buffer, look: impl FnOnce(&[u8]) -> T) -> Result<T> {
         if buffer.host.size == 0 {
             return Ok(look(&[]));
         }
-        let (gl, target) = (self.current()?, glow::COPY_READ_BUFFER);
+        self.current()?;
+        self.upload_shadows();
+        let (gl, target) = (self.context.gl(), glow::COPY_READ_BUFFER);
         let (size, length) = (buffer.host.size.try_into()?, buffer.host.size.try_into()?);
         unsafe {
             gl.bind_buffer(target, Some(buffer.host.raw));
@@ -54,4 +68,16 @@ impl Device {
             Ok(outcome)
         }
     }
+}
+
+fn upload(gl: &glow::Context, buffer: glow::Buffer, offset: i32, bytes: &[u8]) {
+    unsafe {
+        gl.bind_buffer(glow::COPY_WRITE_BUFFER, Some(buffer));
+        gl.buffer_sub_data_u8_slice(glow::COPY_WRITE_BUFFER, offset, bytes);
+    }
+}
+
+/// `Buffer::check_range` gives no negative number.
+fn index(number: i32) -> usize {
+    number.cast_unsigned() as usize
 }

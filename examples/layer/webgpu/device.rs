@@ -13,6 +13,7 @@ use stencilblit::pipeline::{
 use stencilblit::{Capabilities, Options, egl};
 
 use super::resources::{Bindings, DeviceId, Garbage, Owner};
+use super::shadows::Shadows;
 
 use super::{
     BindGroup, Buffer, CommandEncoder, ComputePipeline, Queue, RenderPipeline, Sampler, Texture,
@@ -59,6 +60,7 @@ pub struct Device {
     adapter: Adapter,
     capabilities: Arc<Capabilities>,
     garbage: (Sender<Garbage>, Receiver<Garbage>),
+    pub(super) shadows: Shadows,
     pub(super) context: egl::Context,
 }
 
@@ -79,6 +81,7 @@ impl Device {
             capabilities: Arc::new(inner.blitter().capabilities().clone()),
             poisons_new_textures: poison_new_textures,
             garbage: channel(),
+            shadows: Shadows::default(),
             adapter,
             inner,
             context,
@@ -119,7 +122,9 @@ impl Device {
             gl.bind_buffer(target, None);
         }
         let host = HostBuffer { allocated, ..HostBuffer::new(raw, size, usage) };
-        Ok(Buffer { host, owner: self.own(Garbage::Buffer(raw))? })
+        let owner = self.own(Garbage::Buffer(raw))?;
+        self.shadows.add(&host, contents);
+        Ok(Buffer { host, owner })
     }
 
     /// `createTexture`. Nothing is cleared yet.
@@ -229,7 +234,10 @@ impl Device {
         let gl = self.context.gl();
         for garbage in self.garbage.1.try_iter() {
             match garbage {
-                Garbage::Buffer(raw) => unsafe { gl.delete_buffer(raw) },
+                Garbage::Buffer(raw) => {
+                    self.shadows.forget(raw);
+                    unsafe { gl.delete_buffer(raw) }
+                }
                 Garbage::Image(Texture(raw)) => unsafe { gl.delete_texture(raw) },
                 Garbage::Image(Renderbuffer(raw)) => unsafe { gl.delete_renderbuffer(raw) },
                 Garbage::Sampler(raw) => unsafe { gl.delete_sampler(raw) },

@@ -11,6 +11,7 @@ mod encoder;
 mod pass;
 mod queue;
 mod resources;
+mod shadows;
 mod zeroing;
 
 pub use compute_pass::ComputePass;

@@ -99,6 +99,9 @@ impl Queue<'_> {
 
 impl Device {
     fn run(&mut self, command: &Command) -> Result<()> {
+        if !matches!(command, Command::CopyBuffer(..) | Command::ClearBuffer(..)) {
+            self.upload_shadows();
+        }
         match command {
             Command::CopyBuffer(source, destination, range) => {
                 self.copy_buffer(source, destination, *range);
@@ -114,6 +117,7 @@ impl Device {
                 })
             }
             Command::Read(copy, texture, buffer) => {
+                self.shadows.forget(buffer.host.raw);
                 self.read(copy, texture, Sink::Buffer(buffer.host.raw))
             }
             Command::Copy(copy, source, destination) => {
