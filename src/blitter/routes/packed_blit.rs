@@ -13,6 +13,9 @@ use crate::gl::{IS_WEBGL, Texture};
 use crate::shaders;
 use crate::webgpu::copy::{LinearCopy, Rows};
 
+/// A browser uploads in another process, which takes one band while we widen the next.
+const BAND_TEXELS: u32 = 1 << 19;
+
 pub fn write(
     recorder: &mut Recorder,
     copy: &LinearCopy,
@@ -31,6 +34,10 @@ pub fn write(
             &[packed, Slot::ByteQuads, Slot::Widened(size), Slot::Buffer(size)].map(Some)
         }
     };
+    if IS_WEBGL && source.buffer().is_none() {
+        let [width, height] = copy.region.area();
+        pieces::piece_size(recorder, slots, [width, height.min(BAND_TEXELS.div_ceil(width))]);
+    }
     pieces::each_piece(recorder, slots, copy, |recorder, piece| {
         let scratch = reuse::blank(recorder, packed)?;
         let (rows, destination) = (piece.rows(), Destination::corner(scratch.texture));
