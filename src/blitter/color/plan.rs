@@ -10,9 +10,12 @@ use crate::blitter::routes::{blit, copy_image};
 use crate::blitter::run::pieces;
 use crate::gl::record::transfer::{self, Destination, Pixel};
 use crate::gl::record::{Recorder, Sink, Slot, Source, attach, reuse};
-use crate::gl::{State, Texture};
+use crate::gl::{Family, State, Texture};
 use crate::webgpu::copy::{LinearCopy, Region, Rows};
 use crate::{ColorFormat, Layout, TextureCopy, TextureFormat};
+
+/// Where the CPU does every step, a band of this size stays in its cache from one to the next.
+const CACHED_TEXELS: u32 = 1 << 15;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Plan {
@@ -102,6 +105,9 @@ impl Plan {
         texture: Texture,
         source: Source,
     ) -> Result {
+        if self.route == ColorSwap && recorder.context.driver.family == Family::MesaSoftware {
+            pieces::prefer_bands(recorder, &self.slots, copy, CACHED_TEXELS);
+        }
         pieces::each_piece(recorder, &self.slots, copy, |recorder, piece| {
             let region = &piece.region;
             match (self.route, &self.helpers[..], source) {

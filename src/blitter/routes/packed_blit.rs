@@ -35,8 +35,7 @@ pub fn write(
         }
     };
     if IS_WEBGL && source.buffer().is_none() {
-        let [width, height] = copy.region.area();
-        pieces::piece_size(recorder, slots, [width, height.min(BAND_TEXELS.div_ceil(width))]);
+        pieces::prefer_bands(recorder, slots, copy, BAND_TEXELS);
     }
     pieces::each_piece(recorder, slots, copy, |recorder, piece| {
         let scratch = reuse::blank(recorder, packed)?;

@@ -13,6 +13,12 @@ pub fn piece_size(recorder: &mut Recorder, slots: Slots, size: [u32; 2]) -> [u32
     [width, height, 1]
 }
 
+/// Makes the pieces of `copy` bands of about `texels`, though the budget would allow more.
+pub fn prefer_bands(recorder: &mut Recorder, slots: Slots, copy: &LinearCopy, texels: u32) {
+    let [width, height] = copy.region.area();
+    piece_size(recorder, slots, [width, height.min(texels.div_ceil(width.max(1)))]);
+}
+
 /// Runs `step` on each piece of each layer of `copy`. A step fails, if at all, before it changes
 /// the destination.
 pub fn each_piece(
