@@ -129,30 +129,24 @@ fn a_survey_times_every_right_route_and_its_options_pin_any_that_is_clearly_fast
         Route::ALL.iter().map(|route| route.storages().len()).sum::<usize>()
     );
 
-    let (pinned, report) = (capabilities(survey.options()), survey.to_string());
+    let (options, report) = (survey.options(), survey.to_string());
+    let pinned = capabilities(options.clone());
     for trial in survey.trials.iter().filter(|trial| !has_no_copy(&pinned, trial.storage)) {
-        let taken = pinned.route(trial.route.operation(), trial.storage).unwrap();
-        let best = survey
-            .trials
-            .iter()
-            .find(|other| (other.route, other.storage) == (taken, trial.storage))
-            .unwrap();
-        let best = *best.outcome.as_ref().unwrap();
-        assert!(
-            trial.outcome.as_ref().is_ok_and(|&time| best * 2 <= time * 3)
-                || (trial.outcome.is_err() && !trial.chosen),
-            "{taken:?} is taken, beside {trial:?}\n{report}"
-        );
-        let usual = survey
-            .trials
-            .iter()
-            .find(|other| {
-                other.chosen
-                    && (other.route.operation(), other.storage)
-                        == (taken.operation(), trial.storage)
-            })
-            .unwrap();
-        assert!(taken == usual.route || best * 3 < *usual.outcome.as_ref().unwrap() * 2);
+        let job = |trial: &Trial| (trial.route.operation(), trial.storage);
+        let mut rivals = survey.trials.iter().filter(|rival| job(rival) == job(trial));
+        let usual = rivals.clone().find(|rival| rival.chosen).unwrap();
+        assert!(usual.outcome.is_ok(), "{usual:?}\n{report}");
+        // What is not pinned, a new blitter may time again and choose differently.
+        let forced =
+            rivals.find(|rival| options.forced_routes.contains(&(rival.route, rival.storage)));
+        if let Some(forced) = forced {
+            assert_eq!(pinned.route(trial.route.operation(), trial.storage), Some(forced.route));
+            let (best, usual) = (forced.time().unwrap(), usual.time().unwrap());
+            assert!(best * 3 < usual * 2, "{forced:?} is no clear win\n{report}");
+        }
+        if let Some((taken, time)) = forced.unwrap_or(usual).time().zip(trial.time()) {
+            assert!(taken * 2 <= time * 3, "{trial:?} is passed over\n{report}");
+        }
         let has_row = report.contains(&format!("| {:?} | {:?} |", trial.storage, trial.route));
         assert_eq!(has_row, trial.is_available(), "{trial:?}\n{report}");
         assert!(has_row || report.contains(&format!(" {:?}", trial.route)), "{trial:?}\n{report}");
