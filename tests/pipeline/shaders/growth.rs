@@ -197,10 +197,12 @@ fn usage() -> (f64, u64) {
     (ticks / 100.0, peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() * 1024 / 1_000_000)
 }
 
+/// This looks for growth into minutes. The slowest link takes under 10 s in a release build, but a test
+/// build and a busy machine can each double that.
 #[test]
 #[cfg(target_os = "linux")]
-#[ignore = "takes minutes, and needs an optimised build; ci/glsl runs it"]
-fn each_construct_links_at_its_limit_in_10_s_and_1_gb() {
+#[ignore = "takes minutes; ci/glsl runs it"]
+fn each_construct_links_at_its_limit_in_40_s_and_1_gb() {
     let seed = std::env::var("STENCILBLIT_SEED").map_or(0, |seed| seed.parse().unwrap());
     let mut too_costly = Vec::new();
     each_device(|rig| {
@@ -232,7 +234,7 @@ fn each_construct_links_at_its_limit_in_10_s_and_1_gb() {
             let line =
                 format!("{seconds:5.2} s {peak:4} MB {accepted:6} of {:.90}", construct.name);
             println!("{line}");
-            too_costly.extend((seconds > 10.0 || peak > 1000).then_some(line));
+            too_costly.extend((seconds > 40.0 || peak > 1000).then_some(line));
         }
     });
     assert!(too_costly.is_empty(), "{too_costly:#?}");
