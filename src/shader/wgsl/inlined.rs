@@ -3,7 +3,7 @@
 //! apply only then, and only where it may be the driver's.
 //!
 //! Compile time grows with the square of most of these counts. At a limit, Mesa and SwiftShader link in
-//! a few seconds. `ci/glsl` checks that.
+//! seconds. `ci/glsl` checks that.
 
 use std::collections::HashSet;
 

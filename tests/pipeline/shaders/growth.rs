@@ -197,8 +197,8 @@ fn usage() -> (f64, u64) {
     (ticks / 100.0, peak.trim_end_matches("kB").trim().parse::<u64>().unwrap() * 1024 / 1_000_000)
 }
 
-/// This looks for growth into minutes. The slowest link takes under 10 s in a release build, but a test
-/// build and a busy machine can each double that.
+/// This looks for growth into minutes. The slowest link takes about 15 s on a busy machine, and such
+/// a time can nearly double from run to run.
 #[test]
 #[cfg(target_os = "linux")]
 #[ignore = "takes minutes; ci/glsl runs it"]
